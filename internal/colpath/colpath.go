@@ -1,0 +1,76 @@
+// Package colpath reads and writes column names as users type them: actor.geo.lat, or "a.b" for a name with a dot.
+package colpath
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Parse splits text at its dots. A part in double quotes is taken as it stands, with "" for a quote.
+func Parse(text string) ([]string, error) {
+	parts := split(text, '.')
+	for i, part := range parts {
+		if !strings.HasPrefix(part, `"`) {
+			continue
+		}
+		inner, closed := strings.CutSuffix(part[1:], `"`)
+		if !closed || strings.Contains(strings.ReplaceAll(inner, `""`, ""), `"`) {
+			return nil, fmt.Errorf("column name %q has an unmatched quote", text)
+		}
+		parts[i] = strings.ReplaceAll(inner, `""`, `"`)
+	}
+	return parts, nil
+}
+
+// Resolve is Parse, except that text which is exactly one of the top-level names needs no quotes.
+func Resolve(text string, topLevel []string) ([]string, error) {
+	if slices.Contains(topLevel, text) {
+		return []string{text}, nil
+	}
+	return Parse(text)
+}
+
+// SplitList splits a list of paths at its commas, and keeps their quotes for Parse.
+func SplitList(text string) []string {
+	paths := split(text, ',')
+	for i, path := range paths {
+		paths[i] = strings.TrimSpace(path)
+	}
+	return paths
+}
+
+func split(text string, separator byte) []string {
+	var parts []string
+	start, quoted := 0, false
+	for i := range len(text) {
+		switch {
+		case text[i] == '"':
+			quoted = !quoted
+		case text[i] == separator && !quoted:
+			parts, start = append(parts, text[start:i]), i+1
+		}
+	}
+	return append(parts, text[start:])
+}
+
+// Format is the inverse of Parse. It quotes every part that is not a plain identifier.
+func Format(path ...string) string {
+	parts := slices.Clone(path)
+	for i, part := range parts {
+		if !isIdentifier(part) {
+			parts[i] = `"` + strings.ReplaceAll(part, `"`, `""`) + `"`
+		}
+	}
+	return strings.Join(parts, ".")
+}
+
+func isIdentifier(name string) bool {
+	for i, r := range name {
+		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
+			return false
+		}
+	}
+	return name != ""
+}

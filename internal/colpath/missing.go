@@ -1,0 +1,52 @@
+package colpath
+
+import (
+	"fmt"
+	"strings"
+)
+
+const maxListed = 8
+
+// Missing reports that the last part of path is not among its siblings, and suggests the nearest of them.
+func Missing(path, siblings []string) error {
+	parent, name := path[:len(path)-1:len(path)-1], []rune(strings.ToLower(path[len(path)-1]))
+	nearest, least := -1, len(name)/3+2
+	for i, sibling := range siblings {
+		if d := distance(name, []rune(strings.ToLower(sibling))); d < least {
+			nearest, least = i, d
+		}
+	}
+	switch {
+	case nearest >= 0:
+		return fmt.Errorf("no column %s; did you mean %s?", Format(path...), Format(append(parent, siblings[nearest])...))
+	case len(siblings) == 0:
+		return fmt.Errorf("no column %s", Format(path...))
+	}
+	var listed []string
+	for _, sibling := range siblings[:min(len(siblings), maxListed)] {
+		listed = append(listed, Format(append(parent, sibling)...))
+	}
+	if len(siblings) > maxListed {
+		listed = append(listed, fmt.Sprintf("and %d more", len(siblings)-maxListed))
+	}
+	return fmt.Errorf("no column %s; there are %s", Format(path...), strings.Join(listed, ", "))
+}
+
+// distance is Levenshtein's.
+func distance(a, b []rune) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range b {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

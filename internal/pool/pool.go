@@ -1,0 +1,148 @@
+// Package pool recycles byte buffers. Fresh memory costs a page fault or a clear, which is more than decoding into it.
+package pool
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/chevron/chevron/internal/cast"
+)
+
+const (
+	alignment = 64 // what Arrow recommends
+	hugePage  = 2 << 20
+
+	// Buffers up to maxCarved are cut from slabs that are backed by huge pages. A small job never needs a slab.
+	maxCarved       = 2 << 20
+	slabSize        = 16 << 20
+	bytesBeforeSlab = 2 << 20
+
+	// Larger buffers go back to the garbage collector once this many of their bytes lie idle.
+	maxIdleLarge = 64 << 20
+
+	classesPerDoubling = 4
+)
+
+// Allocator has the methods of arrow-go's memory.Allocator, for packages that do not import it.
+type Allocator interface {
+	Allocate(size int) []byte
+	Reallocate(size int, b []byte) []byte
+	Free(b []byte)
+}
+
+// A Pool is a free list for each size class. The zero value is ready, and safe for concurrent use.
+// It is an Allocator too. Its memory is the garbage collector's, so a buffer need not come back.
+type Pool struct {
+	mu        sync.Mutex
+	free      [64 * classesPerDoubling][][]byte
+	slab      []byte
+	allocated int
+	idleLarge int
+}
+
+// classOf returns the smallest class that holds n bytes, and that class's size.
+func classOf(n int) (class, size int) {
+	n = max(n, alignment*classesPerDoubling+1)
+	shift := bits.Len(uint(n-1)) - 3
+	steps := (n-1)>>shift + 1 // 5 to 8
+	return shift*classesPerDoubling + steps - 5, steps << shift
+}
+
+// Get returns n aligned bytes that hold whatever was there before. The caller may use the whole capacity.
+func (p *Pool) Get(n int) []byte {
+	class, size := classOf(n)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for c := class; c < class+classesPerDoubling; c++ {
+		if list := p.free[c]; len(list) > 0 {
+			b := list[len(list)-1]
+			list[len(list)-1], p.free[c] = nil, list[:len(list)-1]
+			if cap(b) > maxCarved {
+				p.idleLarge -= cap(b)
+			}
+			return b[:n]
+		}
+	}
+	p.allocated += size
+	switch {
+	case size > maxCarved:
+		return allocateHuge(size)[:n]
+	case p.allocated <= bytesBeforeSlab:
+		return allocateAligned(size, alignment)[:n]
+	case len(p.slab) < size:
+		p.slab = allocateHuge(slabSize)
+	}
+	b := p.slab[:n:size]
+	p.slab = p.slab[size:]
+	return b
+}
+
+// Put takes back a buffer that Get returned, at any length. It ignores nil.
+func (p *Pool) Put(b []byte) {
+	class, size := classOf(cap(b))
+	if size != cap(b) {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if size > maxCarved {
+		if p.idleLarge+size > maxIdleLarge {
+			return
+		}
+		p.idleLarge += size
+	}
+	p.free[class] = append(p.free[class], b)
+}
+
+// Grow returns b, with its length and contents, and with capacity for n more bytes. b is nil or from Get.
+func (p *Pool) Grow(b []byte, n int) []byte {
+	if n <= cap(b)-len(b) {
+		return b
+	}
+	grown := p.Get(max(len(b)+n, cap(b)+cap(b)/2))[:len(b)]
+	copy(grown, b)
+	p.Put(b)
+	return grown
+}
+
+// Allocate returns zeroed bytes, which arrow-go's builders expect.
+func (p *Pool) Allocate(size int) []byte {
+	b := p.Get(size)
+	clear(b)
+	return b
+}
+
+// Reallocate resizes b and zeroes the bytes that it gains.
+func (p *Pool) Reallocate(size int, b []byte) []byte {
+	kept := min(len(b), size)
+	b = p.Grow(b, size-len(b))[:size]
+	clear(b[kept:])
+	return b
+}
+
+// Free is Put.
+func (p *Pool) Free(b []byte) { p.Put(b) }
+
+// Dirty returns an allocator for callers that write every byte they keep: a Pool skips its zeroing.
+func Dirty(a Allocator) Allocator {
+	if p, ok := a.(*Pool); ok {
+		return dirty{p}
+	}
+	return a
+}
+
+type dirty struct{ *Pool }
+
+func (d dirty) Allocate(size int) []byte             { return d.Get(size) }
+func (d dirty) Reallocate(size int, b []byte) []byte { return d.Grow(b, size-len(b))[:size] }
+
+func allocateAligned(size, to int) []byte {
+	b := make([]byte, size+to)
+	return b[cast.Padding(b, to):][:size:size]
+}
+
+func allocateHuge(size int) []byte {
+	b := allocateAligned(size, hugePage)
+	adviseHugePages(b[:size&^(hugePage-1)])
+	return b
+}
