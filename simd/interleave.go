@@ -1,0 +1,64 @@
+package simd
+
+import "encoding/binary"
+
+// Interleave decodes Parquet's BYTE_STREAM_SPLIT: it sets dst[i*width+k] to src[k*stride+i] for each of the
+// len(dst)/width values. It does nothing if src is too short for that.
+func Interleave(dst, src []byte, width, stride int) {
+	if width <= 0 || stride < 0 {
+		return
+	}
+	n := len(dst) / width
+	if n == 0 || n > len(src) || width > 1 && stride > (len(src)-n)/(width-1) {
+		return
+	}
+	interleavePortable(dst[:n*width], src, width, stride)
+}
+
+// interleavePortable joins four streams in each pass, which makes a quarter of the stores.
+func interleavePortable(dst, src []byte, width, stride int) {
+	n, k := len(dst)/width, 0
+	for ; k+4 <= width; k += 4 {
+		a, b, c, d := src[k*stride:][:n], src[(k+1)*stride:][:n], src[(k+2)*stride:][:n], src[(k+3)*stride:][:n]
+		for i := range a {
+			at := i*width + k
+			binary.LittleEndian.PutUint32(dst[at:at+4], uint32(a[i])|uint32(b[i])<<8|uint32(c[i])<<16|uint32(d[i])<<24)
+		}
+	}
+	for ; k < width; k++ {
+		for i, b := range src[k*stride:][:n] {
+			dst[i*width+k] = b
+		}
+	}
+}
+
+// Deinterleave encodes BYTE_STREAM_SPLIT. It is the inverse of Interleave with a stride of len(src)/width, and does
+// nothing if dst is too short.
+func Deinterleave(dst, src []byte, width int) {
+	if width <= 0 {
+		return
+	}
+	n := len(src) / width
+	if n == 0 || len(dst) < n*width {
+		return
+	}
+	deinterleavePortable(dst, src[:n*width], width, n)
+}
+
+func deinterleavePortable(dst, src []byte, width, stride int) {
+	n, k := len(src)/width, 0
+	for ; k+4 <= width; k += 4 {
+		a, b, c, d := dst[k*stride:][:n], dst[(k+1)*stride:][:n], dst[(k+2)*stride:][:n], dst[(k+3)*stride:][:n]
+		for i := range a {
+			at := i*width + k
+			word := binary.LittleEndian.Uint32(src[at : at+4])
+			a[i], b[i], c[i], d[i] = byte(word), byte(word>>8), byte(word>>16), byte(word>>24)
+		}
+	}
+	for ; k < width; k++ {
+		stream := dst[k*stride:][:n]
+		for i := range stream {
+			stream[i] = src[i*width+k]
+		}
+	}
+}
