@@ -1,0 +1,214 @@
+// Package input turns the names that users give into sources of bytes, which can be read any number of times.
+package input
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync/atomic"
+)
+
+// A Source is one file or pipe.
+type Source struct {
+	Name   string // for messages
+	Format Format
+
+	ctx     context.Context
+	tempDir string
+	codec   *codec // nil unless the bytes are compressed
+
+	// The bytes are in one of these.
+	path string
+	data []byte
+	pipe *spool
+
+	info     fs.FileInfo // nil if there is no file
+	size     int64       // -1 for a pipe
+	total    atomic.Int64
+	position atomic.Int64
+}
+
+// FromBytes returns a source that is held in memory. Its format and compression are told as a file's are.
+func FromBytes(name string, data []byte) (*Source, error) {
+	s := &Source{Name: name, ctx: context.Background(), data: data, size: int64(len(data))}
+	return s, s.identify(Unknown)
+}
+
+// Size returns the number of stored bytes, or -1 for a pipe.
+func (s *Source) Size() int64 { return s.size }
+
+// BytesRead counts the stored bytes that all streams have read.
+func (s *Source) BytesRead() int64 { return s.total.Load() }
+
+// Position counts the stored bytes that were read since the latest Open.
+func (s *Source) Position() int64 { return s.position.Load() }
+
+// Is reports whether the source is the given file.
+func (s *Source) Is(file fs.FileInfo) bool { return s.info != nil && os.SameFile(s.info, file) }
+
+// LastPass promises that Open is called only once more, so the rest of a pipe need not be kept.
+func (s *Source) LastPass() {
+	if s.pipe != nil {
+		s.pipe.stopKeeping()
+	}
+}
+
+// Close frees what a pipe holds. Streams must be closed first.
+func (s *Source) Close() error {
+	if s.pipe == nil {
+		return nil
+	}
+	return s.pipe.close()
+}
+
+// Open returns the decompressed bytes from their start. Errors do not repeat the source's name.
+func (s *Source) Open() (*Stream, error) {
+	stream, err := s.openStored()
+	if err != nil || s.codec == nil {
+		return stream, err
+	}
+	stored := stream.reader
+	decompressed := readAhead(stream.ctx, true, func() (io.ReadCloser, error) { return s.codec.decompress(stored) })
+	stream.reader, stream.at = decompressed, nil
+	stream.closers = append(stream.closers, decompressed.wait)
+	return stream, nil
+}
+
+// OpenAt is Open for formats that need Stream.At. It first copies a pipe or a compressed file to a temporary file.
+func (s *Source) OpenAt() (*Stream, error) {
+	s.LastPass()
+	stream, err := s.Open()
+	if err != nil || stream.at != nil {
+		return stream, err
+	}
+	file, err := createTemp(s.tempDir)
+	if err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	stream.closers = append(stream.closers, file.close)
+	if stream.size, err = io.Copy(file, stream); err != nil {
+		return nil, errors.Join(err, stream.Close())
+	}
+	stream.at, stream.reader = file, io.NewSectionReader(file, 0, stream.size)
+	return stream, nil
+}
+
+func (s *Source) openStored() (*Stream, error) {
+	s.position.Store(0)
+	stream := &Stream{size: s.size}
+	stream.ctx, stream.cancel = context.WithCancel(s.ctx)
+	switch {
+	case s.pipe != nil:
+		stream.reader = &spoolReader{ctx: stream.ctx, source: s}
+		return stream, nil
+	case s.path != "":
+		file, err := os.Open(s.path)
+		if err != nil {
+			stream.cancel()
+			return nil, withoutPath(err)
+		}
+		stream.at, stream.closers = counted{s, file}, []func() error{file.Close}
+	default:
+		stream.at = counted{s, bytes.NewReader(s.data)}
+	}
+	stream.reader = io.NewSectionReader(stream.at, 0, s.size)
+	return stream, nil
+}
+
+func (s *Source) count(n int) {
+	s.total.Add(int64(n))
+	s.position.Add(int64(n))
+}
+
+type counted struct {
+	source *Source
+	at     io.ReaderAt
+}
+
+func (c counted) ReadAt(p []byte, offset int64) (int, error) {
+	if err := context.Cause(c.source.ctx); err != nil {
+		return 0, err
+	}
+	n, err := c.at.ReadAt(p, offset)
+	c.source.count(n)
+	return n, withoutPath(err)
+}
+
+func withoutPath(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	return err
+}
+
+// A Stream is one pass over a Source. A Read that waits for a pipe ends with the job's context, or on Close.
+type Stream struct {
+	ctx     context.Context
+	cancel  context.CancelFunc
+	reader  io.Reader
+	at      io.ReaderAt
+	size    int64
+	closers []func() error
+}
+
+// Read implements io.Reader.
+func (s *Stream) Read(p []byte) (int, error) { return s.reader.Read(p) }
+
+// At gives random access, from any number of goroutines, if the stream is a file that is not compressed.
+func (s *Stream) At() (r io.ReaderAt, size int64, ok bool) {
+	if s.at == nil {
+		return nil, 0, false
+	}
+	return s.at, s.size, true
+}
+
+// Close ends the pass.
+func (s *Stream) Close() error {
+	s.cancel()
+	var err error
+	for i := len(s.closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, s.closers[i]())
+	}
+	s.closers = nil
+	return err
+}
+
+// A tempFile has no name where the system allows it, so that nothing is left however the process ends.
+type tempFile struct {
+	file  *os.File
+	named bool
+}
+
+func createTemp(dir string) (*tempFile, error) {
+	file, err := os.CreateTemp(dir, "chevron-*")
+	if err != nil {
+		return nil, tempError(err)
+	}
+	return &tempFile{file, os.Remove(file.Name()) != nil}, nil
+}
+
+func tempError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("keeping a copy of the input: %w (--temp-dir chooses another folder)", err)
+}
+
+func (t *tempFile) ReadAt(p []byte, offset int64) (int, error) { return t.file.ReadAt(p, offset) }
+
+func (t *tempFile) Write(p []byte) (int, error) {
+	n, err := t.file.Write(p)
+	return n, tempError(err)
+}
+
+func (t *tempFile) close() error {
+	err := t.file.Close()
+	if t.named {
+		err = errors.Join(err, os.Remove(t.file.Name()))
+	}
+	return err
+}
