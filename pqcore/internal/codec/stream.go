@@ -1,0 +1,144 @@
+package codec
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/chevron/chevron/internal/pool"
+)
+
+// Gzip and Brotli come as streams.
+
+const (
+	defaultGzipLevel, maxGzipLevel     = 6, 9
+	defaultBrotliLevel, maxBrotliLevel = 5, 11
+
+	// A claimed size is believed up to trustedSize, and up to growth times the bytes stored or produced so far.
+	// Steps this large keep the discarded buffers to a fifteenth of a huge page.
+	trustedSize = 4 << 20
+	growth      = 16
+)
+
+var (
+	gzipReaders, brotliReaders sync.Pool
+	gzipWriters                [maxGzipLevel + 1]sync.Pool
+	brotliWriters              [maxBrotliLevel + 1]sync.Pool
+)
+
+type streamReader[T any] struct {
+	src     bytes.Reader
+	decoder T
+}
+
+func readGzip(p *pool.Pool, src []byte, size int) ([]byte, error) {
+	r := reuse[streamReader[gzip.Reader]](&gzipReaders)
+	defer gzipReaders.Put(r)
+	r.src.Reset(src)
+	if err := r.decoder.Reset(&r.src); err != nil {
+		return nil, err
+	}
+	return readGrowing(p, &r.decoder, len(src), size)
+}
+
+func readBrotli(p *pool.Pool, src []byte, size int) ([]byte, error) {
+	r := reuse[streamReader[brotli.Reader]](&brotliReaders)
+	defer brotliReaders.Put(r)
+	r.src.Reset(src)
+	if err := r.decoder.Reset(&r.src); err != nil {
+		return nil, err
+	}
+	return readGrowing(p, &r.decoder, len(src), size)
+}
+
+// readGrowing reads a stream of exactly size bytes. It returns its buffer even with an error.
+func readGrowing(p *pool.Pool, r io.Reader, stored, size int) ([]byte, error) {
+	var page []byte
+	for {
+		step := size
+		for step > max(trustedSize, growth*stored, growth*(len(page)+1)) {
+			step /= growth
+		}
+		grown := p.Get(step + Slack)[:step]
+		done := copy(grown, page)
+		p.Put(page)
+		page = grown
+		if err := readFull(r, page, done); err != nil {
+			return page, err
+		}
+		if step == size {
+			return page, expectEnd(r, page)
+		}
+	}
+}
+
+func readFull(r io.Reader, page []byte, done int) error {
+	n, err := io.ReadFull(r, page[done:])
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errTooShort(done + n)
+	}
+	return err
+}
+
+// expectEnd reads on into the page's slack, which also makes the stream verify its checksum.
+func expectEnd(r io.Reader, page []byte) error {
+	_, err := io.ReadFull(r, page[len(page):][:1])
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return cmp.Or(err, errTooLong)
+}
+
+type streamEncoder interface {
+	io.WriteCloser
+	Reset(dst io.Writer)
+}
+
+// A streamWriter is an encoder and the slice that it appends to.
+type streamWriter struct {
+	encoder streamEncoder
+	dst     []byte
+}
+
+func (w *streamWriter) Write(b []byte) (int, error) {
+	w.dst = append(w.dst, b...)
+	return len(b), nil
+}
+
+func (w *streamWriter) appendTo(dst, src []byte) ([]byte, error) {
+	w.dst = dst
+	w.encoder.Reset(w)
+	_, err := w.encoder.Write(src)
+	err = cmp.Or(err, w.encoder.Close())
+	dst, w.dst = w.dst, nil
+	return dst, err
+}
+
+func appendGzip(dst, src []byte, level int) ([]byte, error) {
+	level = cmp.Or(level, defaultGzipLevel)
+	w := reuse[streamWriter](&gzipWriters[level])
+	if w.encoder == nil {
+		encoder, err := gzip.NewWriterLevel(w, level)
+		if err != nil {
+			return dst, err
+		}
+		w.encoder = encoder
+	}
+	defer gzipWriters[level].Put(w)
+	return w.appendTo(dst, src)
+}
+
+func appendBrotli(dst, src []byte, level int) ([]byte, error) {
+	level = cmp.Or(level, defaultBrotliLevel)
+	w := reuse[streamWriter](&brotliWriters[level])
+	if w.encoder == nil {
+		w.encoder = brotli.NewWriterLevel(w, level)
+	}
+	defer brotliWriters[level].Put(w)
+	return w.appendTo(dst, src)
+}
