@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/chevron/chevron/convert"
+)
+
+// TextFlags are the flags that say how CSV and JSON are read.
+type TextFlags struct {
+	PrintSchema bool
+
+	options    convert.TextOptions
+	types      []string
+	schemaFile string
+}
+
+// AddInput adds the "Text input" flags.
+func (t *TextFlags) AddInput(f *pflag.FlagSet) {
+	o := &t.options
+	f.StringVar(&o.Delimiter, "delimiter", "", "`CHAR` between fields, or tab (default: found among , ; tab |)")
+	f.StringVar(&o.Quote, "quote", "", "`CHAR` around fields, or none (default \")")
+	f.StringVar(&o.Escape, "escape", "", "`CHAR` that makes the next one literal, such as \\")
+	f.StringVar(&o.Comment, "comment", "", "skip lines that start with `TEXT`")
+	f.BoolVar(&o.Header, "header", false, "the first row holds names, whatever it looks like")
+	f.BoolVar(&o.NoHeader, "no-header", false, "the first row is data")
+	f.IntVar(&o.SkipRows, "skip-rows", 0, "skip the first `N` lines of each CSV file")
+	f.StringVar(&o.Encoding, "encoding", "", "character set `NAME`, such as windows-1252 (default UTF-8)")
+	f.StringArrayVar(&o.Null, "null", nil, "`WORD` that is null outside text columns, in place of NA N/A NULL \\N; repeats")
+	f.StringVar(&o.DateOrder, "date-order", "", "read 05/06/2024 in this `ORDER`: dmy or mdy")
+	f.StringVar(&o.DecimalMark, "decimal-mark", "", "`CHAR` before a fraction: . or ,")
+	f.BoolVar(&o.PadRows, "pad-rows", false, "fill short rows with nulls")
+	f.StringVar(&o.Rejects, "rejects", "", "keep bad records in `FILE` and go on")
+	f.BoolVar(&o.Strict, "strict", false, "guess nothing about the layout of a CSV file")
+	f.StringVar(&o.Records, "records", "", "`PATH` of the array that holds a JSON document's records")
+}
+
+// AddTypes adds the "Types" flags.
+func (t *TextFlags) AddTypes(f *pflag.FlagSet) {
+	f.StringArrayVar(&t.types, "type", nil, "set `COLUMN=TYPE`, such as price=decimal(12,2) or day=%d.%m.%y; repeats")
+	f.BoolVar(&t.options.AllText, "all-text", false, "read as text every value whose type is not given")
+	f.StringVar(&t.schemaFile, "schema", "", "take every column and type from `FILE`")
+	f.BoolVar(&t.PrintSchema, "print-schema", false, "print the schema as --schema takes it, and convert nothing")
+	f.BoolVar(&t.options.CleanNames, "clean-names", false, "make names unique and lower_snake_case")
+}
+
+// Options returns what the flags say. An error is one of usage.
+func (t *TextFlags) Options() (convert.TextOptions, error) {
+	o := t.options
+	for _, setting := range t.types {
+		column, kind, ok := cutColumn(setting)
+		if !ok {
+			return o, fmt.Errorf("--type %q is not COLUMN=TYPE", setting)
+		}
+		if o.Types == nil {
+			o.Types = map[string]string{}
+		}
+		o.Types[column] = kind
+	}
+	if t.schemaFile != "" {
+		schema, err := os.ReadFile(t.schemaFile)
+		if err != nil {
+			return o, fmt.Errorf("--schema: %w", err)
+		}
+		if len(schema) == 0 {
+			return o, fmt.Errorf("--schema: %s is empty", t.schemaFile)
+		}
+		o.Schema = string(schema)
+	}
+	return o, o.Validate()
+}
+
+// cutColumn cuts at the first equals sign that is not in a quoted name.
+func cutColumn(setting string) (column, value string, ok bool) {
+	for i := range len(setting) {
+		if setting[i] == '=' && strings.Count(setting[:i], `"`)%2 == 0 {
+			return setting[:i], setting[i+1:], true
+		}
+	}
+	return strings.Cut(setting, "=")
+}
