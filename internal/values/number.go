@@ -1,0 +1,201 @@
+package values
+
+import (
+	"bytes"
+	"math"
+)
+
+const (
+	mantissaDigits = 19 // as many as always fit a uint64
+	doubleDigits   = 17 // as many as any double needs
+	maxExponent    = 1 << 30
+)
+
+// A Number is a decimal number, held exactly. It refers to the text that it was parsed from.
+type Number struct {
+	text     []byte // digits and separators, without sign and exponent
+	mantissa uint64 // the first mantissaDigits of the digits
+	digits   int    // from the first that is not zero
+	zeros    int    // how many of them are trailing zeros
+	exponent int    // the value is the digits times ten to this power
+	negative bool
+	written  bool // with an exponent
+	isNaN    bool
+	traits   Traits
+}
+
+// ParseNumber reads a number whose decimal mark is '.' or ','. Thousands may be separated by the other of the two,
+// a space or an apostrophe. It takes NaN and infinities, and also 007 and +5, whose Clue says that they are text.
+func ParseNumber(b []byte, mark byte) (n Number, ok bool) {
+	signed := len(b) > 0 && (b[0] == '-' || b[0] == '+')
+	if signed {
+		n.negative, b = b[0] == '-', b[1:]
+	}
+	if len(b) == 0 || !isDigit(b[0]) && (b[0] != mark || mark != '.') {
+		n.isNaN, n.traits = equalFold(b, "nan"), IsNumber|Sure|Fraction|NotFinite
+		return n, n.isNaN || equalFold(b, "inf") || equalFold(b, "infinity")
+	}
+	lead := n.readDigits(b, 0)
+	i, groups, separator := lead, 0, byte(0)
+	mayGroup := lead >= 1 && lead <= 3 && b[0] != '0'
+	if mayGroup && i < len(b) && b[i] != mark {
+		i, groups, separator = n.readGroups(b, i, mark)
+	}
+	marked := i < len(b) && b[i] == mark
+	if marked {
+		end := n.readDigits(b, i+1)
+		if n.exponent = i + 1 - end; n.exponent == 0 && (lead == 0 || mark != '.') {
+			return n, false
+		}
+		i = end
+	}
+	n.text = b[:i]
+	if i < len(b) && !n.readExponent(b[i:]) {
+		return n, false
+	}
+
+	n.traits |= IsNumber
+	switch plain := !n.written; {
+	case plain && mayGroup && groups == 0 && n.exponent == -3:
+		n.traits |= Sure | either(mark)
+	case plain && !marked && groups == 1 && n.traits.Has(GroupMark):
+		n.traits = IsNumber | Sure | either(separator)
+	case plain && !marked && groups == 3 && separator == '.' && isAddress(b):
+		n.traits |= Address | MarkComma
+	case plain && !marked && separator == ' ':
+		n.traits |= Spaced
+	default:
+		n.traits |= Sure
+		if marked || n.written {
+			n.traits |= Fraction
+		}
+		if marked || n.traits.Has(GroupMark) {
+			n.traits |= only(mark)
+		}
+	}
+	if lead > 1 && b[0] == '0' || signed && !n.negative && !n.traits.Has(Fraction|EitherDot|EitherComma) {
+		n.traits |= Unspeakable
+	}
+	return n, true
+}
+
+func either(separator byte) Traits {
+	if separator == '.' {
+		return EitherDot
+	}
+	return EitherComma
+}
+
+func only(mark byte) Traits {
+	if mark == '.' {
+		return MarkPoint
+	}
+	return MarkComma
+}
+
+func isAddress(b []byte) bool {
+	for part := range bytes.SplitSeq(b, []byte(".")) {
+		if len(part) == 3 && string(part) > "255" {
+			return false
+		}
+	}
+	return true
+}
+
+// readDigits takes the run of digits at b[i:] and returns its end.
+func (n *Number) readDigits(b []byte, i int) int {
+	mantissa, digits, zeros := n.mantissa, n.digits, n.zeros
+	for ; i < len(b) && isDigit(b[i]); i++ {
+		d := uint64(b[i] - '0')
+		if digits < mantissaDigits {
+			mantissa = mantissa*10 + d
+		}
+		if mantissa != 0 {
+			digits++
+		}
+		if zeros++; d != 0 {
+			zeros = 0
+		}
+	}
+	n.mantissa, n.digits, n.zeros = mantissa, digits, min(zeros, digits)
+	return i
+}
+
+var separators = []struct {
+	text  string
+	trait Traits
+}{
+	{",", GroupMark}, {".", GroupMark}, {" ", GroupSpace}, {"'", GroupApostrophe},
+	{"\u00a0", GroupSpace}, {"\u202f", GroupSpace}, {"\u2019", GroupApostrophe},
+}
+
+// readGroups takes groups of three digits that follow one kind of separator, and returns that one's first byte.
+func (n *Number) readGroups(b []byte, i int, mark byte) (end, groups int, separator byte) {
+	for _, s := range separators {
+		for s.text[0] != mark && len(b)-i >= len(s.text)+3 && string(b[i:i+len(s.text)]) == s.text {
+			group := b[i+len(s.text):]
+			if !isDigit(group[0]) || !isDigit(group[1]) || !isDigit(group[2]) {
+				break
+			}
+			i, groups = i+len(s.text)+n.readDigits(group[:3], 0), groups+1
+		}
+		if groups > 0 {
+			n.traits |= s.trait
+			return i, groups, s.text[0]
+		}
+	}
+	return i, 0, 0
+}
+
+// readExponent reports whether b is an exponent and nothing else.
+func (n *Number) readExponent(b []byte) bool {
+	if len(b) < 2 || b[0]|0x20 != 'e' {
+		return false
+	}
+	sign, b := 1, b[1:]
+	if len(b) > 1 && (b[0] == '-' || b[0] == '+') {
+		sign, b = ','-int(b[0]), b[1:] // the comma lies between the signs
+	}
+	exponent := 0
+	for _, c := range b {
+		if !isDigit(c) {
+			return false
+		}
+		exponent = min(exponent*10+int(c-'0'), maxExponent)
+	}
+	n.exponent, n.written = n.exponent+sign*exponent, true
+	return true
+}
+
+// Traits returns those of the number's traits that come from its spelling.
+func (n *Number) Traits() Traits { return n.traits }
+
+// Clue returns what the number says about its column. It is the same under either decimal mark.
+func (n *Number) Clue() Clue {
+	c := Clue{Traits: n.traits}
+	switch {
+	case n.digits == 0:
+		return c
+	case c.Has(EitherDot | EitherComma):
+		c.Whole, c.EitherScale = uint8(n.digits-3), uint8(max(3-n.zeros, 0))
+		return c
+	}
+	whole, scale := n.digits+n.exponent, -n.exponent-n.zeros
+	c.Whole, c.Scale = uint8(min(max(whole, 0), MaxDigits+1)), uint8(min(max(scale, 0), MaxDigits+1))
+	if !c.Has(Fraction) {
+		if n.digits > mantissaDigits || n.mantissa > 1<<53 {
+			c.Traits |= Big
+		}
+		if n.digits > mantissaDigits || n.mantissa > math.MaxInt64 && (!n.negative || n.mantissa != 1<<63) {
+			c.Traits |= Long
+		}
+	} else if !n.written && n.digits-min(n.zeros, -n.exponent) > doubleDigits {
+		c.Traits |= Long
+	}
+	if whole > 300 || whole < -300 {
+		if _, ok := n.Float64(); !ok {
+			c.Traits |= Unspeakable
+		}
+	}
+	return c
+}

@@ -1,0 +1,152 @@
+package values
+
+// A Kind is a type that can be inferred for scalars.
+type Kind uint8
+
+// The kinds.
+const (
+	Text Kind = iota
+	Bool
+	Int
+	Float
+	Decimal
+	Date
+	Timestamp
+)
+
+// A Doubt says why a column is text for now. A later value may change that.
+type Doubt uint8
+
+// The doubts.
+const (
+	NoDoubt Doubt = iota
+	NoValues
+	WhichMark
+	WhichOrder
+	WhichCentury
+	WhetherNumbers // only values such as 192.168.100.200 or 555 123 456
+)
+
+// A Reading settles the values that can be read in two ways. A zero field leaves them undecided.
+type Reading struct {
+	Mark  byte
+	Order Order
+}
+
+// Rules are what the user and the other columns say.
+type Rules struct {
+	Reading
+	CommaLikely bool // the delimiter is a semicolon, or some column has a decimal comma
+}
+
+// A Type is what a column's clues add up to.
+type Type struct {
+	Kind Kind
+	Reading
+	Scale uint8 // of a Decimal
+	Nanos bool  // a Timestamp needs nanoseconds
+	Zoned bool  // a Timestamp is in UTC
+	Doubt Doubt
+}
+
+// Resolve returns the narrowest type that holds every value behind the clue without loss.
+func (c Clue) Resolve(rules Rules) Type {
+	if c.Has(Unspeakable) {
+		return Type{}
+	}
+	switch c.Traits & (IsBool | IsNumber | IsTime | IsText | IsObject | IsArray) {
+	case 0:
+		return Type{Doubt: NoValues}
+	case IsBool:
+		return Type{Kind: Bool}
+	case IsNumber:
+		return c.resolveNumber(rules)
+	case IsTime:
+		return c.resolveTime(rules)
+	}
+	return Type{}
+}
+
+// mark returns the decimal mark, or 0 if it is undecided. It fails if values contradict each other or the rules.
+func (c Clue) mark(rules Rules) (mark byte, ok bool) {
+	point, comma := c.Has(MarkPoint) || rules.Mark == '.', c.Has(MarkComma) || rules.Mark == ','
+	switch {
+	case comma:
+		return ',', !point
+	case point || !c.Has(EitherComma) && (!c.Has(EitherDot) || !rules.CommaLikely):
+		return '.', true
+	}
+	return 0, true
+}
+
+func (c Clue) resolveNumber(rules Rules) Type {
+	mark, ok := c.mark(rules)
+	switch {
+	case !ok:
+		return Type{}
+	case mark == 0:
+		return Type{Doubt: WhichMark}
+	case !c.Has(Sure):
+		return Type{Doubt: WhetherNumbers}
+	}
+	if c.Has(either(mark)) {
+		c.Traits, c.Scale = c.Traits|Fraction, max(c.Scale, c.EitherScale)
+	}
+	if c.Has((EitherDot | EitherComma) &^ either(mark)) {
+		c.Traits, c.Whole = c.Traits|GroupMark, max(c.Whole, 6)
+	}
+	t := Type{Kind: Int, Reading: Reading{Mark: mark}}
+	switch separators := c.Traits & (GroupMark | GroupSpace | GroupApostrophe); {
+	case separators&(separators-1) != 0:
+		return Type{}
+	case c.Has(Long) || c.Has(Big) && c.Has(Fraction):
+		if c.Has(NotFinite) || c.Whole+c.Scale > MaxDigits {
+			return Type{}
+		}
+		t.Kind, t.Scale = Decimal, c.Scale
+	case c.Has(Fraction):
+		t.Kind = Float
+	}
+	return t
+}
+
+// order returns the order of day and month, if anything decides it. It fails on a contradiction.
+func (c Clue) order(rules Rules) (order Order, ok bool) {
+	dmy, mdy := c.Has(DayFirst) || rules.Order == DMY, c.Has(MonthFirst) || rules.Order == MDY
+	switch {
+	case dmy:
+		return DMY, !mdy
+	case mdy:
+		return MDY, true
+	}
+	return AnyOrder, true
+}
+
+func (c Clue) resolveTime(rules Rules) Type {
+	order, ok := c.order(rules)
+	switch {
+	case c.Has(ShortYear):
+		return Type{Doubt: WhichCentury}
+	case !ok || c.Has(Zoned) && c.Has(Unzoned) || c.Has(Nanos) && c.Has(Far):
+		return Type{}
+	case order == AnyOrder && c.Has(EitherOrder):
+		return Type{Doubt: WhichOrder}
+	case !c.Has(Clock):
+		return Type{Kind: Date, Reading: Reading{Order: order}}
+	}
+	return Type{Kind: Timestamp, Reading: Reading{Order: order}, Nanos: c.Has(Nanos), Zoned: c.Has(Zoned)}
+}
+
+// Allows reports whether a value with these traits has exactly one meaning under the reading.
+func (r Reading) Allows(t Traits) bool {
+	refused := ShortYear
+	switch r.Mark {
+	case '.':
+		refused |= MarkComma
+	case ',':
+		refused |= MarkPoint
+	default:
+		refused |= EitherDot | EitherComma
+	}
+	return !t.Has(refused | [...]Traits{AnyOrder: EitherOrder, DMY: MonthFirst, MDY: DayFirst}[r.Order])
+}

@@ -1,0 +1,60 @@
+package values
+
+// Trim drops the spaces and tabs around b.
+func Trim(b []byte) []byte {
+	for len(b) > 0 && (b[0] == ' ' || b[0] == '\t') {
+		b = b[1:]
+	}
+	for len(b) > 0 && (b[len(b)-1] == ' ' || b[len(b)-1] == '\t') {
+		b = b[:len(b)-1]
+	}
+	return b
+}
+
+// NullWords are the words that stand for null in a column that is not text.
+type NullWords []string
+
+// DefaultNulls returns the words that R, spreadsheets and databases write.
+func DefaultNulls() NullWords { return NullWords{"NA", "N/A", "NULL", `\N`} }
+
+// Has reports whether b is one of the words, in any case.
+func (w NullWords) Has(b []byte) bool {
+	for _, word := range w {
+		if equalFold(b, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// ParseBool reads true or false in any case.
+func ParseBool(b []byte) (value, ok bool) {
+	value = equalFold(b, "true")
+	return value, value || equalFold(b, "false")
+}
+
+// ParseFlag reads what a column that is declared bool may hold: also 1 and 0, t and f, yes and no, y and n.
+func ParseFlag(b []byte) (value, ok bool) {
+	for i, word := range [...]string{"false", "true", "0", "1", "f", "t", "no", "yes", "n", "y"} {
+		if equalFold(b, word) {
+			return i%2 == 1, true
+		}
+	}
+	return false, false
+}
+
+// equalFold folds ASCII only, so that a look-alike such as the Kelvin sign stays text.
+func equalFold(b []byte, word string) bool {
+	if len(b) != len(word) {
+		return false
+	}
+	for i, c := range b {
+		if c != word[i] && (!isLetter(c) || c^0x20 != word[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isLetter(c byte) bool { return c|0x20-'a' < 26 }
