@@ -1,0 +1,112 @@
+package arrays
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/bits"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// Indices lists the set bits among mask's first n, in a buffer that the caller releases.
+// To filter many columns by one mask, call it once and then Take.
+func Indices(mem memory.Allocator, mask []byte, n int) (*memory.Buffer, []int32, error) {
+	if n > math.MaxInt32 || len(mask) < (n+7)/8 {
+		return nil, nil, fmt.Errorf("a mask of %d bytes cannot select from %d values", len(mask), n)
+	}
+	buffer, indices := NewBuffer[int32](mem, bitutil.CountSetBits(mask, 0, n))
+	for base, j := 0, 0; j < len(indices); base += 64 {
+		var eight [8]byte
+		copy(eight[:], mask[base/8:])
+		for word := binary.LittleEndian.Uint64(eight[:]); word != 0 && j < len(indices); word &= word - 1 {
+			indices[j] = int32(base + bits.TrailingZeros64(word))
+			j++
+		}
+	}
+	return buffer, indices, nil
+}
+
+func takeBits(p *parts, data arrow.ArrayData, indices []int32) {
+	src, dst := Bytes(data, 1), addBuffer[byte](p, (len(indices)+7)/8)
+	clear(dst)
+	offset := data.Offset()
+	for j, i := range indices {
+		if i >= 0 {
+			bit := uint(offset + int(i))
+			dst[j>>3] |= src[bit/8] >> (bit % 8) & 1 << (j & 7)
+		}
+	}
+}
+
+func takeFixed(p *parts, data arrow.ArrayData, width int, present selection) {
+	switch width {
+	case 1:
+		takeValues[uint8](p, data, present)
+	case 2:
+		takeValues[uint16](p, data, present)
+	case 4:
+		takeValues[uint32](p, data, present)
+	case 8:
+		takeValues[uint64](p, data, present)
+	case 16:
+		takeValues[[16]byte](p, data, present)
+	default:
+		src, dst := Bytes(data, 1), addBuffer[byte](p, len(present.indices)*width)
+		for j, i := range present.indices {
+			if slot := dst[j*width:][:width]; i < 0 {
+				clear(slot)
+			} else {
+				copy(slot, src[(data.Offset()+int(i))*width:])
+			}
+		}
+	}
+}
+
+// takeOffsets adds the result's offsets.
+func takeOffsets[O Offset](p *parts, src []O, indices []int32) ([]O, error) {
+	dst := addBuffer[O](p, len(indices)+1)
+	dst[0] = 0
+	var total int64
+	for j, i := range indices {
+		if i >= 0 {
+			total += int64(src[i+1] - src[i])
+		}
+		dst[j+1] = O(total)
+	}
+	if int64(O(total)) != total {
+		return nil, tooLong(total)
+	}
+	return dst, nil
+}
+
+func tooLong(n int64) error {
+	return fault.Limit("%d bytes or items are too many for one Arrow array; use a lower --batch-rows", n)
+}
+
+func takeStrings[O Offset](p *parts, data arrow.ArrayData, indices []int32) error {
+	srcOffsets := Offsets[O](data)
+	offsets, err := takeOffsets(p, srcOffsets, indices)
+	if err != nil {
+		return err
+	}
+	src, dst := Bytes(data, 2), addBuffer[byte](p, int(offsets[len(indices)]))
+	for j, i := range indices {
+		if i < 0 {
+			continue
+		}
+		from, to, n := int(srcOffsets[i]), int(offsets[j]), int(offsets[j+1]-offsets[j])
+		if n <= 16 && from+16 <= len(src) && to+16 <= len(dst) {
+			// One move and no call. Later values overwrite the excess.
+			short := [16]byte(src[from:])
+			*(*[16]byte)(dst[to:]) = short
+		} else {
+			copy(dst[to:to+n], src[from:])
+		}
+	}
+	return nil
+}

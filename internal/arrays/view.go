@@ -1,0 +1,71 @@
+package arrays
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+// A view is a value's length and then the value itself, or its first bytes and where it is:
+//
+//	length:4 value:12, padded with zeros
+//	length:4 prefix:4 buffer:4 offset:4
+type view [16]byte
+
+const maxInline = 12
+
+func (v *view) word(i int) int { return int(int32(binary.LittleEndian.Uint32(v[4*i:]))) }
+func (v *view) length() int    { return v.word(0) }
+func (v *view) buffer() int    { return v.word(2) }
+func (v *view) offset() int    { return v.word(3) }
+
+func (v *view) value(data arrow.ArrayData) []byte {
+	if v.length() <= maxInline {
+		return v[4:][:v.length()]
+	}
+	return Bytes(data, 2+v.buffer())[v.offset():][:v.length()]
+}
+
+// CompactViews returns a view array's values without the rest of the buffers that they point into.
+// It returns the same array if the values are at least as long as those buffers.
+func CompactViews(mem memory.Allocator, data arrow.ArrayData) arrow.ArrayData {
+	src, used, held := Values[view](data, 1), 0, 0
+	for i := range src {
+		if n := src[i].length(); n > maxInline && !IsNull(data, i) {
+			used += n
+		}
+	}
+	for i := 2; i < len(data.Buffers()); i++ {
+		held += len(Bytes(data, i))
+	}
+	if used >= held {
+		data.Retain()
+		return data
+	}
+	p := &parts{mem: mem}
+	defer p.release()
+	copyValidity(p, data)
+	views := addBuffer[view](p, len(src))
+	var dst []byte
+	for i, at := 0, 0; i < len(src); i++ {
+		if views[i] = src[i]; IsNull(data, i) {
+			views[i] = view{}
+		}
+		n := views[i].length()
+		if n <= maxInline {
+			continue
+		}
+		if n > len(dst)-at {
+			clear(dst[at:])
+			dst, at = addBuffer[byte](p, min(used, math.MaxInt32)), 0
+		}
+		copy(dst[at:], src[i].value(data))
+		binary.LittleEndian.PutUint32(views[i][8:], uint32(len(p.buffers)-3))
+		binary.LittleEndian.PutUint32(views[i][12:], uint32(at))
+		at, used = at+n, used-n
+	}
+	return array.NewData(data.DataType(), len(src), p.buffers, nil, data.NullN(), 0)
+}
