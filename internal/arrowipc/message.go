@@ -1,0 +1,125 @@
+package arrowipc
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// A message has a body that its receiver releases.
+type message struct {
+	offset  int64
+	version int64
+	kind    int64
+	header  table
+	body    *memory.Buffer
+}
+
+// messages end with io.EOF.
+type messages interface{ next() (message, error) }
+
+type streamMessages struct {
+	in        io.Reader
+	mem       memory.Allocator
+	offset    int64
+	plausible int64 // a body this large may be allocated at once
+}
+
+func (s *streamMessages) next() (message, error) {
+	m := message{offset: s.offset}
+	length, err := s.word()
+	if length == continuation { // absent before Arrow 0.15
+		length, err = s.word()
+		err = cutShort(err)
+	}
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return m, cutShort(err)
+	case err != nil:
+		return m, err
+	case length == 0:
+		return m, s.end()
+	}
+	header, err := readClaimed(memory.DefaultAllocator, s.in, length, 0)
+	if err != nil {
+		return m, err
+	}
+	root := rootTable(header.Bytes())
+	m.version, m.kind = root.number(messageVersion, 2, 0), root.number(messageKind, 1, 0)
+	m.header = root.child(messageHeader)
+	bodyLength := root.number(messageBodyLength, 8, 0)
+	if err := root.err(); err != nil {
+		return m, err
+	}
+	if m.version < versionV4 || m.version > versionV5 {
+		return m, fault.Unsupported("Arrow metadata version %d is not supported", m.version+1)
+	}
+	if m.body, err = readClaimed(s.mem, s.in, bodyLength, s.plausible); err == nil {
+		s.offset += length + bodyLength
+		s.plausible = max(s.plausible, 2*bodyLength)
+	}
+	return m, err
+}
+
+func (s *streamMessages) word() (int64, error) {
+	var bytes [4]byte
+	n, err := io.ReadFull(s.in, bytes[:])
+	s.offset += int64(n)
+	return int64(binary.LittleEndian.Uint32(bytes[:])), err
+}
+
+// end refuses what follows a stream, since those would be rows that are silently lost.
+func (s *streamMessages) end() error {
+	n, err := io.ReadFull(s.in, make([]byte, 1))
+	if n > 0 {
+		return fault.Corrupt("data follows the end of the stream")
+	}
+	return err
+}
+
+type fileMessages struct {
+	in     io.ReaderAt
+	size   int64
+	mem    memory.Allocator
+	blocks []int64 // those not yet read
+	read   int64
+}
+
+func (f *fileMessages) next() (message, error) {
+	if len(f.blocks) == 0 {
+		return message{}, io.EOF
+	}
+	offset, headerLength, bodyLength := f.blocks[0], int64(int32(f.blocks[1])), f.blocks[2]
+	f.blocks = f.blocks[blockWords:]
+	length := headerLength + bodyLength
+	if f.read += length; min(offset, headerLength, bodyLength, length) < 0 || length > f.size-offset || f.read > f.size {
+		return message{offset: offset}, fault.Corrupt("the footer places it outside the file, or over another")
+	}
+	block := streamMessages{in: io.NewSectionReader(f.in, offset, length), mem: f.mem, offset: offset, plausible: length}
+	m, err := block.next()
+	return m, cutShort(err)
+}
+
+func readFooter(in io.ReaderAt, size int64) (table, error) {
+	const start = int64(len(magic) + 2)
+	tail := make([]byte, 4+len(magic))
+	end := size - int64(len(tail))
+	if end >= start {
+		if _, err := io.ReadFull(io.NewSectionReader(in, end, size-end), tail); err != nil {
+			return table{}, cutShort(err)
+		}
+	}
+	length := int64(binary.LittleEndian.Uint32(tail))
+	if string(tail[4:]) != magic || length > end-start {
+		return table{}, fault.Corrupt("the Arrow file has no footer at its end (byte %d); is it cut short?", size)
+	}
+	footer, err := readClaimed(memory.DefaultAllocator, io.NewSectionReader(in, end-length, length), length, 0)
+	if err != nil {
+		return table{}, err
+	}
+	return rootTable(footer.Bytes()), nil
+}

@@ -1,0 +1,184 @@
+package arrowipc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/parallel"
+)
+
+// ReadOptions configure a Reader.
+type ReadOptions struct {
+	Columns   []string // paths to keep; the other columns are not decompressed or checked
+	Threads   int
+	Allocator memory.Allocator
+}
+
+// A Reader checks all that it reads, so damaged input is an error and the batches are safe to use.
+// It holds one batch at a time, as large as the writer made it.
+type Reader struct {
+	mem          memory.Allocator
+	threads      int
+	decompressor decompressor
+	messages     messages
+
+	schema       *arrow.Schema
+	fields       []arrow.Field
+	encodings    []encoding
+	dictionaries map[int64]*dictionary
+	projection   *arrays.Projection // nil for all columns
+	columns      []int
+	batches      int
+}
+
+// NewStreamReader reads the stream format.
+func NewStreamReader(in io.Reader, opts ReadOptions) (*Reader, error) {
+	r := newReader(opts)
+	messages := &streamMessages{in: in, mem: r.mem}
+	m, err := messages.next()
+	if errors.Is(err, io.EOF) {
+		err = fault.Corrupt("it is empty")
+	} else if err == nil {
+		if m.body.Release(); m.kind != schemaMessage {
+			err = fault.Corrupt("it does not begin with a schema")
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("not an Arrow stream: %w", err)
+	}
+	return r.start(messages, m.header, opts.Columns)
+}
+
+// NewFileReader reads the file format.
+func NewFileReader(in io.ReaderAt, size int64, opts ReadOptions) (*Reader, error) {
+	r := newReader(opts)
+	footer, err := readFooter(in, size)
+	if err != nil {
+		return nil, err
+	}
+	blocks := append(footer.words(footerDictionaries, blockWords), footer.words(footerBatches, blockWords)...)
+	return r.start(&fileMessages{in: in, size: size, mem: r.mem, blocks: blocks}, footer.child(footerSchema), opts.Columns)
+}
+
+// IsFile tells the file format from the stream format by the first eight bytes.
+func IsFile(head []byte) bool { return len(head) >= len(magic) && string(head[:len(magic)]) == magic }
+
+func newReader(opts ReadOptions) *Reader {
+	return &Reader{
+		mem: cmp.Or(opts.Allocator, memory.DefaultAllocator), threads: parallel.Threads(opts.Threads),
+		dictionaries: map[int64]*dictionary{},
+	}
+}
+
+func (r *Reader) start(messages messages, schema table, columns []string) (_ *Reader, err error) {
+	if r.schema, r.encodings, err = (schemaDecoder{r.dictionaries}).schema(schema); err != nil {
+		return nil, err
+	}
+	r.messages, r.fields = messages, r.schema.Fields()
+	if len(columns) == 0 {
+		for i := range r.fields {
+			r.columns = append(r.columns, i)
+		}
+		return r, nil
+	}
+	if r.projection, err = arrays.Project(r.schema, columns); err != nil {
+		return nil, err
+	}
+	r.schema, r.columns = r.projection.Schema(), r.projection.Columns()
+	return r, nil
+}
+
+// Schema returns the schema of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.schema }
+
+// Read returns the next batch, which the caller releases, or io.EOF.
+func (r *Reader) Read() (arrow.RecordBatch, error) {
+	for {
+		m, err := r.messages.next()
+		if errors.Is(err, io.EOF) {
+			return nil, io.EOF
+		}
+		var batch arrow.RecordBatch
+		if err == nil {
+			batch, err = r.load(m)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("batch %d (at byte %d): %w", r.batches, m.offset, err)
+		}
+		if batch != nil {
+			r.batches++
+			return batch, nil
+		}
+	}
+}
+
+// load returns no batch for a dictionary.
+func (r *Reader) load(m message) (arrow.RecordBatch, error) {
+	defer m.body.Release()
+	switch m.kind {
+	case dictionaryMessage:
+		return nil, r.loadDictionary(m)
+	case batchMessage:
+		return r.loadBatch(m)
+	}
+	return nil, fault.Corrupt("a message of kind %d does not belong here", m.kind)
+}
+
+func (r *Reader) loadBatch(m message) (arrow.RecordBatch, error) {
+	rows := m.header.number(batchLength, 8, 0)
+	l, err := r.newLoader(m, m.header)
+	if err == nil && (rows < 0 || rows > maxLength) {
+		err = fault.Corrupt("it claims %d rows", rows)
+	}
+	loaders := make([]loader, len(r.fields))
+	for i := 0; err == nil && i < len(loaders); i++ {
+		loaders[i] = l
+		err = l.skip(r.fields[i].Type)
+	}
+	if err != nil {
+		return nil, err
+	}
+	loaded := make([]arrow.ArrayData, len(r.fields))
+	defer func() {
+		for _, data := range loaded {
+			if data != nil {
+				data.Release()
+			}
+		}
+	}()
+	err = parallel.Each(min(r.threads, 1+m.body.Len()>>16), len(r.columns), func(c int) (err error) {
+		i := r.columns[c]
+		if loaded[i], err = loaders[i].loadValid(r.fields[i].Type, r.encodings[i], rows); err != nil {
+			return fmt.Errorf("column %s: %w", colpath.Format(r.fields[i].Name), err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if r.projection != nil {
+		return r.projection.Apply(rows, func(i int) arrow.ArrayData { return loaded[i] }), nil
+	}
+	columns := make([]arrow.Array, len(loaded))
+	for i, data := range loaded {
+		columns[i] = array.MakeFromData(data)
+		defer columns[i].Release()
+	}
+	return array.NewRecordBatch(r.schema, columns, rows), nil
+}
+
+// Close releases the dictionaries. Batches stay valid.
+func (r *Reader) Close() {
+	for _, d := range r.dictionaries {
+		d.release()
+	}
+}
