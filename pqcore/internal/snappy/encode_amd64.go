@@ -1,0 +1,127 @@
+//go:build !purego
+
+package snappy
+
+import (
+	"sync"
+
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/simd"
+)
+
+// A greedy encoder waits twice at every match: for a chain of loads (input, hash table, candidate) that says where to
+// look next, and for a branch that cannot be predicted. This one has no such branch, and overlaps the chains by
+// cutting the input into lanes that are searched in lockstep, each with its own table. A round of searching only
+// records what each probe found. The matches are then picked out and encoded, eight at a time.
+const (
+	laneCount = 4
+	tableBits = 14
+	round     = 256 // probes per lane
+
+	// Below this, filling the tables and starting each lane with no history cost more than they save.
+	minLaneInput = 64 << 10
+
+	// A probe compares 32 bytes, of which lookBehind precede it, so that a match can grow backwards.
+	probeSize  = 32
+	lookBehind = 4
+
+	// A lane that gains less than one part in sparseGain advances by sparseStep after a miss, which must stay below
+	// the shortest match. One that finds nothing skips ever further between rounds.
+	sparseGain, sparseStep = 8, 3
+	minSkip, maxSkip       = 256, 8 << 10
+)
+
+// A lane is a part of the input. Its ints are offsets into the input, except for the two into the output.
+type lane struct {
+	table [1 << tableBits]uint16 // by hash: the low bits of the address where it was last seen
+	at    [round + 8]uint32      // by probe: the low bits of its address
+	found [round + 8]uint32      // by probe: minus the offset in 16 bits, then which preceding bytes agree
+
+	next, limit   int // probes go on from next while they are below limit
+	missStep      int
+	skip          int
+	pending, end  int // the input that no element stands for yet
+	outStart, out int
+}
+
+type encoder struct {
+	lanes [laneCount]lane
+
+	// One lane's matches. The first 8 of ends are padding, of which the last is where the previous round left off.
+	ends                                     [8 + round + 8]uint32
+	starts, found, literals, lengths, copies [round + 8]uint32
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+// encode returns a block at the start of room, or all of room if the block would not be worth assembling.
+func encode(room, src []byte) []byte {
+	if !useAVX2 || len(src) < minLaneInput {
+		return encodePortable(room, src)
+	}
+	e, _ := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	block := appendHeader(room[:0], src)
+	e.start(src, len(block))
+	for e.runRound(room, src) {
+	}
+	size := 0
+	for i := range e.lanes {
+		l := &e.lanes[i]
+		size += l.out - l.outStart + l.end - l.pending
+	}
+	if size > len(src)-len(src)/minGain {
+		return room
+	}
+	for i := range e.lanes {
+		l := &e.lanes[i]
+		block = appendLiteral(append(block, room[l.outStart:l.out]...), src[l.pending:l.end])
+	}
+	return block
+}
+
+// start gives each lane its input and a part of the output. A match never takes more room than it stands for, even
+// with a short literal's tag, so a lane grows only by the length bytes of long literals: less than one in 32.
+func (e *encoder) start(src []byte, out int) {
+	for i := range e.lanes {
+		l := &e.lanes[i]
+		l.pending, l.end = i*len(src)/laneCount, (i+1)*len(src)/laneCount
+		oldest := l.pending + lookBehind
+		simd.Fill(l.table[:], uint16(-cast.Padding(src[oldest:], 1<<16)))
+		l.next, l.limit, l.missStep, l.skip = oldest+1, l.end-probeSize, 1, 0
+		l.outStart, l.out = out, out
+		size := l.end - l.pending
+		out += size + size/32 + 2*probeSize
+	}
+}
+
+// runRound reports whether any input is left.
+func (e *encoder) runRound(room, src []byte) (more bool) {
+	probeAVX2(e, &src[0])
+	for i := range e.lanes {
+		l := &e.lanes[i]
+		searched, before := int(l.at[round]-l.at[0]), l.pending-l.out
+		matches := emitAVX2(e, l, &room[0], &src[0])
+		l.missStep = 1
+		if gained := l.pending - l.out - before; gained < searched/sparseGain {
+			l.missStep = sparseStep
+		}
+		l.skip = min(2*l.skip+minSkip, maxSkip)
+		if matches > 0 {
+			l.skip = 0
+		}
+		l.next = min(l.next+l.skip, l.end)
+		more = more || l.next < l.limit
+	}
+	return more
+}
+
+// probeAVX2 makes a round of probes in every lane, filling at and found and advancing next.
+//
+//go:noescape
+func probeAVX2(e *encoder, src *byte)
+
+// emitAVX2 encodes the matches of a lane's round, advancing pending and out, and returns how many there were.
+//
+//go:noescape
+func emitAVX2(e *encoder, l *lane, room, src *byte) int
