@@ -1,0 +1,124 @@
+package simd
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// CSVSlack is how many more positions than bytes of text CSVIndex needs room for.
+const CSVSlack = 64
+
+// A CSVScan is what CSVIndex found.
+type CSVScan struct {
+	Count    int  // delimiters and line ends outside quotes
+	LineEnds int  // how many of those are \n or \r
+	Stray    bool // a quote is neither around a field nor doubled inside one, so the positions may be wrong
+	Doubled  bool // some quoted field holds a doubled quote
+	Lines    bool // some quoted field holds a line end
+}
+
+// csvState is carried from one 64 bytes to the next. The assembly knows its layout.
+type csvState struct {
+	count, lineEnds       uint64
+	inside                uint64 // all ones within quotes
+	mayOpen, closed       uint64 // whether the last byte lets a quote follow, and whether it was a closing quote
+	stray, doubled, lines uint64
+}
+
+// CSVIndex writes base plus the position of each delimiter, \n and \r that is outside quotes.
+// The text starts at a field and should end with a line end.
+// It finds nothing unless ends has room for len(text)+CSVSlack positions.
+func CSVIndex(ends []uint32, text []byte, base uint32, delimiter, quote byte) CSVScan {
+	if len(ends) < len(text)+CSVSlack {
+		return CSVScan{}
+	}
+	s, whole := csvState{mayOpen: 1}, len(text)&^63
+	if useAVX2 {
+		csvIndexAVX2(&s, ends, text[:whole], base, delimiter, quote)
+	} else {
+		csvIndexPortable(&s, ends, text[:whole], base, delimiter, quote)
+	}
+	var tail [64]byte
+	n := copy(tail[:], text[whole:])
+	s.index(ends, &tail, 1<<n-1, base+uint32(whole), delimiter, quote)
+	return CSVScan{int(s.count), int(s.lineEnds), s.stray != 0, s.doubled != 0, s.lines != 0}
+}
+
+func csvIndexPortable(s *csvState, ends []uint32, text []byte, base uint32, delimiter, quote byte) {
+	for i := 0; i+64 <= len(text); i += 64 {
+		s.index(ends, (*[64]byte)(text[i:]), 1<<64-1, base+uint32(i), delimiter, quote)
+	}
+}
+
+func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint32, delimiter, quote byte) {
+	var quotes, lineEnds, separators uint64
+	for i := 0; i < 64; i += 8 {
+		word := binary.LittleEndian.Uint64(block[i:])
+		quotes |= topBits(bytesEqual(word, quote)) << i
+		lineEnds |= topBits(bytesEqual(word, '\n')|bytesEqual(word, '\r')) << i
+		separators |= topBits(bytesEqual(word, delimiter)) << i
+	}
+	quotes, lineEnds, separators = quotes&valid, lineEnds&valid, (separators|lineEnds)&valid
+
+	inside := quotes
+	for shift := 1; shift < 64; shift *= 2 {
+		inside ^= inside << shift
+	}
+	inside ^= s.inside
+	s.lines |= lineEnds & inside
+	separators &^= inside
+	opening, closing := quotes&inside, quotes&^inside
+	afterClosing := closing<<1 | s.closed
+	s.stray |= opening&^((separators|closing)<<1|s.mayOpen) | afterClosing&^(separators|quotes)
+	s.doubled |= opening & afterClosing
+	s.inside, s.mayOpen, s.closed = -(inside >> 63), (separators|closing)>>63, closing>>63
+
+	s.lineEnds += uint64(bits.OnesCount64(lineEnds &^ inside))
+	count := s.count
+	for ; separators != 0; separators &= separators - 1 {
+		ends[count] = base + uint32(bits.TrailingZeros64(separators))
+		count++
+	}
+	s.count = count
+}
+
+const eachByte = 0x0101_0101_0101_0101
+
+// bytesEqual sets the top bit of each byte of word that is c.
+func bytesEqual(word uint64, c byte) uint64 { return bytesBelow(word^eachByte*uint64(c), 1) }
+
+// bytesBelow sets the top bit of each byte of word that is less than c, which is at most 0x80.
+func bytesBelow(word uint64, c byte) uint64 {
+	return ^(word&(0x7f*eachByte) + eachByte*uint64(0x80-c) | word) & (0x80 * eachByte)
+}
+
+// topBits gathers the top bits of the bytes of a word whose other bits are zero.
+func topBits(word uint64) uint64 { return word * 0x0002_0408_1020_4081 >> 56 }
+
+// CSVColumn gives the cells of one column: cell i lies between ends[i*stride] and the position after that one.
+// A cell that starts with the quote loses its first and last byte; pass no text if there are no quotes.
+// It returns how many cells there were positions for.
+func CSVColumn(cells []Span, ends []uint32, stride int, text []byte, quote byte) int {
+	if stride < 1 || len(ends) < 2 {
+		return 0
+	}
+	if high, last := bits.Mul64(uint64(len(cells)), uint64(stride)); high != 0 || last-uint64(stride) > uint64(len(ends)-2) {
+		cells = cells[:min(len(cells), (len(ends)-2)/stride+1)]
+	}
+	if useAVX2 {
+		csvColumnAVX2(cells, ends, stride, text, quote)
+	} else {
+		csvColumnPortable(cells, ends, stride, text, quote)
+	}
+	return len(cells)
+}
+
+func csvColumnPortable(cells []Span, ends []uint32, stride int, text []byte, quote byte) {
+	for i := range cells {
+		start, end := ends[i*stride]+1, ends[i*stride+1]
+		if int(start) < len(text) && text[start] == quote {
+			start, end = start+1, end-1
+		}
+		cells[i] = Span(start) | Span(end)<<32
+	}
+}

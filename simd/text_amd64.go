@@ -1,0 +1,36 @@
+//go:build !purego
+
+package simd
+
+import "golang.org/x/sys/cpu"
+
+var hasFMA = cpu.X86.HasFMA
+
+//go:noescape
+func csvIndexAVX2(s *csvState, ends []uint32, text []byte, base uint32, delimiter, quote byte)
+
+//go:noescape
+func csvColumnAVX2(cells []Span, ends []uint32, stride int, text []byte, quote byte)
+
+//go:noescape
+func jsonMarksAVX2(stops, nonDigits []uint64, text []byte)
+
+//go:noescape
+func textPresentAVX2(bitmap []byte, cells []Span) int
+
+//go:noescape
+func textCopyAVX2(dst []byte, ends []int32, used int, text []byte, cells []Span) int
+
+// These convert four cells at a time, and stop before a group that they cannot finish.
+
+//go:noescape
+func textIntsAVX2(dst []int64, text []byte, cells []Span, limits Span) int
+
+//go:noescape
+func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark byte) int
+
+//go:noescape
+func textDatesAVX2(dst []int32, text []byte, cells []Span, limits Span) int
+
+//go:noescape
+func textTimestampsAVX2(dst []int64, text []byte, cells []Span, limits Span, suffix uint64, length int, offset int64) int

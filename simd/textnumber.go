@@ -1,0 +1,104 @@
+package simd
+
+import (
+	"math"
+)
+
+const (
+	maxWholeDigits    = 15 // always below 2^53
+	maxFloatLength    = 24
+	maxFractionDigits = 21
+)
+
+// TextInts converts whole numbers of up to 15 bytes, spelled as in JSON: no plus sign and no leading zero.
+func TextInts(dst []int64, text []byte, cells []Span) int {
+	cells, n := cells[:min(len(cells), len(dst))], 0
+	if limits, ok := cellLimits(text, maxWholeDigits); ok {
+		n = textIntsAVX2(dst, text, cells, limits)
+	}
+	return n + textIntsPortable(dst[n:], text, cells[n:])
+}
+
+func textIntsPortable(dst []int64, text []byte, cells []Span) int {
+	for i, span := range cells {
+		cell, ok := span.cell(text, maxWholeDigits)
+		if dst[i] = 0; ok && len(cell) == 0 {
+			continue
+		}
+		value, rest, negative, ok := wholePart(cell)
+		if !ok || len(rest) > 0 {
+			return i
+		}
+		if dst[i] = int64(value); negative {
+			dst[i] = -int64(value)
+		}
+	}
+	return len(cells)
+}
+
+// wholePart reads a sign and digits. The value stops growing at 18 digits.
+func wholePart(cell []byte) (value uint64, rest []byte, negative, ok bool) {
+	if negative = len(cell) > 0 && cell[0] == '-'; negative {
+		cell = cell[1:]
+	}
+	value, rest = appendDigits(0, cell)
+	digits := len(cell) - len(rest)
+	return value, rest, negative, digits == 1 || digits > 1 && cell[0] != '0'
+}
+
+func appendDigits(value uint64, b []byte) (uint64, []byte) {
+	for len(b) > 0 && b[0]-'0' < 10 && value < 1e17 {
+		value, b = value*10+uint64(b[0]-'0'), b[1:]
+	}
+	return value, b
+}
+
+// TextFloats converts numbers of up to 24 bytes, spelled as in JSON with the given decimal mark and no exponent, to the
+// nearest double. They have up to 17 digits after any leading zeros and 21 after the mark, or 15 if there is no mark.
+// The mark is '.' or ','.
+func TextFloats(dst []float64, text []byte, cells []Span, mark byte) int {
+	if mark != '.' && mark != ',' {
+		return 0
+	}
+	cells, n := cells[:min(len(cells), len(dst))], 0
+	if limits, ok := cellLimits(text, maxFloatLength); ok && hasFMA {
+		n = textFloatsAVX2(dst, text, cells, limits, mark)
+	}
+	return n + textFloatsPortable(dst[n:], text, cells[n:], mark)
+}
+
+func textFloatsPortable(dst []float64, text []byte, cells []Span, mark byte) int {
+	for i, span := range cells {
+		cell, ok := span.cell(text, maxFloatLength)
+		if dst[i] = 0; ok && len(cell) == 0 {
+			continue
+		}
+		value, rest, negative, ok := wholePart(cell)
+		scale := max(len(rest)-1, 0)
+		if scale > 0 && rest[0] == mark {
+			value, rest = appendDigits(value, rest[1:])
+		}
+		if !ok || len(rest) > 0 || value >= 1e17 || scale > maxFractionDigits || scale == 0 && value >= 1e15 {
+			return i
+		}
+		if dst[i] = nearestDouble(value, scale); negative {
+			dst[i] = -dst[i]
+		}
+	}
+	return len(cells)
+}
+
+// nearestDouble divides a value below 10^17 by ten to the scale, at most 21.
+//
+// The value is split exactly into high+low, and the remainder of high's division is exact too, so only the small
+// correction is rounded early, by under 2^-52 of the result's last place. A quotient that is not exactly halfway between
+// two doubles is at least 5^-21/2 of that place away from halfway, which is more.
+func nearestDouble(value uint64, scale int) float64 {
+	high, power := float64(int64(value)), math.Pow10(scale)
+	quotient := high / power
+	if value <= 1<<53 {
+		return quotient
+	}
+	low := float64(int64(value) - int64(high))
+	return quotient + (math.FMA(-quotient, power, high)+low)/power
+}
