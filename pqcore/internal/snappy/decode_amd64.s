@@ -17,6 +17,10 @@
 #define WINDOW 512
 #define TABLE  (WINDOW+32)
 
+#define SRC_END    0(SP)
+#define DST_END    8(SP)
+#define WINDOW_END 16(SP)
+
 // Tables, as offsets from R8.
 #define STEP     0         // input bytes in the sequence, or 0
 #define STEP2    (1*TABLE) // input bytes in this sequence and the next
@@ -49,34 +53,31 @@ LANES(nextLane, 0xf7f6f5f4f3f2f1f0, 0xfffefdfcfbfaf9f8)
 	VPSHUFB Y3, Y7, Y7   \
 	VPOR    Y7, out, out
 
-// SEQUENCE writes the sequence at window position i. The copy is loaded before the literal is stored: in sorted
-// numbers it then reads exactly what the previous copy stored, which the processor forwards without a stall.
-#define SEQUENCE(i) \
-	MOVBLZX LITERAL(R8)(i*1), CX   \
+// MOVE writes the sequence at window position i, whose literal goes to literal and whose copy goes to copy. The copy
+// is loaded before the literal is stored: in sorted numbers it then reads exactly what the previous copy stored,
+// which the processor forwards without a stall.
+#define MOVE(i, literal, copy) \
 	MOVWLZX DISTANCE(R8)(i*2), DX  \
-	ADDQ    DI, CX                 \
 	VMOVDQU 1(R9)(i*1), X0         \
-	VMOVDQU -65535(CX)(DX*1), Y1   \
-	VMOVDQU X0, (DI)               \
-	MOVBLZX LENGTH(R8)(i*1), DI    \
-	VMOVDQU Y1, (CX)               \
-	ADDQ    CX, DI
+	VMOVDQU -65535(copy)(DX*1), Y1 \
+	VMOVDQU X0, (literal)          \
+	VMOVDQU Y1, (copy)
 
 // func decodeAVX2(dst, src []byte, patterns *[17][64]byte) bool
 //
-// SI, R11: next input byte, end of input      R9, R10: start and end of the window
-// DI, R12: next output byte, end of output    R13: start of output    R14: where fixed-size moves must stop
+// SI and DI are the next input and output bytes. R9 is the start of the window, and past R14 fixed-size moves stop.
 TEXT ·decodeAVX2(SB), 0, $3328-57
 	MOVQ dst_base+0(FP), DI
-	MOVQ dst_len+8(FP), R12
+	MOVQ dst_len+8(FP), AX
+	ADDQ DI, AX
+	MOVQ AX, DST_END
+	LEAQ -128(AX), R14
 	MOVQ src_base+24(FP), SI
-	MOVQ src_len+32(FP), R11
-	ADDQ DI, R12
-	ADDQ SI, R11
-	MOVQ DI, R13
-	LEAQ -128(R12), R14
-	MOVQ SI, R10
-	LEAQ 31(SP), R8
+	MOVQ src_len+32(FP), AX
+	ADDQ SI, AX
+	MOVQ AX, SRC_END
+	MOVQ SI, WINDOW_END
+	LEAQ (24+31)(SP), R8
 	ANDQ $-32, R8
 
 	VMOVDQU thisLane<>(SB), Y14
@@ -88,7 +89,7 @@ TEXT ·decodeAVX2(SB), 0, $3328-57
 	JMP     element
 
 next:
-	CMPQ SI, R10
+	CMPQ SI, WINDOW_END
 	JAE  window
 	MOVQ SI, AX
 	SUBQ R9, AX
@@ -97,10 +98,10 @@ next:
 window:
 	// Offsets are checked by their high byte alone, against the output that precedes the window.
 	MOVQ    DI, DX
-	SUBQ    R13, DX
+	SUBQ    dst_base+0(FP), DX
 	SHRQ    $8, DX
 	JZ      element
-	MOVQ    R11, BX
+	MOVQ    SRC_END, BX
 	SUBQ    SI, BX
 	SUBQ    $32, BX
 	ANDQ    $-32, BX
@@ -118,7 +119,8 @@ window:
 	VPBROADCASTB X9, Y9
 	VPCMPEQB Y8, Y8, Y8
 	MOVQ    SI, R9
-	LEAQ    (SI)(BX*1), R10
+	ADDQ    SI, BX
+	MOVQ    BX, WINDOW_END
 	XORL    AX, AX
 	MOVQ    R8, CX
 	MOVQ    R8, DX
@@ -176,9 +178,10 @@ parse:
 	ADDQ         $32, CX
 	ADDQ         $64, DX
 	ADDQ         $32, SI
-	CMPQ         SI, R10
+	CMPQ         SI, BX
 	JB           parse
 	VMOVDQU      Y15, STEP(CX)        // the chain stops at the end of the window
+	VMOVDQU      Y15, STEP2(CX)
 	MOVQ         R8, DX
 	PCALIGN      $32
 
@@ -191,30 +194,56 @@ double:
 	ADDQ    $32, DX
 	CMPQ    DX, CX
 	JB      double
-	PCALIGN $32
 
 chain:
-	PREFETCHT0 512(DI)
-	CMPQ    DI, R14
-	JGT     stop
+	// AX and BX are the positions of two sequences, and SI that of the next pair. Lengths are loaded ahead of the
+	// stores, because a load may have to wait until the address of every earlier store is known.
 	MOVBLZX STEP(R8)(AX*1), BX
+	MOVBLZX STEP2(R8)(AX*1), SI
+	PCALIGN $32
+
+pair:
+	CMPQ       DI, R14
+	JGT        stop
+	CMPL       BX, SI
+	JEQ        single
+	ADDL       AX, BX
+	ADDL       AX, SI
+	MOVBLZX    LITERAL(R8)(AX*1), CX
+	MOVBLZX    LENGTH(R8)(AX*1), R13
+	MOVBLZX    LITERAL(R8)(BX*1), R15
+	MOVBLZX    LENGTH(R8)(BX*1), R12
+	MOVBLZX    STEP(R8)(SI*1), R11
+	MOVBLZX    STEP2(R8)(SI*1), R10
+	PREFETCHT0 512(DI)
+	ADDQ       DI, CX
+	ADDQ       CX, R13
+	ADDQ       R13, R15
+	MOVE(AX, DI, CX)
+	MOVE(BX, R13, R15)
+	LEAQ       (R15)(R12*1), DI
+	MOVL       SI, AX
+	MOVL       R11, BX
+	MOVL       R10, SI
+	JMP        pair
+
+single:
+	// One of the two steps is 0. If it is the first, then both are.
 	TESTL   BX, BX
 	JZ      stop
-	ADDL    AX, BX
-	MOVBLZX STEP2(R8)(AX*1), SI
-	SEQUENCE(AX)
-	ADDL    SI, AX
-	CMPL    AX, BX
-	JEQ     stop                      // the second step is 0
-	SEQUENCE(BX)
-	JMP     chain
+	MOVBLZX LITERAL(R8)(AX*1), CX
+	MOVBLZX LENGTH(R8)(AX*1), R13
+	ADDQ    DI, CX
+	MOVE(AX, DI, CX)
+	LEAQ    (CX)(R13*1), DI
+	ADDL    BX, AX
 
 stop:
 	LEAQ (R9)(AX*1), SI
 
 element:
 	// BX is the input that is left after the tag.
-	MOVQ    R11, BX
+	MOVQ    SRC_END, BX
 	SUBQ    SI, BX
 	JZ      end
 	DECQ    BX
@@ -234,7 +263,7 @@ element:
 copy:
 	// CX bytes, from DX back.
 	MOVQ  DI, AX
-	SUBQ  R13, AX
+	SUBQ  dst_base+0(FP), AX
 	LEAQ  -1(DX), BX
 	CMPQ  BX, AX
 	JAE   corrupt
@@ -268,7 +297,7 @@ pattern:
 
 lastCopy:
 	LEAQ (DI)(CX*1), DX
-	CMPQ DX, R12
+	CMPQ DX, DST_END
 	JA   corrupt
 
 lastCopyByte:
@@ -339,7 +368,7 @@ exactLiteral:
 	CMPQ CX, BX
 	JA   corrupt
 	LEAQ (DI)(CX*1), DX
-	CMPQ DX, R12
+	CMPQ DX, DST_END
 	JA   corrupt
 	LEAQ -32(CX), AX
 	CMPQ AX, $2048
@@ -363,7 +392,7 @@ stringMove:
 	JMP next
 
 end:
-	CMPQ  DI, R12
+	CMPQ  DI, DST_END
 	SETEQ ret+56(FP)
 	VZEROUPPER
 	RET

@@ -24,28 +24,32 @@ const (
 	// A probe compares 32 bytes, of which lookBehind precede it, so that a match can grow backwards.
 	probeSize  = 32
 	lookBehind = 4
+	margin     = probeSize + maxPeriod + 8 // what a probe, and the jump and load that follow it, can reach
 
 	// A lane that gains less than one part in sparseGain advances by sparseStep after a miss, which must stay below
 	// the shortest match. One that finds nothing skips ever further between rounds.
 	sparseGain, sparseStep = 8, 3
-	minSkip, maxSkip       = 256, 8 << 10
+	minSkip, maxSkip       = 1 << 10, 16 << 10
 )
 
 // A lane is a part of the input. Its ints are offsets into the input, except for the two into the output.
 type lane struct {
 	table [1 << tableBits]uint16 // by hash: the low bits of the address where it was last seen
 	at    [round + 8]uint32      // by probe: the low bits of its address
+	until [round + 8]uint32      // by probe: the same for the end of its match
 	found [round + 8]uint32      // by probe: minus the offset in 16 bits, then which preceding bytes agree
 
 	next, limit   int // probes go on from next while they are below limit
 	missStep      int
 	skip          int
+	sparse        bool
 	pending, end  int // the input that no element stands for yet
 	outStart, out int
 }
 
 type encoder struct {
-	lanes [laneCount]lane
+	lanes  [laneCount]lane
+	stride stride
 
 	// One lane's matches. The first 8 of ends are padding, of which the last is where the previous round left off.
 	ends                                     [8 + round + 8]uint32
@@ -63,7 +67,13 @@ func encode(room, src []byte) []byte {
 	defer encoders.Put(e)
 	block := appendHeader(room[:0], src)
 	e.start(src, len(block))
-	for e.runRound(room, src) {
+	// Rounds 0, 1, 4, 16 and so on probe everywhere, for the stride to learn from.
+	for n, lesson, more := 0, 0, true; more; n++ {
+		more = e.runRound(room, src, n == lesson)
+		if n == lesson {
+			e.stride.plan()
+			lesson = max(1, 4*lesson)
+		}
 	}
 	size := 0
 	for i := range e.lanes {
@@ -83,12 +93,13 @@ func encode(room, src []byte) []byte {
 // start gives each lane its input and a part of the output. A match never takes more room than it stands for, even
 // with a short literal's tag, so a lane grows only by the length bytes of long literals: less than one in 32.
 func (e *encoder) start(src []byte, out int) {
+	e.stride = newStride(src)
 	for i := range e.lanes {
 		l := &e.lanes[i]
 		l.pending, l.end = i*len(src)/laneCount, (i+1)*len(src)/laneCount
 		oldest := l.pending + lookBehind
 		simd.Fill(l.table[:], uint16(-cast.Padding(src[oldest:], 1<<16)))
-		l.next, l.limit, l.missStep, l.skip = oldest+1, l.end-probeSize, 1, 0
+		l.next, l.limit, l.skip = oldest+1, l.end-margin, 0
 		l.outStart, l.out = out, out
 		size := l.end - l.pending
 		out += size + size/32 + 2*probeSize
@@ -96,21 +107,29 @@ func (e *encoder) start(src []byte, out int) {
 }
 
 // runRound reports whether any input is left.
-func (e *encoder) runRound(room, src []byte) (more bool) {
+func (e *encoder) runRound(room, src []byte, learning bool) (more bool) {
+	e.stride.active = e.stride.active && !learning
+	for i := range e.lanes {
+		l := &e.lanes[i]
+		l.missStep = 1
+		if l.sparse && !learning && !e.stride.active {
+			l.missStep = sparseStep
+		}
+	}
 	probeAVX2(e, &src[0])
 	for i := range e.lanes {
 		l := &e.lanes[i]
 		searched, before := int(l.at[round]-l.at[0]), l.pending-l.out
 		matches := emitAVX2(e, l, &room[0], &src[0])
-		l.missStep = 1
-		if gained := l.pending - l.out - before; gained < searched/sparseGain {
-			l.missStep = sparseStep
+		if learning {
+			e.stride.record(e.starts[:matches], l.at[round]-uint32(l.next))
 		}
-		l.skip = min(2*l.skip+minSkip, maxSkip)
+		l.sparse = l.pending-l.out-before < searched/sparseGain
+		l.skip = min(4*l.skip+minSkip, maxSkip)
 		if matches > 0 {
 			l.skip = 0
 		}
-		l.next = min(l.next+l.skip, l.end)
+		l.next = min(l.next+l.skip, l.limit)
 		more = more || l.next < l.limit
 	}
 	return more

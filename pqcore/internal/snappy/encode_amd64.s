@@ -7,60 +7,76 @@
 // The method is described in encode_amd64.go.
 
 #define LANE(k) (encoder_lanes+k*lane__size)
+#define STRIDE  encoder_stride
+#define ORIGIN  40(SP)
 
 // A multiplier whose low 24 bits are zero hashes just the first five bytes.
 #define MULTIPLIER 0xb185ebca87000000
 
-#define START(k, p) \
+#define START(k, p, v) \
 	MOVQ (LANE(k)+lane_next)(DI), p   \
-	ADDQ SI, p                        \
+	ADDQ DX, p                        \
 	MOVQ (LANE(k)+lane_limit)(DI), AX \
-	ADDQ SI, AX                       \
-	MOVQ AX, (8*k)(SP)
+	ADDQ DX, AX                       \
+	MOVQ AX, (8*k)(SP)                \
+	MOVQ -1(p), v
 
 // PROBE looks up the bytes at p and advances p past the match, or by the lane's step if it is under 4 bytes, so the
-// distance between two probes tells which it was. The byte before p is entered too: inside a match, nothing else is.
+// distance tells which it was. The byte before p is entered too: inside a match, nothing else is.
 //
 // A table entry is 16 bits of an address, which always names one of the 65536 bytes before p. That is inside the
 // lane, because the table starts out naming the lane's beginning.
-#define PROBE(k, p, long, advance, done) \
-	MOVL      p, (LANE(k)+lane_at)(R12)                  \
-	CMPQ      p, (8*k)(SP)                               \
-	JAE       done                                       \
-	MOVQ      (p), AX                                    \
-	IMULQ     R13, AX                                    \
-	SHRQ      $(64-const_tableBits), AX                  \
-	MOVWLZX   (LANE(k)+lane_table)(DI)(AX*2), CX         \
-	MOVW      p, (LANE(k)+lane_table)(DI)(AX*2)          \
-	SUBL      p, CX                                      \
-	MOVWLZX   CX, CX                                     \
-	VMOVDQU   (-const_lookBehind-65536)(p)(CX*1), Y0     \
-	VPCMPEQB  (-const_lookBehind)(p), Y0, Y0             \
-	VPMOVMSKB Y0, AX                                     \
-	MOVQ      -1(p), BX                                  \
-	IMULQ     R13, BX                                    \
-	SHRQ      $(64-const_tableBits), BX                  \
-	LEAL      -1(p), DX                                  \
-	MOVW      DX, (LANE(k)+lane_table)(DI)(BX*2)         \
-	MOVW      CX, (LANE(k)+lane_found)(R12)              \
-	MOVB      AX, (LANE(k)+lane_found+2)(R12)            \
-	SARL      $const_lookBehind, AX                      \
-	INCL      AX                                         \
-	JZ        long                                       \
-	TZCNTL    AX, AX                                     \
-	CMPL      AX, $4                                     \
-	CMOVLLT   (LANE(k)+lane_missStep)(DI), AX            \
-advance:                                                     \
-	ADDQ      AX, p                                      \
+//
+// v holds the 8 bytes at p-1. They are loaded a turn early, so that they never wait behind another lane's stores.
+#define PROBE(k, p, v, long, advance, load, idle, done) \
+	MOVL      p, (LANE(k)+lane_at)(R12)              \
+	CMPQ      p, (8*k)(SP)                           \
+	JAE       idle                                   \
+	RORXQ     $8, v, AX                              \
+	IMULQ     R13, AX                                \
+	IMULQ     R13, v                                 \
+	SHRQ      $(64-const_tableBits), AX              \
+	SHRQ      $(64-const_tableBits), v               \
+	MOVWLZX   (LANE(k)+lane_table)(DI)(AX*2), CX     \
+	MOVW      p, (LANE(k)+lane_table)(DI)(AX*2)      \
+	LEAL      -1(p), DX                              \
+	MOVW      DX, (LANE(k)+lane_table)(DI)(v*2)      \
+	SUBL      p, CX                                  \
+	MOVWLZX   CX, CX                                 \
+	VMOVDQU   (-const_lookBehind-65536)(p)(CX*1), Y0 \
+	VPCMPEQB  (-const_lookBehind)(p), Y0, Y0         \
+	VPMOVMSKB Y0, AX                                 \
+	MOVW      CX, (LANE(k)+lane_found)(R12)          \
+	MOVB      AX, (LANE(k)+lane_found+2)(R12)        \
+	SARL      $const_lookBehind, AX                  \
+	INCL      AX                                     \
+	JZ        long                                   \
+	TZCNTL    AX, AX                                 \
+	CMPL      AX, $4                                 \
+	CMOVLLT   (LANE(k)+lane_missStep)(DI), AX        \
+advance:                                                 \
+	ADDQ      AX, p                                  \
+	MOVL      p, (LANE(k)+lane_until)(R12)           \
+	CMPB      (STRIDE+stride_active)(DI), $0                     \
+	JEQ       load                                   \
+	MOVQ      p, AX                                  \
+	SUBQ      ORIGIN, AX                             \
+	IMULQ     (STRIDE+stride_reciprocal)(DI), AX                 \
+	SHRQ      $56, AX                                \
+	MOVBLZX   (STRIDE+stride_jumps)(DI)(AX*1), AX                \
+	ADDQ      AX, p                                  \
+load:                                                    \
+	MOVQ      -1(p), v                               \
 done:
 
-// EXTEND follows a match that fills the probe.
-#define EXTEND(k, p, long, again, advance, done) \
+// RARELY holds the branches of PROBE that are seldom taken: a match that fills the probe, and a finished lane.
+#define RARELY(k, p, long, again, advance, idle, done) \
 long:                                                  \
 	ADDQ      $(const_probeSize-const_lookBehind), p \
 again:                                                 \
+	XORL      AX, AX                               \
 	CMPQ      p, (8*k)(SP)                         \
-	JA        done                                 \
+	JA        advance                              \
 	VMOVDQU   -65536(p)(CX*1), Y0                  \
 	VPCMPEQB  (p), Y0, Y0                          \
 	VPMOVMSKB Y0, AX                               \
@@ -68,36 +84,42 @@ again:                                                 \
 	TZCNTL    AX, AX                               \
 	JCC       advance                              \
 	ADDQ      $32, p                               \
-	JMP       again
+	JMP       again                                \
+idle:                                                  \
+	MOVL      p, (LANE(k)+lane_until)(R12)         \
+	JMP       done
 
 #define FINISH(k, p) \
 	MOVL p, (LANE(k)+lane_at)(R12) \
-	SUBQ SI, p                     \
+	SUBQ DX, p                     \
 	MOVQ p, (LANE(k)+lane_next)(DI)
 
 // func probeAVX2(e *encoder, src *byte)
 //
 // R8 to R11 are the lanes' positions, and their limits are on the stack. R12 is e plus 4 for each probe so far.
-TEXT ·probeAVX2(SB), NOSPLIT, $32-16
+TEXT ·probeAVX2(SB), NOSPLIT, $48-16
 	MOVQ e+0(FP), DI
-	MOVQ src+8(FP), SI
-	START(0, R8)
-	START(1, R9)
-	START(2, R10)
-	START(3, R11)
+	MOVQ src+8(FP), DX
+	MOVQ DX, ORIGIN
+	START(0, R8, BX)
+	START(1, R9, SI)
+	START(2, R10, R14)
+	START(3, R11, R15)
 	MOVQ $MULTIPLIER, R13
 	MOVQ DI, R12
-	LEAQ (4*const_round)(DI), R14
+	LEAQ (4*const_round)(DI), AX
+	MOVQ AX, 32(SP)
 	PCALIGN $32
 
 loop:
-	PROBE(0, R8, long0, advance0, done0)
-	PROBE(1, R9, long1, advance1, done1)
-	PROBE(2, R10, long2, advance2, done2)
-	PROBE(3, R11, long3, advance3, done3)
+	PROBE(0, R8, BX, long0, advance0, load0, idle0, done0)
+	PROBE(1, R9, SI, long1, advance1, load1, idle1, done1)
+	PROBE(2, R10, R14, long2, advance2, load2, idle2, done2)
+	PROBE(3, R11, R15, long3, advance3, load3, idle3, done3)
 	ADDQ $4, R12
-	CMPQ R12, R14
+	CMPQ R12, 32(SP)
 	JB   loop
+	MOVQ src+8(FP), DX
 	FINISH(0, R8)
 	FINISH(1, R9)
 	FINISH(2, R10)
@@ -105,10 +127,10 @@ loop:
 	VZEROUPPER
 	RET
 
-	EXTEND(0, R8, long0, again0, advance0, done0)
-	EXTEND(1, R9, long1, again1, advance1, done1)
-	EXTEND(2, R10, long2, again2, advance2, done2)
-	EXTEND(3, R11, long3, again3, advance3, done3)
+	RARELY(0, R8, long0, again0, advance0, idle0, done0)
+	RARELY(1, R9, long1, again1, advance1, idle1, done1)
+	RARELY(2, R10, long2, again2, advance2, idle2, done2)
+	RARELY(3, R11, long3, again3, advance3, idle3, done3)
 
 DWORDS(three, 3)
 DWORDS(lowNibble, 15)
@@ -145,7 +167,7 @@ TEXT ·emitAVX2(SB), NOSPLIT, $0-40
 
 pick:
 	VMOVDQU   lane_at(R9)(BX*4), Y0
-	VMOVDQU   (lane_at+4)(R9)(BX*4), Y1
+	VMOVDQU   lane_until(R9)(BX*4), Y1
 	VMOVDQU   lane_found(R9)(BX*4), Y2
 	VPSUBD    Y0, Y1, Y3
 	VPCMPGTD  Y8, Y3, Y3
