@@ -1,0 +1,39 @@
+package pool
+
+import "github.com/chevron/chevron/internal/cast"
+
+// Reserve returns s, with its length and contents, and with capacity for n more elements that hold anything.
+// s is nil or from an earlier call with the same allocator. Its capacity is always the whole allocation.
+func Reserve[T cast.Plain](a Allocator, s []T, n int) []T {
+	if n <= cap(s)-len(s) {
+		return s
+	}
+	size := (max(len(s)+n, cap(s)+cap(s)/2)*cast.Size[T]() + alignment - 1) &^ (alignment - 1)
+	var b []byte
+	if p, ok := a.(*Pool); ok {
+		b = p.Get(size)
+	} else {
+		b = a.Allocate(size)[:size:size]
+	}
+	grown := append(cast.Slice[T](b)[:0], s...)
+	Release(a, s)
+	return grown
+}
+
+// Make returns n elements that hold anything, as Reserve does.
+func Make[T cast.Plain](a Allocator, n int) []T { return Reserve[T](a, nil, n)[:n] }
+
+// Release frees a slice from Reserve or Make. It ignores nil.
+func Release[T cast.Plain](a Allocator, s []T) {
+	if cap(s) > 0 {
+		a.Free(cast.Bytes(s[:cap(s)]))
+	}
+}
+
+// For returns a itself if it is a Pool, and otherwise a new one, to hold buffers that a's owner never sees.
+func For(a Allocator) *Pool {
+	if p, ok := a.(*Pool); ok {
+		return p
+	}
+	return new(Pool)
+}

@@ -1,0 +1,161 @@
+package nested
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/simd"
+)
+
+// A Shredder follows the arrays from a column down to one leaf, and builds that leaf's levels. At each step it stands
+// at a range of one array's slots, which it numbers from 0. The zero value is ready for Reset, which reuses its memory.
+type Shredder struct {
+	rep, def []uint16 // an entry that has met no null and no empty list yet has the def open
+	level    uint16   // the definition level that such entries have reached
+	depth    uint16   // of lists entered
+
+	length int
+	// reached has a bit for each slot, set for those that the open entries stand at, in order.
+	// The others are null, or hidden under a null. It is empty while all are reached.
+	reached []byte
+
+	spareRep, spareDef []uint16
+	spareBits          []byte
+}
+
+const open = math.MaxUint16
+
+// ErrNull reports a null where the schema allows none.
+var ErrNull = errors.New("a field that is not nullable holds a null")
+
+var errShape = errors.New("an array's offsets or validity bitmap do not match its length")
+
+// Reset starts at some rows of the column's array.
+func (s *Shredder) Reset(rows int) {
+	rows = max(rows, 0)
+	s.rep, s.def, s.reached = s.rep[:0], resize(s.def, rows), s.reached[:0]
+	s.level, s.depth, s.length = 0, 0, rows
+	simd.Fill(s.def, open)
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+func (s *Shredder) isReached(slot int) bool { return len(s.reached) == 0 || bitmap.Get(s.reached, slot) }
+
+// Nulls applies this array's validity bitmap, which has the first slot at offset, or is nil.
+// It returns ErrNull if the array is not optional and a null in it is not hidden under another.
+func (s *Shredder) Nulls(valid []byte, offset int, optional bool) error {
+	if valid != nil && (offset < 0 || s.length > 8*len(valid)-offset) {
+		return errShape
+	}
+	if valid != nil && simd.CountBits(valid, offset, s.length) < s.length {
+		if closed := s.closeNulls(valid, offset); closed && !optional {
+			return ErrNull
+		}
+	}
+	if optional {
+		s.level++
+	}
+	return nil
+}
+
+// closeNulls closes the entries at null slots, and reports whether there were any.
+func (s *Shredder) closeNulls(valid []byte, offset int) (closed bool) {
+	s.spareBits = resize(s.spareBits, bitmap.Size(s.length)+bitmap.Slack)
+	remaining := bitmap.NewWriter(s.spareBits, 0)
+	def, entry := s.def, 0
+	for slot := 0; slot < s.length; slot += bitmap.Step {
+		n := min(bitmap.Step, s.length-slot)
+		reached, present := uint64(1)<<n-1, bitmap.Load(valid, offset+slot, n)
+		if len(s.reached) > 0 {
+			reached = bitmap.Load(s.reached, slot, n)
+		}
+		remaining.Put(reached&present, n)
+		closed = closed || reached&^present != 0
+		entry = closeEntries(def, entry, reached, present, s.level)
+	}
+	s.reached, s.spareBits = s.spareBits, s.reached
+	return closed
+}
+
+// closeEntries gives each bit of reached one open entry from def[entry:], and closes it at level unless the bit is in
+// present. Nulls fall at random, so it does not branch on them.
+func closeEntries(def []uint16, entry int, reached, present uint64, level uint16) int {
+	for ; reached != 0; entry++ {
+		current, lowest := def[entry], reached&-reached
+		if current != open {
+			lowest = 0
+		}
+		if lowest&^present != 0 {
+			current = level
+		}
+		def[entry], reached = current, reached^lowest
+	}
+	return entry
+}
+
+// List treats this array as a list with these offsets, one more than it has slots. It moves to the slots of the child
+// from the first offset to the last.
+func List[O int32 | int64](s *Shredder, offsets []O) error {
+	if len(offsets) != s.length+1 || offsets[0] < 0 || !slices.IsSorted(offsets) ||
+		int64(offsets[s.length]-offsets[0]) > math.MaxInt32 {
+		return errShape
+	}
+	if s.depth == 0 {
+		s.rep = resize(s.rep, len(s.def))
+		clear(s.rep)
+	}
+	children := int(offsets[s.length] - offsets[0])
+	s.depth++
+
+	// Most entries will be elements that continue their list, so fill in those and then visit only each list's first.
+	rep, def := resize(s.spareRep, len(s.def)+children), resize(s.spareDef, len(s.def)+children)
+	simd.Fill(rep, s.depth)
+	simd.Fill(def, open)
+	out, slot, elements := 0, 0, 0
+	for entry, level := range s.def {
+		size := 0
+		if level == open {
+			for !s.isReached(slot) {
+				slot++
+			}
+			if size = int(offsets[slot+1] - offsets[slot]); size == 0 {
+				level = s.level
+			}
+			slot++
+		}
+		rep[out], def[out] = s.rep[entry], level
+		out, elements = out+max(size, 1), elements+size
+	}
+	s.rep, s.def, s.spareRep, s.spareDef = rep[:out], def[:out], s.rep, s.def
+
+	if s.spareBits = s.spareBits[:0]; elements < children { // some lists that are not reached are not empty
+		s.spareBits = resize(s.spareBits, bitmap.Size(children)+bitmap.Slack)
+		reached := bitmap.NewWriter(s.spareBits, 0)
+		for slot := range s.length {
+			reached.Fill(s.isReached(slot), int(offsets[slot+1]-offsets[slot]))
+		}
+	}
+	s.reached, s.spareBits, s.length = s.spareBits, s.reached, children
+	s.level++
+	return nil
+}
+
+// Levels ends the walk at the leaf. rep is nil if there was no list. present has a bit for each of the leaf's slots
+// that Parquet stores a value for, or is nil if that is all of them. All three last until the next Reset.
+func (s *Shredder) Levels() (rep, def []uint16, present []byte) {
+	def, level := s.def, s.level
+	for i, d := range def {
+		def[i] = min(d, level)
+	}
+	if s.depth > 0 {
+		rep = s.rep
+	}
+	if len(s.reached) > 0 {
+		present = s.reached
+	}
+	s.def, s.reached, s.length = s.def[:0], s.reached[:0], 0
+	return rep, def, present
+}

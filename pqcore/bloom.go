@@ -1,0 +1,150 @@
+package pqcore
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// A split-block Bloom filter is an array of blocks. The high half of a value's hash picks a block, and the low half
+// one bit in each of that block's eight words.
+const (
+	bloomBlockSize    = 32
+	bloomBitsPerValue = 10.5 // at most 1% false positives, and fewer once the size is rounded up
+	maxBloomSize      = 128 << 20
+	maxBloomHeader    = 64
+
+	// Up to this many values are probed with a read each, which spares reading a filter of megabytes.
+	maxBloomProbes = 8
+)
+
+var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
+
+func bloomBlockOffset(hash uint64, size int64) int64 {
+	return int64(hash>>32*uint64(size/bloomBlockSize)>>32) * bloomBlockSize
+}
+
+func bloomBit(hash uint64, word int) uint32 { return 1 << (uint32(hash) * bloomSalts[word] >> 27) }
+
+func bloomBlockHas(block []byte, hash uint64) bool {
+	for i, word := range cast.Slice[uint32](block[:bloomBlockSize]) {
+		if word&bloomBit(hash, i) == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// A BloomFilter tells which values a chunk cannot hold. It reads from the file as needed, and is not safe for
+// concurrent use.
+type BloomFilter struct {
+	chunk  *Chunk
+	bitset extent
+	loaded []byte
+}
+
+// BloomFilter reads the header of the chunk's filter. It returns nil if there is none of a kind that we know.
+func (c *Chunk) BloomFilter() (*BloomFilter, error) {
+	header, err := c.readExtent(extent{c.bloom.offset, min(maxBloomHeader, c.file.footerAt-c.bloom.offset)})
+	if header == nil {
+		return nil, err
+	}
+	var size int64
+	known := 0 // of algorithm, hash and compression, each of which has one choice so far
+	d := thrift.NewDecoder(header)
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I32:
+			size = d.Int64()
+		case 2 | thrift.Struct, 3 | thrift.Struct, 4 | thrift.Struct:
+			if decodeChoice(&d) == 1 {
+				known++
+			}
+		default:
+			d.Skip(f)
+		}
+	}
+	bitset := extent{c.bloom.offset + int64(d.Pos()), size}
+	if d.Err() != nil || known != 3 || size <= 0 || size%bloomBlockSize != 0 || size > maxBloomSize ||
+		!c.file.holds(bitset.offset, size) || c.bloom.length > 0 && c.bloom.length != int64(d.Pos())+size {
+		return nil, nil
+	}
+	return &BloomFilter{chunk: c, bitset: bitset}, nil
+}
+
+// Size returns the filter's size in bytes.
+func (b *BloomFilter) Size() int64 { return b.bitset.length }
+
+// Load reads the whole filter, so that MayContain reads nothing more.
+func (b *BloomFilter) Load() (err error) {
+	if b.loaded == nil {
+		b.loaded, err = b.chunk.readExtent(b.bitset)
+	}
+	return err
+}
+
+// MayContain returns false only if the chunk holds none of these physical values.
+func (b *BloomFilter) MayContain(values ...[]byte) (bool, error) {
+	if len(values) > maxBloomProbes {
+		if err := b.Load(); err != nil {
+			return true, err
+		}
+	}
+	for _, value := range values {
+		hash := xxhash.Sum64(value)
+		at := bloomBlockOffset(hash, b.bitset.length)
+		var block []byte
+		if b.loaded != nil {
+			block = b.loaded[at:]
+		} else {
+			var err error
+			if block, err = b.chunk.readExtent(extent{b.bitset.offset + at, bloomBlockSize}); block == nil {
+				return true, err
+			}
+		}
+		if bloomBlockHas(block, hash) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// encodeBloomFilter returns the header and bitset of a filter that is sized for the distinct hashes.
+func encodeBloomFilter(hashes []uint64) []byte {
+	wanted := int(estimateDistinct(hashes) * bloomBitsPerValue / 8)
+	size := min(1<<bits.Len(uint(max(wanted, bloomBlockSize)-1)), maxBloomSize) // Arrow C++ needs a power of two
+	bitset := make([]uint32, size/4)
+	for _, hash := range hashes {
+		block := bitset[bloomBlockOffset(hash, int64(size))/4:][:len(bloomSalts)]
+		for i := range block {
+			block[i] |= bloomBit(hash, i)
+		}
+	}
+	header := thrift.Encode(func(e *thrift.Encoder) {
+		e.Int32(1, size)
+		for id := int16(2); id <= 4; id++ {
+			encodeChoice(e, id, 1)
+		}
+	})
+	return slices.Concat(header, cast.Bytes(bitset))
+}
+
+// estimateDistinct counts linearly: by how much of a bitmap the hashes leave clear.
+func estimateDistinct(hashes []uint64) float64 {
+	seen := make([]uint64, len(hashes)/32+1)
+	size := uint64(64 * len(seen))
+	for _, hash := range hashes {
+		bit, _ := bits.Mul64(hash, size)
+		seen[bit/64] |= 1 << (bit % 64)
+	}
+	set := 0
+	for _, word := range seen {
+		set += bits.OnesCount64(word)
+	}
+	return -float64(size) * math.Log1p(-float64(set)/float64(size))
+}

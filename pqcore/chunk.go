@@ -1,0 +1,169 @@
+package pqcore
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// A Chunk is the metadata of one column in one row group. Callers must not change its fields.
+type Chunk struct {
+	Column   *Column
+	RowGroup int
+	Rows     int64
+	Entries  int64 // pairs of levels: one for each value, null or empty list
+
+	Offset     int64 // of the first page
+	StoredSize int64
+	Size       int64 // once decompressed
+	Codec      Codec
+	Encodings  []Encoding
+	PageCounts []PageCount // empty if the writer did not count
+	Statistics Statistics
+
+	file                            *File
+	offsetIndex, columnIndex, bloom extent
+}
+
+// A PageCount is how many of a chunk's pages have one type and encoding.
+type PageCount struct {
+	Type     PageType
+	Encoding Encoding
+	Count    int
+}
+
+// An extent is a range of the file. Its offset is 0 if it is absent.
+type extent struct{ offset, length int64 }
+
+// Chunk decodes the metadata of one chunk.
+func (f *File) Chunk(rowGroup, column int) (*Chunk, error) {
+	if rowGroup < 0 || rowGroup >= len(f.RowGroups) || column < 0 || column >= len(f.Schema.Columns) {
+		return nil, fmt.Errorf("there is no column %d in row group %d", column, rowGroup)
+	}
+	group := &f.RowGroups[rowGroup]
+	c := &Chunk{Column: f.Schema.Columns[column], RowGroup: rowGroup, Rows: group.Rows, Entries: -1, file: f}
+	c.Statistics = unknownStatistics
+	d := thrift.NewDecoder(f.footer[group.chunks[column]:])
+	if err := c.decode(&d); err != nil {
+		return nil, c.Wrap(err)
+	}
+	return c, nil
+}
+
+// Wrap returns err as an *Error at this chunk.
+func (c *Chunk) Wrap(err error) error { return c.errorAt(-1, err) }
+
+func (c *Chunk) errorAt(offset int64, err error) error {
+	return &Error{File: c.file.name, RowGroup: c.RowGroup, Column: c.Column.name(), Offset: offset, Err: err}
+}
+
+func (c *Chunk) decode(d *thrift.Decoder) error {
+	var physical Type
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.Binary:
+			if path := d.Text(); path != "" {
+				return fault.Unsupported("the data is in another file, %q; read that file", path)
+			}
+		case 3 | thrift.Struct:
+			physical = c.decodeMetadata(d)
+		case 4 | thrift.I64:
+			c.offsetIndex.offset = d.Int64()
+		case 5 | thrift.I32:
+			c.offsetIndex.length = d.Int64()
+		case 6 | thrift.I64:
+			c.columnIndex.offset = d.Int64()
+		case 7 | thrift.I32:
+			c.columnIndex.length = d.Int64()
+		case 8 | thrift.Struct, 9 | thrift.Binary:
+			return fault.Unsupported("the column is encrypted, and Chevron does not decrypt; --columns can leave it out")
+		default:
+			d.Skip(f)
+		}
+	}
+	switch {
+	case d.Err() != nil:
+		return fault.Corrupt("the chunk's metadata is damaged: %w", d.Err())
+	case physical != c.Column.Type:
+		return fault.Corrupt("the chunk is %v, and the schema says %v", physical, c.Column.Type)
+	case c.Entries < c.Rows || c.Entries > c.Rows && (c.Column.MaxRep == 0 || c.Rows == 0):
+		return fault.Corrupt("the chunk claims %d values for %d rows", c.Entries, c.Rows)
+	case c.Entries > 0 && (!c.file.holds(c.Offset, c.StoredSize) || c.Size < 0):
+		return fault.Corrupt("the chunk claims %d bytes from byte %d, which the file does not have", c.StoredSize, c.Offset)
+	}
+	return nil
+}
+
+func (c *Chunk) decodeMetadata(d *thrift.Decoder) (physical Type) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I32:
+			physical = typeOf(d.Int())
+		case 2 | thrift.List:
+			c.Encodings = make([]Encoding, d.List(thrift.I32))
+			for i := range c.Encodings {
+				c.Encodings[i] = Encoding(d.Int())
+			}
+		case 4 | thrift.I32:
+			c.Codec = Codec(d.Int() + 1)
+		case 5 | thrift.I64:
+			c.Entries = d.Int64()
+		case 6 | thrift.I64:
+			c.Size = d.Int64()
+		case 7 | thrift.I64:
+			c.StoredSize = d.Int64()
+		case 9 | thrift.I64, 11 | thrift.I64:
+			// Either of the data page and dictionary page offsets can be 0 or point at the other.
+			if offset := d.Int64(); offset > 0 && (c.Offset == 0 || offset < c.Offset) {
+				c.Offset = offset
+			}
+		case 12 | thrift.Struct:
+			c.Statistics = c.decodeStatistics(d)
+		case 13 | thrift.List:
+			c.PageCounts = decodeStructs(d, decodePageCount)
+		case 14 | thrift.I64:
+			c.bloom.offset = d.Int64()
+		case 15 | thrift.I32:
+			c.bloom.length = d.Int64()
+		default:
+			d.Skip(f)
+		}
+	}
+	return physical
+}
+
+func decodePageCount(d *thrift.Decoder) (p PageCount) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I32:
+			p.Type = PageType(d.Int())
+		case 2 | thrift.I32:
+			p.Encoding = Encoding(d.Int())
+		case 3 | thrift.I32:
+			p.Count = d.Int()
+		default:
+			d.Skip(f)
+		}
+	}
+	return p
+}
+
+// DictionaryOnly reports whether the metadata shows that every value is in the chunk's dictionary.
+func (c *Chunk) DictionaryOnly() bool {
+	if len(c.PageCounts) > 0 {
+		indexed := false
+		for _, p := range c.PageCounts {
+			if p.Type.holdsData() && !p.Encoding.isDictionary() {
+				return false
+			}
+			indexed = indexed || p.Type.holdsData()
+		}
+		return indexed
+	}
+	// With RLE_DICTIONARY, PLAIN may be the dictionary page's encoding or a fallback, so only the old name is proof.
+	return slices.Contains(c.Encodings, PlainDictionary) && !slices.ContainsFunc(c.Encodings, func(e Encoding) bool {
+		return e != PlainDictionary && e != RLE && e != BitPacked
+	})
+}

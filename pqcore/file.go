@@ -1,0 +1,135 @@
+package pqcore
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerSize    = 8 // the footer's length and the magic
+)
+
+// An Allocator provides the buffers of Vectors. Any arrow-go memory.Allocator is one.
+type Allocator interface {
+	Allocate(size int) []byte
+	Reallocate(size int, b []byte) []byte
+	Free(b []byte)
+}
+
+// ReadOptions configure a File. The zero value is the default.
+type ReadOptions struct {
+	Name      string // what errors call the file
+	Limits    Limits
+	Allocator Allocator
+}
+
+// A File is an open Parquet file. It is safe for concurrent use; callers must not change its fields.
+type File struct {
+	Schema    *Schema
+	RowGroups []RowGroup
+	Rows      int64 // summed over the row groups, because some writers leave the footer's total at 0
+	Metadata  []KeyValue
+	CreatedBy string
+
+	source    io.ReaderAt
+	name      string
+	limits    Limits
+	allocator Allocator
+	scratch   *pool.Pool
+
+	footer   []byte
+	footerAt int64
+	orders   []columnOrder
+	quirks   quirks
+}
+
+// A KeyValue is an entry of a file's metadata.
+type KeyValue struct{ Key, Value string }
+
+// A RowGroup is a run of rows.
+type RowGroup struct {
+	Rows     int64
+	SortedBy []SortingColumn
+
+	chunks []uint32 // where each column's metadata starts in the footer
+}
+
+// A SortingColumn is one key of the order that a row group's rows are in.
+type SortingColumn struct {
+	Column                 int
+	Descending, NullsFirst bool
+}
+
+// Open reads the footer of the size bytes in source. It leaves the metadata of chunks for Chunk to decode.
+func Open(source io.ReaderAt, size int64, opts ReadOptions) (*File, error) {
+	f := &File{source: source, name: opts.Name, limits: opts.Limits.withDefaults(), allocator: opts.Allocator}
+	f.scratch = pool.For(opts.Allocator)
+	if f.allocator == nil {
+		f.allocator = f.scratch
+	}
+	if err := f.readFooter(size); err != nil {
+		return nil, &Error{File: f.name, RowGroup: -1, Offset: -1, Err: err}
+	}
+	if err := f.decodeFooter(); err != nil {
+		return nil, &Error{File: f.name, RowGroup: -1, Offset: f.footerAt, Err: err}
+	}
+	return f, nil
+}
+
+// FooterSize returns the bytes of metadata at the end of the file.
+func (f *File) FooterSize() int { return len(f.footer) }
+
+func (f *File) readFooter(size int64) error {
+	if size <= 0 {
+		return fault.Corrupt("the file is empty")
+	}
+	var trailer [trailerSize]byte
+	if size >= int64(len(magic)+trailerSize) {
+		if err := f.readAt(trailer[:], size-trailerSize); err != nil {
+			return err
+		}
+	}
+	switch string(trailer[4:]) {
+	case magic:
+	case encryptedMagic:
+		return fault.Unsupported("the footer is encrypted, and Chevron does not decrypt")
+	default:
+		var head [len(magic)]byte
+		if f.readAt(head[:], 0) == nil && string(head[:]) == magic {
+			return fault.Corrupt("the Parquet file is truncated: it ends at byte %d with no footer", size)
+		}
+		return fault.Corrupt("not a Parquet file: neither byte 0 nor the end has %q", magic)
+	}
+	length := int64(binary.LittleEndian.Uint32(trailer[:]))
+	if f.footerAt = size - trailerSize - length; f.footerAt < int64(len(magic)) {
+		return fault.Corrupt("the footer claims %d bytes, in a file of %d", length, size)
+	}
+	if length > int64(f.limits.FooterSize) {
+		return overLimit("the footer's size", f.limits.FooterSize, "footer-size")
+	}
+	f.footer = make([]byte, length)
+	return f.readAt(f.footer, f.footerAt)
+}
+
+// readAt fills b.
+func (f *File) readAt(b []byte, offset int64) error {
+	n, err := f.source.ReadAt(b, offset)
+	switch {
+	case n == len(b):
+		return nil
+	case err == nil || errors.Is(err, io.EOF):
+		return fault.Corrupt("the file ends early, at byte %d: %w", offset+int64(n), io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
+// holds reports whether a claimed range lies between the leading magic and the footer.
+func (f *File) holds(offset, length int64) bool {
+	return offset >= int64(len(magic)) && offset <= f.footerAt && length >= 0 && length <= f.footerAt-offset
+}

@@ -1,0 +1,129 @@
+package pqcore
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+func (f *File) decodeFooter() error {
+	d := new(thrift.NewDecoder(f.footer))
+	listsRowGroups := false
+	for field := d.Next(0); field != 0; field = d.Next(field) {
+		switch field {
+		case 2 | thrift.List:
+			f.Schema = decodeSchema(d, f.limits)
+		case 4 | thrift.List:
+			f.RowGroups, listsRowGroups = decodeStructs(d, decodeRowGroup), true
+		case 5 | thrift.List:
+			f.Metadata = decodeStructs(d, decodeKeyValue)
+		case 6 | thrift.Binary:
+			f.CreatedBy = d.Text()
+		case 7 | thrift.List:
+			f.orders = decodeStructs(d, func(d *thrift.Decoder) columnOrder { return columnOrder(decodeChoice(d)) })
+		default:
+			d.Skip(field)
+		}
+	}
+	switch err := d.Err(); {
+	case errors.Is(err, ErrLimit):
+		return err
+	case err != nil:
+		return fault.Corrupt("the footer is damaged: %w", err)
+	case f.Schema == nil || !listsRowGroups:
+		return fault.Corrupt("the footer lacks its schema or its row groups")
+	}
+	for i, group := range f.RowGroups {
+		if len(group.chunks) != len(f.Schema.Columns) {
+			return fault.Corrupt("row group %d has %d columns, and the schema %d", i, len(group.chunks), len(f.Schema.Columns))
+		}
+		if group.Rows < 0 || group.Rows > math.MaxInt64-f.Rows {
+			return fault.Corrupt("row group %d claims %d rows", i, group.Rows)
+		}
+		f.Rows += group.Rows
+	}
+	f.quirks = quirksOf(f.CreatedBy)
+	return nil
+}
+
+// decodeStructs reads a list of structs. It grows with those really there, not with the length claimed.
+func decodeStructs[T any](d *thrift.Decoder, decode func(*thrift.Decoder) T) []T {
+	n := d.List(thrift.Struct)
+	list := make([]T, 0, min(n, 1024))
+	for ; n > 0 && d.Err() == nil; n-- {
+		list = append(list, decode(d))
+	}
+	return list
+}
+
+func decodeRowGroup(d *thrift.Decoder) RowGroup {
+	group := RowGroup{Rows: -1}
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.List:
+			group.chunks = make([]uint32, d.List(thrift.Struct))
+			for i := range group.chunks {
+				group.chunks[i] = uint32(d.Pos())
+				d.Skip(thrift.Struct)
+			}
+		case 3 | thrift.I64:
+			group.Rows = d.Int64()
+		case 4 | thrift.List:
+			group.SortedBy = decodeStructs(d, decodeSortingColumn)
+		default:
+			d.Skip(f)
+		}
+	}
+	if group.Rows < 0 {
+		d.Fail(errors.New("a row group has no row count"))
+	}
+	return group
+}
+
+func decodeSortingColumn(d *thrift.Decoder) (s SortingColumn) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I32:
+			s.Column = d.Int()
+		case 2 | thrift.Bool:
+			s.Descending = d.Bool()
+		case 3 | thrift.Bool:
+			s.NullsFirst = d.Bool()
+		default:
+			d.Skip(f)
+		}
+	}
+	return s
+}
+
+func decodeKeyValue(d *thrift.Decoder) (kv KeyValue) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.Binary:
+			kv.Key = d.Text()
+		case 2 | thrift.Binary:
+			kv.Value = d.Text()
+		default:
+			d.Skip(f)
+		}
+	}
+	return kv
+}
+
+// quirks are the known faults of the program that wrote a file.
+type quirks struct {
+	badBinaryBounds bool // parquet-mr before 1.8.0 reused the buffers that held them (PARQUET-251)
+	chainedPrefixes bool // and let DELTA_BYTE_ARRAY pages refer to the page before (PARQUET-246)
+}
+
+func quirksOf(createdBy string) quirks {
+	var major, minor int
+	_, _ = fmt.Sscanf(createdBy, "parquet-mr version %d.%d", &major, &minor) // with no version, assume the oldest
+	mayBeJava := createdBy == "" || strings.HasPrefix(createdBy, "parquet-mr")
+	old := mayBeJava && (major < 1 || major == 1 && minor < 8)
+	return quirks{badBinaryBounds: old, chainedPrefixes: old}
+}

@@ -1,0 +1,189 @@
+package pqcore
+
+import (
+	"slices"
+
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// A PageLocation is one data page in a chunk's offset index.
+type PageLocation struct {
+	Offset   int64
+	Size     int // stored, with the header
+	FirstRow int64
+}
+
+// readExtent returns the bytes of an optional structure, or nil if it is absent or out of place.
+func (c *Chunk) readExtent(e extent) ([]byte, error) {
+	if !c.file.holds(e.offset, e.length) || e.length == 0 || e.length > int64(c.file.limits.FooterSize) {
+		return nil, nil
+	}
+	b := make([]byte, e.length)
+	if err := c.file.readAt(b, e.offset); err != nil {
+		return nil, c.errorAt(e.offset, err)
+	}
+	return b, nil
+}
+
+// HasPageIndex reports whether the chunk claims an offset index and a column index.
+func (c *Chunk) HasPageIndex() (offsets, statistics bool) {
+	return c.offsetIndex.offset > 0, c.columnIndex.offset > 0
+}
+
+// PageLocations reads the offset index. It returns nil if there is none or it makes no sense; only a failed read is
+// an error, because the pages can be read without it.
+func (c *Chunk) PageLocations() ([]PageLocation, error) {
+	b, err := c.readExtent(c.offsetIndex)
+	if b == nil {
+		return nil, err
+	}
+	var pages []PageLocation
+	d := thrift.NewDecoder(b)
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		if f == 1|thrift.List {
+			pages = decodeStructs(&d, decodePageLocation)
+		} else {
+			d.Skip(f)
+		}
+	}
+	if d.Err() != nil || len(pages) == 0 || pages[0].FirstRow != 0 {
+		return nil, nil
+	}
+	previous := PageLocation{Offset: c.Offset, FirstRow: -1}
+	for _, page := range pages {
+		if page.Offset < previous.Offset+int64(previous.Size) || page.Size <= 0 || !c.file.holds(page.Offset, int64(page.Size)) ||
+			page.FirstRow <= previous.FirstRow || page.FirstRow >= c.Rows {
+			return nil, nil
+		}
+		previous = page
+	}
+	return pages, nil
+}
+
+func decodePageLocation(d *thrift.Decoder) (p PageLocation) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I64:
+			p.Offset = d.Int64()
+		case 2 | thrift.I32:
+			p.Size = d.Int()
+		case 3 | thrift.I64:
+			p.FirstRow = d.Int64()
+		default:
+			d.Skip(f)
+		}
+	}
+	return p
+}
+
+// PageStatistics reads the column index, which has an entry for each of the given pages from PageLocations.
+// Like PageLocations, it returns nil for one that is absent or makes no sense.
+func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
+	b, err := c.readExtent(c.columnIndex)
+	if b == nil || len(locations) == 0 {
+		return nil, err
+	}
+	pages := slices.Repeat([]Statistics{unknownStatistics}, len(locations))
+	d := thrift.NewDecoder(b)
+	sound := true
+	each := func(kind thrift.Field, decode func(*Statistics)) {
+		if sound = sound && d.List(kind) == len(pages); sound {
+			for i := range pages {
+				decode(&pages[i])
+			}
+		}
+	}
+	for f := d.Next(0); f != 0 && sound; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.List:
+			each(thrift.Bool, func(s *Statistics) { s.AllNull = d.BoolElement() })
+		case 2 | thrift.List:
+			each(thrift.Binary, func(s *Statistics) { s.Min = d.Bytes() })
+		case 3 | thrift.List:
+			each(thrift.Binary, func(s *Statistics) { s.Max = d.Bytes() })
+		case 5 | thrift.List:
+			each(thrift.I64, func(s *Statistics) { s.Nulls = d.Int64(); sound = sound && s.Nulls >= 0 })
+		case 8 | thrift.List:
+			each(thrift.I64, func(s *Statistics) { s.NaNs = max(d.Int64(), -1) })
+		default:
+			d.Skip(f)
+		}
+	}
+	if !sound || d.Err() != nil {
+		return nil, nil
+	}
+	for i := range pages {
+		page, end := &pages[i], c.Rows
+		if i+1 < len(pages) {
+			end = locations[i+1].FirstRow
+		}
+		// Writers that kept no statistics have flagged pages full of values as null.
+		if page.AllNull && (c.Column.MaxDef == 0 || page.Nulls >= 0 && page.Nulls < end-locations[i].FirstRow) {
+			return nil, nil
+		}
+		if page.AllNull || !c.declaresOrder() {
+			page.Min = nil
+		}
+		c.dropDoubtfulBounds(page)
+	}
+	return pages, nil
+}
+
+func encodeOffsetIndex(pages []PageLocation) []byte {
+	return thrift.Encode(func(e *thrift.Encoder) {
+		e.List(1, thrift.Struct, len(pages))
+		for _, page := range pages {
+			e.Struct(thrift.Element, func() {
+				e.Int64(1, page.Offset)
+				e.Int32(2, page.Size)
+				e.Int64(3, page.FirstRow)
+			})
+		}
+	})
+}
+
+// encodeColumnIndex returns nil if a page has values but no bounds, which the index cannot express.
+func encodeColumnIndex(column *Column, pages []Statistics) []byte {
+	if slices.ContainsFunc(pages, func(s Statistics) bool { return s.Min == nil && !s.AllNull }) {
+		return nil
+	}
+	return thrift.Encode(func(e *thrift.Encoder) {
+		each := func(id int16, kind thrift.Field, encode func(*Statistics)) {
+			e.List(id, kind, len(pages))
+			for i := range pages {
+				encode(&pages[i])
+			}
+		}
+		each(1, thrift.Bool, func(s *Statistics) { e.Bool(thrift.Element, s.AllNull) })
+		each(2, thrift.Binary, func(s *Statistics) { e.Bytes(thrift.Element, s.Min) })
+		each(3, thrift.Binary, func(s *Statistics) { e.Bytes(thrift.Element, s.Max) })
+		e.Int32(4, boundaryOrder(column, pages))
+		each(5, thrift.I64, func(s *Statistics) { e.Int64(thrift.Element, s.Nulls) })
+		if column.order() == floatOrder {
+			each(8, thrift.I64, func(s *Statistics) { e.Int64(thrift.Element, s.NaNs) })
+		}
+	})
+}
+
+func boundaryOrder(column *Column, pages []Statistics) int {
+	const unorderedPages, ascendingPages, descendingPages = 0, 1, 2
+	var previous *Statistics
+	rises, falls := false, false
+	for i := range pages {
+		if pages[i].AllNull {
+			continue
+		}
+		if previous != nil {
+			lows, highs := column.Compare(pages[i].Min, previous.Min), column.Compare(pages[i].Max, previous.Max)
+			rises, falls = rises || lows > 0 || highs > 0, falls || lows < 0 || highs < 0
+		}
+		previous = &pages[i]
+	}
+	switch {
+	case !falls:
+		return ascendingPages
+	case !rises:
+		return descendingPages
+	}
+	return unorderedPages
+}

@@ -1,0 +1,179 @@
+package encoding
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
+)
+
+// Delta decodes DELTA_BINARY_PACKED. All arithmetic wraps at the width of T.
+//
+//	header  values per block, miniblocks per block, count, first value
+//	block   least delta, a bit width for each miniblock, then each miniblock's deltas less the least, packed
+type Delta[T word] struct {
+	data                   []byte // from the next miniblock or block
+	perMiniblock, perBlock int    // values, and miniblocks
+
+	left    int // values not yet read
+	started bool
+	last    T
+
+	least  T
+	widths []byte // of this block's later miniblocks
+	packed []byte // this miniblock, and what follows it
+	width  int
+	done   int // values read from this miniblock
+}
+
+var errDelta = fault.Corrupt("the page is not valid DELTA_BINARY_PACKED data")
+
+// Reset starts on data.
+func (d *Delta[T]) Reset(data []byte) error {
+	var header [3]int
+	for i := range header {
+		v, n := binary.Uvarint(data)
+		if n <= 0 || v > math.MaxInt32 {
+			return errDelta
+		}
+		header[i], data = int(v), data[n:]
+	}
+	first, n := binary.Varint(data)
+	size, miniblocks := header[0], header[1]
+	if n <= 0 || size == 0 || miniblocks == 0 || size%(8*miniblocks) != 0 {
+		return errDelta
+	}
+	*d = Delta[T]{data: data[n:], perMiniblock: size / miniblocks, perBlock: miniblocks, left: header[2], last: T(first)}
+	d.done = d.perMiniblock
+	return nil
+}
+
+// nextMiniblock moves to a miniblock, from which up to want values are needed.
+func (d *Delta[T]) nextMiniblock(want int) error {
+	if len(d.widths) == 0 {
+		least, n := binary.Varint(d.data)
+		if n <= 0 || len(d.data)-n < d.perBlock {
+			return errShort
+		}
+		d.least, d.widths, d.data = T(least), d.data[n:n+d.perBlock], d.data[n+d.perBlock:]
+	}
+	d.width, d.widths, d.done = int(d.widths[0]), d.widths[1:], 0
+	if d.width > 8*cast.Size[T]() {
+		return errDelta
+	}
+	if bitmap.Size(min(want, d.perMiniblock)*d.width) > len(d.data) {
+		return errShort
+	}
+	d.packed, d.data = d.data, d.data[min(d.perMiniblock/8*d.width, len(d.data)):]
+	return nil
+}
+
+// Read fills dst.
+func (d *Delta[T]) Read(dst []T) error {
+	if len(dst) > d.left {
+		return errShort
+	}
+	if !d.started && len(dst) > 0 {
+		dst[0], dst, d.started = d.last, dst[1:], true
+		d.left--
+	}
+	for len(dst) > 0 {
+		if d.done == d.perMiniblock {
+			if err := d.nextMiniblock(d.left); err != nil {
+				return err
+			}
+		}
+		n, src := min(len(dst), d.perMiniblock-d.done), d.packed[d.done/8*d.width:]
+		if within := d.done % 8; within != 0 { // only a whole group starts on a byte
+			var group [8]T
+			simd.Unpack(group[:], src, d.width)
+			n = copy(dst, group[within:])
+		} else {
+			simd.Unpack(dst[:n], src, d.width)
+		}
+		d.last = simd.PrefixSum(dst[:n], d.last, d.least)
+		d.left, d.done, dst = d.left-n, d.done+n, dst[n:]
+	}
+	return nil
+}
+
+// Decode implements Decoder.
+func (d *Delta[T]) Decode(dst *Values, n int) error { return d.Read(extendWords[T](dst, n)) }
+
+// Skip implements Decoder.
+func (d *Delta[T]) Skip(n int) error {
+	var scratch [block]T
+	for ; n > 0; n -= block {
+		if err := d.Read(scratch[:min(n, block)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// after returns the bytes that follow the values of a decoder that was just reset.
+func (d Delta[T]) after() ([]byte, error) {
+	for left := d.left - 1; left > 0; left -= d.perMiniblock {
+		if err := d.nextMiniblock(left); err != nil {
+			return nil, err
+		}
+	}
+	return d.data, nil
+}
+
+// These sizes are parquet-java's, which every reader therefore takes.
+const (
+	deltaBlock      = 128
+	deltaMiniblocks = 4
+	deltaMiniblock  = deltaBlock / deltaMiniblocks
+)
+
+// AppendDelta appends 32-bit or 64-bit integers in the DELTA_BINARY_PACKED encoding.
+func AppendDelta(p *pool.Pool, page []byte, v *Values) []byte {
+	if v.Width == 4 {
+		return appendDelta[int32, uint32](p, page, cast.Slice[int32](v.Data))
+	}
+	return appendDelta[int64, uint64](p, page, cast.Slice[int64](v.Data))
+}
+
+func appendDelta[S int32 | int64, U word](p *pool.Pool, page []byte, values []S) []byte {
+	var first S
+	if len(values) > 0 {
+		first = values[0]
+	}
+	page = p.Grow(page, 4*binary.MaxVarintLen64)
+	for _, field := range []int{deltaBlock, deltaMiniblocks, len(values)} {
+		page = binary.AppendUvarint(page, uint64(field))
+	}
+	page = binary.AppendVarint(page, int64(first))
+
+	var deltas [deltaBlock]S
+	for at := 1; at < len(values); at += deltaBlock {
+		n := min(deltaBlock, len(values)-at)
+		for i := range n {
+			deltas[i] = values[at+i] - values[at+i-1]
+		}
+		least, _, _ := simd.MinMax(deltas[:n])
+		page = p.Grow(page, binary.MaxVarintLen64+deltaMiniblocks+8*deltaBlock+Slack)
+		page = binary.AppendVarint(page, int64(least))
+		widthsAt := len(page)
+		page = append(page, make([]byte, deltaMiniblocks)...)
+		for from := 0; from < n; from += deltaMiniblock {
+			var miniblock [deltaMiniblock]U
+			var all U
+			for i, delta := range deltas[from:min(from+deltaMiniblock, n)] {
+				miniblock[i] = U(delta - least)
+				all |= miniblock[i]
+			}
+			width := bits.Len64(uint64(all))
+			page[widthsAt+from/deltaMiniblock] = byte(width)
+			page = page[:len(page)+simd.Pack(page[len(page):cap(page)], miniblock[:], width)]
+		}
+	}
+	return page
+}

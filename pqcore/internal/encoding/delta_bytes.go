@@ -1,0 +1,226 @@
+package encoding
+
+import (
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+)
+
+// DeltaLength decodes DELTA_LENGTH_BYTE_ARRAY: the lengths as deltas, then all the bytes.
+type DeltaLength struct {
+	lengths Delta[uint32]
+	data    []byte
+}
+
+// Reset starts on data.
+func (d *DeltaLength) Reset(data []byte) (err error) {
+	if err := d.lengths.Reset(data); err != nil {
+		return err
+	}
+	d.data, err = d.lengths.after()
+	return err
+}
+
+// next fills lengths and returns those values' bytes.
+func (d *DeltaLength) next(lengths []uint32) ([]byte, error) {
+	if err := d.lengths.Read(lengths); err != nil {
+		return nil, err
+	}
+	size := 0
+	for _, length := range lengths {
+		size += int(length)
+	}
+	if size > len(d.data) {
+		return nil, errShort
+	}
+	joined := d.data[:size]
+	d.data = d.data[size:]
+	return joined, nil
+}
+
+// Decode implements Decoder.
+func (d *DeltaLength) Decode(dst *Values, n int) error {
+	var scratch [block]uint32
+	for ; n > 0; n -= block {
+		lengths := scratch[:min(n, block)]
+		joined, err := d.next(lengths)
+		if err != nil {
+			return err
+		}
+		if err := dst.reserve(len(joined)); err != nil {
+			return err
+		}
+		end, ends := int32(len(dst.Data)), dst.ExtendOffsets(len(lengths))
+		for i, length := range lengths {
+			end += int32(length)
+			ends[i] = end
+		}
+		dst.Data = append(dst.Data, joined...)
+	}
+	return nil
+}
+
+// Skip implements Decoder.
+func (d *DeltaLength) Skip(n int) (err error) {
+	var scratch [block]uint32
+	for ; n > 0 && err == nil; n -= block {
+		_, err = d.next(scratch[:min(n, block)])
+	}
+	return err
+}
+
+// Fit implements Sizer.
+func (d *DeltaLength) Fit(n, size int) int {
+	if len(d.data) <= size {
+		return n
+	}
+	return fitLengths(d.lengths, n, size)
+}
+
+// fitLengths looks ahead in a copy of a decoder of lengths. It leaves errors for Decode to find.
+func fitLengths(lengths Delta[uint32], n, size int) int {
+	var scratch [block]uint32
+	for done := 0; done < n; done += block {
+		ahead := scratch[:min(n-done, block, lengths.left)]
+		if len(ahead) == 0 || lengths.Read(ahead) != nil {
+			break
+		}
+		for i, length := range ahead {
+			if size -= int(length); size < 0 {
+				return done + i
+			}
+		}
+	}
+	return n
+}
+
+// DeltaBytes decodes DELTA_BYTE_ARRAY: how much each value shares with the one before, then the rest of each.
+type DeltaBytes struct {
+	prefixes Delta[uint32]
+	suffixes DeltaLength
+	previous []byte
+}
+
+// Reset starts on data. It keeps the last value, which parquet-mr before 1.8.0 let the next page refer to.
+func (d *DeltaBytes) Reset(data []byte) error {
+	if err := d.prefixes.Reset(data); err != nil {
+		return err
+	}
+	rest, err := d.prefixes.after()
+	if err != nil {
+		return err
+	}
+	return d.suffixes.Reset(rest)
+}
+
+// Forget drops the last value.
+func (d *DeltaBytes) Forget() { d.previous = d.previous[:0] }
+
+// Decode implements Decoder. A nil dst drops the values.
+func (d *DeltaBytes) Decode(dst *Values, n int) error {
+	var prefixes, lengths [block]uint32
+	for ; n > 0; n -= block {
+		step := min(n, block)
+		if err := d.prefixes.Read(prefixes[:step]); err != nil {
+			return err
+		}
+		suffixes, err := d.suffixes.next(lengths[:step])
+		if err != nil {
+			return err
+		}
+		size, err := d.check(dst, prefixes[:step], lengths[:step])
+		if err != nil {
+			return err
+		}
+		if dst == nil {
+			for i, prefix := range prefixes[:step] {
+				d.previous, suffixes = append(d.previous[:prefix], suffixes[:lengths[i]]...), suffixes[lengths[i]:]
+			}
+			continue
+		}
+		if err := dst.reserve(size); err != nil {
+			return err
+		}
+		d.join(dst, prefixes[:step], lengths[:step], suffixes)
+	}
+	return nil
+}
+
+// check returns the size of some values, if their prefixes exist and they suit dst.
+func (d *DeltaBytes) check(dst *Values, prefixes, lengths []uint32) (size int, err error) {
+	length := len(d.previous)
+	for i, prefix := range prefixes {
+		if int(prefix) > length {
+			return 0, fault.Corrupt("a value shares %d bytes with one of %d", prefix, length)
+		}
+		length = int(prefix) + int(lengths[i])
+		if dst != nil && dst.Width > 0 && length != dst.Width {
+			return 0, fault.Corrupt("a value has %d bytes where the column's have %d", length, dst.Width)
+		}
+		size += length
+	}
+	return size, nil
+}
+
+func (d *DeltaBytes) join(dst *Values, prefixes, lengths []uint32, suffixes []byte) {
+	var ends []int32
+	if dst.Width == 0 {
+		ends = dst.ExtendOffsets(len(prefixes))
+	}
+	previous, data, at := d.previous, dst.room(), len(dst.Data)
+	for i, prefix := range prefixes {
+		shared, own := int(prefix), int(lengths[i])
+		copyShort(data[at:], previous, shared)
+		copyShort(data[at+shared:], suffixes, own)
+		previous, suffixes, at = data[at:at+shared+own], suffixes[own:], at+shared+own
+		if ends != nil {
+			ends[i] = int32(at)
+		}
+	}
+	dst.Data, d.previous = dst.Data[:at], append(d.previous[:0], previous...)
+}
+
+// copyShort copies n bytes, or 16 where that needs no call. dst has Slack.
+func copyShort(dst, src []byte, n int) {
+	if n <= 16 && cap(src) >= 16 {
+		chunk := [16]byte(src[:16])
+		*(*[16]byte)(dst) = chunk
+		return
+	}
+	copy(dst, src[:n])
+}
+
+// Skip implements Decoder.
+func (d *DeltaBytes) Skip(n int) error { return d.Decode(nil, n) }
+
+// Fit implements Sizer.
+func (d *DeltaBytes) Fit(n, size int) int {
+	return fitLengths(d.prefixes, d.suffixes.Fit(n, size/2), size/2)
+}
+
+// AppendDeltaLength appends byte arrays in the DELTA_LENGTH_BYTE_ARRAY encoding.
+func AppendDeltaLength(p *pool.Pool, page []byte, v *Values) []byte {
+	lengths := pool.Make[int32](p, v.Len())
+	defer pool.Release(p, lengths)
+	for i := range lengths {
+		lengths[i] = v.Offsets[i+1] - v.Offsets[i]
+	}
+	page = appendDelta[int32, uint32](p, page, lengths)
+	return append(p.Grow(page, len(v.Bytes())), v.Bytes()...)
+}
+
+// AppendDeltaBytes appends byte arrays, of a fixed length or not, in the DELTA_BYTE_ARRAY encoding.
+func AppendDeltaBytes(p *pool.Pool, page []byte, v *Values) []byte {
+	prefixes, suffixes := pool.Make[int32](p, v.Len()), Values{Allocator: p}
+	defer pool.Release(p, prefixes)
+	defer suffixes.Release()
+	var previous []byte
+	for i := range prefixes {
+		value, shared := v.At(i), 0
+		for shared < min(len(value), len(previous)) && value[shared] == previous[shared] {
+			shared++
+		}
+		suffixes.Append(value[shared:])
+		prefixes[i], previous = int32(shared), value
+	}
+	return AppendDeltaLength(p, appendDelta[int32, uint32](p, page, prefixes), &suffixes)
+}

@@ -1,0 +1,165 @@
+package encoding
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/simd"
+)
+
+// Hybrid decodes the RLE/bit-packed hybrid, a sequence of two kinds of run:
+//
+//	varint(count << 1)       the value, in whole bytes     count equal values
+//	varint(groups << 1 | 1)  groups × width bytes          8 × groups packed values
+type Hybrid struct {
+	data  []byte
+	width int
+	next  int // where the next run starts
+
+	left     int // values left in this run
+	repeated bool
+	value    uint32 // of a repeated run
+	start    int    // where a packed run's bytes start
+	done     int    // and how many of its values were read
+}
+
+// Reset starts on data, whose values have width bits.
+func (h *Hybrid) Reset(data []byte, width int) error {
+	if width > 32 {
+		return fault.Corrupt("bit width %d is over 32", width)
+	}
+	*h = Hybrid{data: data, width: width}
+	return nil
+}
+
+// advance moves to the next run that has values.
+func (h *Hybrid) advance() error {
+	for h.left == 0 {
+		header, n := binary.Uvarint(h.data[h.next:])
+		if n <= 0 || header > math.MaxUint32 {
+			return errShort
+		}
+		h.next += n
+		count, rest := int(header>>1), len(h.data)-h.next
+		if h.repeated = header&1 == 0; h.repeated {
+			size := bitmap.Size(h.width)
+			if size > rest {
+				return errShort
+			}
+			h.value = uint32(bitmap.Load(h.data, 8*h.next, 8*size))
+			if uint64(h.value)>>h.width != 0 {
+				return fault.Corrupt("a run of the value %d does not fit in %d bits", h.value, h.width)
+			}
+			h.left, h.next = count, h.next+size
+			continue
+		}
+		h.start, h.done, h.left = h.next, 0, 8*count
+		if count*h.width > rest { // some writers leave out the last group's padding
+			h.left = rest * 8 / h.width
+		}
+		h.next += min(count*h.width, rest)
+	}
+	return nil
+}
+
+// Skip passes over n values.
+func (h *Hybrid) Skip(n int) error {
+	for n > 0 {
+		if err := h.advance(); err != nil {
+			return err
+		}
+		step := min(n, h.left)
+		h.left, h.done, n = h.left-step, h.done+step, n-step
+	}
+	return nil
+}
+
+// Read fills dst.
+func (h *Hybrid) Read(dst []uint32) error {
+	for len(dst) > 0 {
+		if err := h.advance(); err != nil {
+			return err
+		}
+		n := min(len(dst), h.left)
+		switch {
+		case h.repeated:
+			simd.Fill(dst[:n], h.value)
+		case h.done%8 != 0: // only a whole group starts on a byte
+			n = 1
+			dst[0] = uint32(bitmap.Load(h.data, 8*h.start+h.done*h.width, h.width))
+		default:
+			simd.Unpack(dst[:n], h.data[h.start+h.done/8*h.width:], h.width)
+		}
+		h.left, h.done, dst = h.left-n, h.done+n, dst[n:]
+	}
+	return nil
+}
+
+// repeaters[w] times a value of w bits gives as many copies of it as fit in a bitmap.Step.
+var repeaters = func() (r [17]struct {
+	times  uint64
+	copies int
+}) {
+	for width := 1; width < len(r); width++ {
+		for ; (r[width].copies+1)*width <= bitmap.Step; r[width].copies++ {
+			r[width].times |= 1 << (r[width].copies * width)
+		}
+	}
+	return r
+}()
+
+// ReadPacked writes n values of 1 to 16 bits, bit-packed, from bit offset of dst, which needs bitmap.Slack.
+// At width 1 that is an Arrow bitmap.
+func (h *Hybrid) ReadPacked(dst []byte, offset, n int) error {
+	out, repeater := bitmap.NewWriter(dst, offset), repeaters[h.width]
+	for n > 0 {
+		if err := h.advance(); err != nil {
+			return err
+		}
+		step := min(n, h.left)
+		if h.repeated {
+			pattern := uint64(h.value) * repeater.times
+			for left := step; left > 0; left -= repeater.copies {
+				size := min(left, repeater.copies) * h.width
+				out.Put(pattern&(1<<(size&63)-1), size)
+			}
+		} else {
+			out.Copy(h.data, 8*h.start+h.done*h.width, step*h.width)
+		}
+		h.left, h.done, n = h.left-step, h.done+step, n-step
+	}
+	return nil
+}
+
+// ReadLevels fills dst. Levels come in short runs, so joining the runs first and unpacking them in one call is
+// faster than a call for each.
+func (h *Hybrid) ReadLevels(dst []uint16) error {
+	var packed [2*block + Slack]byte
+	for len(dst) > 0 {
+		n := min(len(dst), 16*block/h.width)
+		if err := h.ReadPacked(packed[:], 0, n); err != nil {
+			return err
+		}
+		simd.Unpack(dst[:n], packed[:], h.width)
+		dst = dst[n:]
+	}
+	return nil
+}
+
+// FromBitPacked rewrites n levels in the deprecated BIT_PACKED encoding, which has the most significant bit first, as
+// a hybrid run. It returns the run and the bytes after the levels.
+func FromBitPacked(data []byte, width, n int) (run, rest []byte, err error) {
+	size := bitmap.Size(n * width)
+	if size > len(data) {
+		return nil, nil, errShort
+	}
+	run = binary.AppendUvarint(nil, uint64(bitmap.Size(n))<<1|1)
+	packed := make([]byte, size)
+	for from := range n * width {
+		to := from/width*width + width - 1 - from%width
+		packed[to/8] |= data[from/8] >> (7 - from%8) & 1 << (to % 8)
+	}
+	return append(run, packed...), data[size:], nil
+}

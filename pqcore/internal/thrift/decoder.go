@@ -1,0 +1,184 @@
+// Package thrift reads and writes the compact protocol that Parquet's metadata is stored in.
+package thrift
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// A Field is a field id joined with a wire type, as in 3|I64. A switch on it therefore treats a known id with the
+// wrong type as unknown, which is what files from some writers need.
+type Field uint32
+
+// The wire types.
+const (
+	Bool Field = (iota + 1) << typeShift
+	boolFalse
+	I8
+	I16
+	I32
+	I64
+	double
+	Binary
+	List
+	set
+	dictionary
+	Struct
+	uuid
+)
+
+const (
+	typeShift = 16
+	idMask    = 1<<typeShift - 1
+	maxDepth  = 64
+)
+
+// ID returns the field's id.
+func (f Field) ID() int { return int(f & idMask) }
+
+// ErrTruncated says that more bytes might have made the input valid.
+var ErrTruncated = errors.New("metadata ends early")
+
+var (
+	errInvalid = errors.New("metadata is not valid Thrift")
+	errDeep    = errors.New("metadata is nested too deeply")
+)
+
+// A Decoder reads values from a byte slice. After the first error every struct ends and every value is zero, so
+// callers check Err once.
+type Decoder struct {
+	buf  []byte
+	pos  int
+	err  error
+	flag bool // a boolean field's value, which is part of its header
+}
+
+// NewDecoder returns a Decoder at the start of b.
+func NewDecoder(b []byte) Decoder { return Decoder{buf: b} }
+
+// Err returns the first error.
+func (d *Decoder) Err() error { return d.err }
+
+// Pos returns how many bytes were read.
+func (d *Decoder) Pos() int { return d.pos }
+
+// Fail stops the decoder with err, unless it has failed already.
+func (d *Decoder) Fail(err error) {
+	if d.err == nil {
+		d.err = err
+	}
+	d.pos = len(d.buf)
+}
+
+// Next returns the field after previous, or 0 at the end of the struct. Start with Next(0).
+func (d *Decoder) Next(previous Field) Field {
+	header := d.Byte()
+	if header == 0 {
+		return 0
+	}
+	id := previous + Field(header>>4)
+	if header>>4 == 0 {
+		id = Field(d.Int32())
+	}
+	kind := Field(header&15) << typeShift
+	if d.flag = kind == Bool; kind == boolFalse {
+		kind = Bool
+	}
+	if kind == 0 {
+		d.Fail(errInvalid)
+		return 0
+	}
+	return id&idMask | kind
+}
+
+// Bool returns the value of the boolean field that Next just returned.
+func (d *Decoder) Bool() bool { return d.flag }
+
+// BoolElement reads an element of a list of booleans.
+func (d *Decoder) BoolElement() bool { return Field(d.Byte())<<typeShift == Bool }
+
+// Byte reads an i8.
+func (d *Decoder) Byte() byte {
+	if d.pos >= len(d.buf) {
+		d.Fail(ErrTruncated)
+		return 0
+	}
+	d.pos++
+	return d.buf[d.pos-1]
+}
+
+// Int64 reads an integer of any width but i8.
+func (d *Decoder) Int64() int64 {
+	v := d.unsigned()
+	return int64(v>>1) ^ -int64(v&1)
+}
+
+// Int32 reads an i16 or i32.
+func (d *Decoder) Int32() int32 {
+	v := d.Int64()
+	if v < math.MinInt32 || v > math.MaxInt32 {
+		d.Fail(errInvalid)
+		return 0
+	}
+	return int32(v)
+}
+
+// Int is Int32 as an int.
+func (d *Decoder) Int() int { return int(d.Int32()) }
+
+// Bytes reads a binary value, which points into the input and is not nil.
+func (d *Decoder) Bytes() []byte { return d.take(d.unsigned()) }
+
+// Text reads a string.
+func (d *Decoder) Text() string { return string(d.Bytes()) }
+
+// List starts a list and returns its length, which is no more than the bytes left.
+// A list of anything but want is skipped, and counts as empty.
+func (d *Decoder) List(want Field) int {
+	kind, n := d.listHeader()
+	if kind != want {
+		d.skipElements(n, 0, kind)
+		return 0
+	}
+	return n
+}
+
+func (d *Decoder) listHeader() (kind Field, n int) {
+	header := d.Byte()
+	if kind = Field(header&15) << typeShift; kind == boolFalse {
+		kind = Bool
+	}
+	if header>>4 == 15 {
+		return kind, d.count(d.unsigned())
+	}
+	return kind, d.count(uint64(header >> 4))
+}
+
+// count checks a claimed number of things that take a byte or more each.
+func (d *Decoder) count(n uint64) int {
+	if n > uint64(len(d.buf)-d.pos) {
+		d.Fail(ErrTruncated)
+		return 0
+	}
+	return int(n)
+}
+
+func (d *Decoder) take(claimed uint64) []byte {
+	n := d.count(claimed)
+	d.pos += n
+	return d.buf[d.pos-n : d.pos : d.pos]
+}
+
+func (d *Decoder) unsigned() uint64 {
+	v, n := binary.Uvarint(d.buf[d.pos:])
+	switch {
+	case n == 0:
+		d.Fail(ErrTruncated)
+	case n < 0:
+		d.Fail(errInvalid)
+	default:
+		d.pos += n
+	}
+	return v
+}

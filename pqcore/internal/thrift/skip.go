@@ -1,0 +1,77 @@
+package thrift
+
+// Skip passes over the value of f.
+func (d *Decoder) Skip(f Field) { d.skip(f&^idMask, 0) }
+
+func (d *Decoder) skip(kind Field, depth int) {
+	if depth > maxDepth {
+		d.Fail(errDeep)
+		return
+	}
+	switch kind {
+	case Bool, boolFalse:
+	case I8:
+		d.take(1)
+	case I16, I32, I64:
+		d.unsigned()
+	case double:
+		d.take(8)
+	case uuid:
+		d.take(16)
+	case Binary:
+		d.Bytes()
+	case List, set:
+		element, n := d.listHeader()
+		d.skipElements(n, depth, element)
+	case dictionary:
+		if n := d.count(d.unsigned()); n > 0 {
+			kinds := Field(d.Byte())
+			d.skipElements(n, depth, kinds>>4<<typeShift, kinds&15<<typeShift)
+		}
+	case Struct:
+		d.skipStruct(depth)
+	default:
+		d.Fail(errInvalid)
+	}
+}
+
+func (d *Decoder) skipElements(n, depth int, kinds ...Field) {
+	for ; n > 0 && d.err == nil; n-- {
+		for _, kind := range kinds {
+			if kind == Bool || kind == boolFalse {
+				kind = I8 // outside a field header, a boolean takes a byte
+			}
+			d.skip(kind, depth+1)
+		}
+	}
+}
+
+// skipStruct is most of the time that opening a wide file takes, so it handles the commonest fields without a call.
+func (d *Decoder) skipStruct(depth int) {
+	buf, pos := d.buf, d.pos
+	for pos+1 < len(buf) {
+		header := buf[pos]
+		kind := Field(header&15) << typeShift
+		switch {
+		case header == 0:
+			d.pos = pos + 1
+			return
+		case header>>4 != 0 && kind >= I16 && kind <= I64:
+			for pos++; pos < len(buf)-1 && buf[pos] >= 0x80; {
+				pos++
+			}
+			pos++
+		case header>>4 != 0 && kind == Binary && buf[pos+1] < 0x80:
+			pos += 2 + int(buf[pos+1])
+		default:
+			if d.pos = pos + 1; header>>4 == 0 {
+				d.unsigned()
+			}
+			d.skip(kind, depth+1)
+			pos = d.pos
+		}
+	}
+	if d.pos = min(pos, len(buf)); d.Byte() != 0 {
+		d.Fail(ErrTruncated)
+	}
+}

@@ -1,0 +1,33 @@
+package pqcore
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// Limits bound what a file may claim. A zero field means its default.
+type Limits struct {
+	FooterSize int // bytes of metadata; 1 GiB by default
+	PageSize   int // bytes of one page, decompressed; 2 GiB, which is also the format's limit
+	RowSize    int // bytes of one row in one leaf column, decoded; 2 GiB, and no more
+	Columns    int // leaf columns; 1,000,000
+	Depth      int // levels of groups in the schema, of which a list or a map takes two; 1,000, and at most 30,000
+}
+
+const maxDepth = 30_000 // so that levels fit in 16 bits
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		FooterSize: cmp.Or(l.FooterSize, 1<<30),
+		PageSize:   cmp.Or(l.PageSize, math.MaxInt32),
+		RowSize:    min(cmp.Or(l.RowSize, math.MaxInt32), math.MaxInt32),
+		Columns:    cmp.Or(l.Columns, 1_000_000),
+		Depth:      min(cmp.Or(l.Depth, 1000), maxDepth),
+	}
+}
+
+func overLimit(what string, limit int, flag string) error {
+	return fault.Limit("%s is over the limit of %d; --max-%s raises it", what, limit, flag)
+}

@@ -1,0 +1,139 @@
+package pqcore
+
+import (
+	"errors"
+	"hash/crc32"
+	"iter"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore/internal/codec"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+const (
+	headerGuess = 256      // read with each page, so that the next header needs no read of its own
+	smallRead   = 16 << 10 // small pages are read this much at a time
+)
+
+// A pager reads a chunk's pages through a window on the file, which holds about one page.
+type pager struct {
+	chunk    *Chunk
+	window   []byte
+	windowAt int64
+	// horizon is where reading ahead stops. A page may pass it: early parquet-mr understated the size of chunks.
+	horizon int64
+}
+
+func newPager(c *Chunk) pager { return pager{chunk: c, horizon: c.Offset + c.StoredSize} }
+
+// ahead returns what the window holds from offset.
+func (p *pager) ahead(offset int64) []byte {
+	if offset < p.windowAt || offset > p.windowAt+int64(len(p.window)) {
+		return nil
+	}
+	return p.window[offset-p.windowAt:]
+}
+
+// fetch returns at least n bytes from offset, and reads up to extra more if it has to read at all.
+func (p *pager) fetch(offset int64, n, extra int) ([]byte, error) {
+	held, file := p.ahead(offset), p.chunk.file
+	if len(held) >= n {
+		return held, nil
+	}
+	if !file.holds(offset, int64(n)) {
+		return nil, fault.Corrupt("the page runs past the end of the file's data")
+	}
+	size := max(n, int(min(int64(n+extra), p.horizon-offset)))
+	p.move(offset, size)
+	if err := file.readAt(p.window[len(held):], offset+int64(len(held))); err != nil {
+		p.release()
+		return nil, err
+	}
+	return p.window, nil
+}
+
+// move makes the window size bytes from offset, and keeps those of them that it has.
+func (p *pager) move(offset int64, size int) {
+	window := p.chunk.file.scratch.Get(size + encoding.Slack)[:size]
+	copy(window, p.ahead(offset))
+	p.release()
+	p.window, p.windowAt = window, offset
+}
+
+func (p *pager) release() {
+	p.chunk.file.scratch.Put(p.window)
+	p.window = nil
+}
+
+// header reads the header at offset into page.
+func (p *pager) header(page *Page, offset int64) error {
+	page.Offset = offset
+	for want := 1; ; {
+		b, err := p.fetch(offset, want, headerGuess)
+		if err != nil {
+			return err
+		}
+		if err = page.decode(b); err == nil {
+			return nil
+		}
+		want = int(min(int64(4*len(b)), p.chunk.file.footerAt-offset, int64(p.chunk.file.limits.PageSize)))
+		if len(b) < int(p.horizon-offset) {
+			want = min(want, int(p.horizon-offset))
+		}
+		if !errors.Is(err, thrift.ErrTruncated) || want <= len(b) {
+			return fault.Corrupt("the page header is damaged: %w", err)
+		}
+	}
+}
+
+// body returns a page's levels if it is a v2 page, and the rest of it decompressed. Both are from the scratch pool.
+func (p *pager) body(page *Page) (levels, data []byte, err error) {
+	file := p.chunk.file
+	if page.Size > file.limits.PageSize {
+		return nil, nil, overLimit("the page's size", file.limits.PageSize, "page-size")
+	}
+	stored, err := p.fetch(page.Offset+int64(page.HeaderSize), page.StoredSize, max(headerGuess, smallRead-page.StoredSize))
+	if err != nil {
+		return nil, nil, err
+	}
+	stored = stored[:page.StoredSize]
+	if page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
+		return nil, nil, fault.Corrupt("the page fails its CRC checksum")
+	}
+	id, split := p.chunk.Codec.id(), page.repSize+page.defSize
+	if page.uncompressed {
+		id = codec.Uncompressed
+	}
+	if data, err = codec.Decompress(id, file.scratch, stored[split:], page.Size-split); err != nil {
+		return nil, nil, err
+	}
+	if split > 0 {
+		levels = append(file.scratch.Get(split)[:0], stored[:split]...)
+	}
+	if cap(p.window) > 2*smallRead { // let another column use it while it is in the cache
+		p.move(page.end(), len(p.ahead(page.end())))
+	}
+	return levels, data, nil
+}
+
+// Pages yields the header of each page in the chunk, and stops after an error.
+func (c *Chunk) Pages() iter.Seq2[Page, error] {
+	return func(yield func(Page, error) bool) {
+		p := newPager(c)
+		defer p.release()
+		var page Page
+		for offset, left := c.Offset, c.Entries; left > 0; offset = page.end() {
+			if err := p.header(&page, offset); err != nil {
+				yield(Page{}, c.errorAt(offset, err))
+				return
+			}
+			if page.Type.holdsData() {
+				left -= int64(page.Entries)
+			}
+			if !yield(page, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,234 @@
+package pqcore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+)
+
+// ColumnOptions configure a ColumnReader. The zero value is the default.
+type ColumnOptions struct {
+	// MaxBytes is the size of a Vector at which Read starts no further row; 64 MiB by default.
+	MaxBytes int
+	// Indices makes Read give 32-bit indices into Vector.Dictionary in place of values, for any type but Boolean.
+	Indices bool
+	// UseOffsetIndex lets Skip jump over pages without reading their headers, where the chunk has an offset index.
+	UseOffsetIndex bool
+}
+
+// A ColumnReader decodes a chunk from its first row to its last. It is not safe for concurrent use.
+type ColumnReader struct {
+	chunk  *Chunk
+	column *Column
+	file   *File
+	opts   ColumnOptions
+	err    error
+	row    int64 // the next to read
+
+	pageCursor
+	pageDecoder
+	chunkDictionary
+}
+
+var errClosed = errors.New("the column reader is closed")
+
+// NewReader returns a reader of the chunk, which reads nothing until it is used.
+func (c *Chunk) NewReader(opts ColumnOptions) *ColumnReader {
+	opts.MaxBytes = min(cmp.Or(max(opts.MaxBytes, 0), 64<<20), 1<<30)
+	opts.Indices = opts.Indices && c.Column.Type != Boolean
+	r := &ColumnReader{chunk: c, column: c.Column, file: c.file, opts: opts}
+	r.pageCursor = pageCursor{pager: newPager(c), nextPage: c.Offset, unloaded: c.Entries}
+	r.indexed.KeepIndices = opts.Indices && c.DictionaryOnly()
+	return r
+}
+
+// Row returns the row that Read starts at.
+func (r *ColumnReader) Row() int64 { return r.row }
+
+// Read appends rows to v, which is empty or from earlier calls, and returns how many. It reads fewer than asked for
+// only when v reaches MaxBytes, and then at least one if v was empty. The first error sticks.
+func (r *ColumnReader) Read(v *Vector, rows int) (int, error) {
+	if r.err == nil && v == nil {
+		return 0, errors.New("cannot read into a nil Vector")
+	}
+	if err := r.check(int64(rows)); err != nil {
+		return 0, err
+	}
+	read, err := r.advance(v, rows)
+	if err != nil {
+		return 0, r.fail(err)
+	}
+	v.Rows += read
+	return read, nil
+}
+
+// Finish completes v after the last Read into it. A reader of indices needs it.
+func (r *ColumnReader) Finish(v *Vector) error {
+	if r.err != nil || v == nil || !r.opts.Indices {
+		return r.err
+	}
+	if err := r.attachDictionary(v); err != nil {
+		return r.fail(err)
+	}
+	return nil
+}
+
+// Skip passes over rows. Where it can tell that a page holds none but those, it does not read it.
+func (r *ColumnReader) Skip(rows int64) error {
+	if err := r.check(rows); err != nil || rows == 0 {
+		return err
+	}
+	target := r.row + rows
+	if err := r.jump(target); err != nil {
+		return r.fail(err)
+	}
+	for r.row < target {
+		if _, err := r.advance(nil, int(min(target-r.row, math.MaxInt32))); err != nil {
+			return r.fail(err)
+		}
+	}
+	return nil
+}
+
+func (r *ColumnReader) check(rows int64) error {
+	if r.err == nil && (rows < 0 || rows > r.chunk.Rows-r.row) {
+		return fmt.Errorf("cannot take %d rows of the %d left", rows, r.chunk.Rows-r.row)
+	}
+	return r.err
+}
+
+func (r *ColumnReader) fail(err error) error {
+	r.err = r.chunk.errorAt(r.page.Offset, err)
+	return r.err
+}
+
+// advance reads rows into v, or drops them if v is nil.
+func (r *ColumnReader) advance(v *Vector, rows int) (started int, err error) {
+	if err := r.resume(); err != nil || rows == 0 {
+		return 0, err
+	}
+	for reserved := v == nil; ; {
+		if r.left == 0 {
+			if started == rows && !r.rowsSpanPages() || r.atEnd() {
+				break
+			}
+			if err := r.loadNextPage(); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		if !reserved {
+			r.reserve(v, rows)
+			reserved = true
+		}
+		n, full := r.fit(v)
+		if full {
+			rows = started
+		}
+		n, starts, err := r.takeRows(v, n, rows-started)
+		if err != nil {
+			return 0, err
+		}
+		if n == 0 {
+			break
+		}
+		if err := r.takeEntries(v, n); err != nil {
+			return 0, err
+		}
+		started += starts
+		if v != nil && v.Size()-r.opts.MaxBytes > r.file.limits.RowSize {
+			return 0, overLimit("the size of a row", r.file.limits.RowSize, "row-size")
+		}
+	}
+	r.row += int64(started)
+	if exhausted := r.left == 0 && r.atEnd(); exhausted != (r.row == r.chunk.Rows) {
+		return 0, fault.Corrupt("the pages do not hold the %d rows that the row group claims", r.chunk.Rows)
+	}
+	if r.left == 0 {
+		r.releasePage()
+	}
+	return started, nil
+}
+
+// fit returns how many entries to take next, and whether v is too full to start another row.
+func (r *ColumnReader) fit(v *Vector) (n int, full bool) {
+	if v == nil {
+		return r.left, false
+	}
+	size := v.Size()
+	full = size >= r.opts.MaxBytes
+	room := max(r.opts.MaxBytes-size, r.opts.MaxBytes/8)
+	n = min(r.left, room/max(r.width(), 4))
+	if sizer, ok := r.values.(encoding.Sizer); ok && r.width() == 0 {
+		if n = sizer.Fit(n, room); n == 0 && size > 0 {
+			full = full || sizer.Fit(1, encoding.MaxBytes-size) == 0
+		}
+	}
+	return max(n, 1), full
+}
+
+// width returns the bytes of a slot as it is decoded.
+func (r *ColumnReader) width() int {
+	if r.indexed.KeepIndices {
+		return 4
+	}
+	return r.column.Width()
+}
+
+// reserve sizes an empty v for the rows to come, so that it seldom has to grow.
+func (r *ColumnReader) reserve(v *Vector, rows int) {
+	if v.Len > 0 {
+		return
+	}
+	expect := func(each float64) int { return int(min(float64(rows)*each, float64(r.opts.MaxBytes))) }
+	entries := float64(r.chunk.Entries) / float64(r.chunk.Rows)
+	if r.column.MaxRep > 0 {
+		entries *= headroom
+		v.Rep = pool.Reserve(r.file.scratch, v.Rep, expect(2*entries)/2)
+	}
+	if r.column.hasLevels() {
+		v.Def = pool.Reserve(r.file.scratch, v.Def, expect(2*entries)/2)
+	}
+	if r.column.MaxDef > 0 {
+		v.Valid = pool.Reserve(r.file.allocator, v.Valid, expect(entries/8)+encoding.Slack)
+	}
+	each := float64(r.width())
+	if each == 0 {
+		each = r.typicalLength * headroom
+		v.Offsets = pool.Reserve(r.file.allocator, v.Offsets, expect(4*entries)/4+1)
+	}
+	v.Data = pool.Reserve(r.file.allocator, v.Data, expect(each*entries)+encoding.Slack)
+}
+
+const headroom = 1.06
+
+// Held returns the bytes of pages and dictionary that the reader keeps between calls.
+func (r *ColumnReader) Held() int {
+	return cap(r.pager.window) + cap(r.levelBytes) + cap(r.valueBytes) + 2*cap(r.repBuffer) + r.dictionary.Held()
+}
+
+// Park frees what the reader holds. It stays usable, at the cost of decoding its page and dictionary again.
+func (r *ColumnReader) Park() {
+	if r.chainsPages() {
+		return
+	}
+	r.parked = r.left > 0
+	r.release()
+}
+
+// Close frees what the reader holds, for good.
+func (r *ColumnReader) Close() {
+	r.release()
+	r.err = cmp.Or(r.err, errClosed)
+}
+
+func (r *ColumnReader) release() {
+	r.releasePage()
+	r.releaseDictionary()
+	r.pager.release()
+}

@@ -1,0 +1,165 @@
+package pqcore
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// pageCursor is a ColumnReader's place among the pages.
+type pageCursor struct {
+	pager    pager
+	page     Page  // the last one met
+	left     int   // its entries that are not read yet
+	parked   bool  // whether it must be loaded again first
+	nextPage int64 // the offset after it
+	unloaded int64 // entries after it; after a jump by the offset index, only a bound
+
+	locations []PageLocation // if the offset index is in use
+	nextIndex int            // of the next page in locations
+}
+
+func (r *ColumnReader) atEnd() bool {
+	if r.locations != nil {
+		return r.nextIndex == len(r.locations)
+	}
+	return r.unloaded == 0
+}
+
+// rowsSpanPages reports whether a row can go on in the next page. The format forbids that in v2 pages too, but
+// Arrow C++ did it for years.
+func (r *ColumnReader) rowsSpanPages() bool { return r.column.MaxRep > 0 && r.locations == nil }
+
+// chainsPages reports whether a page cannot be decoded without the one before.
+func (r *ColumnReader) chainsPages() bool {
+	return r.file.quirks.chainedPrefixes && slices.Contains(r.chunk.Encodings, DeltaByteArray)
+}
+
+func (r *ColumnReader) loadNextPage() error {
+	if err := r.nextDataPage(); err != nil {
+		return err
+	}
+	return r.loadPage()
+}
+
+// nextDataPage reads headers up to the next data page's.
+func (r *ColumnReader) nextDataPage() error {
+	r.releasePage()
+	if r.opts.UseOffsetIndex && r.nextPage == r.chunk.Offset {
+		if err := r.loadLocations(); err != nil {
+			return err
+		}
+	}
+	if r.locations != nil {
+		return r.nextLocatedPage()
+	}
+	for {
+		if r.nextPage >= r.chunk.Offset+r.chunk.StoredSize {
+			return fault.Corrupt("the chunk ends with %d of its values missing", r.unloaded)
+		}
+		if err := r.pager.header(&r.page, r.nextPage); err != nil {
+			return err
+		}
+		r.nextPage = r.page.end()
+		switch {
+		case r.page.Type.holdsData():
+			return r.count()
+		case r.page.Type != DictionaryPage: // index pages, and types newer than us
+		case r.page.Offset != r.chunk.Offset:
+			return fault.Corrupt("a dictionary page is not the first in its chunk")
+		case !r.opts.UseOffsetIndex: // a reader that skips may never need it
+			if err := r.decodeDictionary(&r.pager, &r.page); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (r *ColumnReader) count() error {
+	if r.unloaded -= int64(r.page.Entries); r.unloaded < 0 {
+		return fault.Corrupt("the pages hold more than the %d values that the chunk claims", r.chunk.Entries)
+	}
+	r.left = r.page.Entries
+	return nil
+}
+
+func (r *ColumnReader) nextLocatedPage() error {
+	location, end := r.locations[r.nextIndex], r.chunk.Rows
+	if r.nextIndex++; r.nextIndex < len(r.locations) {
+		end = r.locations[r.nextIndex].FirstRow
+	}
+	r.page.Offset, r.nextPage = location.Offset, location.Offset+int64(location.Size)
+	r.pager.horizon = r.nextPage
+	if _, err := r.pager.fetch(location.Offset, location.Size, 0); err != nil {
+		return err
+	}
+	if err := r.pager.header(&r.page, location.Offset); err != nil {
+		return err
+	}
+	if !r.page.Type.holdsData() || r.column.MaxRep == 0 && int64(r.page.Entries) != end-location.FirstRow {
+		return fault.Corrupt("the page is not what the offset index says")
+	}
+	return r.count()
+}
+
+func (r *ColumnReader) loadLocations() (err error) {
+	if r.locations == nil && !r.chainsPages() {
+		r.locations, err = r.chunk.PageLocations()
+	}
+	return err
+}
+
+// jump passes over whole pages before target, as far as that can be done without decoding them.
+func (r *ColumnReader) jump(target int64) error {
+	if r.opts.UseOffsetIndex && r.nextPage == r.chunk.Offset {
+		if err := r.loadLocations(); err != nil {
+			return err
+		}
+	}
+	if r.locations != nil {
+		index := sort.Search(len(r.locations), func(i int) bool { return r.locations[i].FirstRow > target }) - 1
+		if target == r.chunk.Rows {
+			r.leavePage(target)
+			r.nextIndex = len(r.locations)
+		} else if index >= r.nextIndex {
+			r.leavePage(r.locations[index].FirstRow)
+			r.nextIndex = index
+		}
+		return nil
+	}
+	// Only in a column that does not repeat does a header tell how many rows its page has.
+	for r.column.MaxRep == 0 && !r.chainsPages() && r.row+int64(r.left) <= target {
+		if r.leavePage(r.row + int64(r.left)); r.row == target {
+			break
+		}
+		if err := r.nextDataPage(); err != nil {
+			return err
+		}
+		r.parked = true
+	}
+	return nil
+}
+
+func (r *ColumnReader) leavePage(row int64) {
+	r.releasePage()
+	r.row, r.left, r.parked = row, 0, false
+}
+
+// resume loads a parked page and passes over the entries that were read from it.
+func (r *ColumnReader) resume() error {
+	if !r.parked {
+		return nil
+	}
+	left := r.left
+	r.parked, r.left = false, r.page.Entries
+	if err := r.loadPage(); err != nil {
+		return err
+	}
+	if r.column.MaxRep > 0 {
+		if err := r.rep.Skip(r.left - left); err != nil {
+			return err
+		}
+	}
+	return r.takeEntries(nil, r.left-left)
+}

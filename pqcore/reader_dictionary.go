@@ -1,0 +1,115 @@
+package pqcore
+
+import (
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+)
+
+// chunkDictionary is a ColumnReader's decoded dictionary page.
+type chunkDictionary struct {
+	dictionary       encoding.Values
+	dictionaryLoaded bool
+	dictionaryGiven  bool // to a reader of indices
+}
+
+// Dictionary reads the values of the chunk's dictionary page, which may include some that no row has.
+// Pass the result to File.Release.
+func (c *Chunk) Dictionary() (*Vector, error) {
+	r := c.NewReader(ColumnOptions{})
+	defer r.Close()
+	if err := r.loadDictionary(); err != nil {
+		return nil, c.errorAt(c.Offset, err)
+	}
+	return c.file.copyValues(&r.dictionary), nil
+}
+
+func (r *ColumnReader) loadDictionary() error {
+	if r.dictionaryLoaded {
+		return nil
+	}
+	p := newPager(r.chunk)
+	defer p.release()
+	if r.locations != nil {
+		p.horizon = r.locations[0].Offset
+	}
+	var page Page
+	if err := p.header(&page, r.chunk.Offset); err != nil {
+		return err
+	}
+	if page.Type != DictionaryPage {
+		return fault.Corrupt("the chunk refers to a dictionary that it does not have")
+	}
+	p.horizon = min(p.horizon, page.end())
+	return r.decodeDictionary(&p, &page)
+}
+
+func (r *ColumnReader) decodeDictionary(p *pager, page *Page) error {
+	if page.Encoding != Plain && page.Encoding != PlainDictionary {
+		return fault.Unsupported("the dictionary has the encoding %v, which Chevron does not read", page.Encoding)
+	}
+	_, data, err := p.body(page)
+	if err != nil {
+		return err
+	}
+	scratch, width := r.file.scratch, r.column.Width()
+	r.dictionary = encoding.Values{Width: width, Allocator: scratch}
+	switch {
+	case r.column.Type == Boolean:
+		defer scratch.Put(data)
+		err = (&encoding.PlainBools{Data: data}).Decode(&r.dictionary, page.Entries)
+	case width == 0:
+		defer scratch.Put(data)
+		r.dictionary.Data = pool.Reserve[byte](scratch, nil, max(len(data)-4*page.Entries, 0)+encoding.Slack)
+		err = (&encoding.PlainBytes{Data: data}).Decode(&r.dictionary, page.Entries)
+	default: // the page is the array
+		r.dictionary.Data = data[:min(page.Entries*width, len(data))]
+		err = (&encoding.Plain{Data: data, Width: width}).Skip(page.Entries)
+	}
+	r.indexed.SetDictionary(&r.dictionary)
+	r.dictionaryLoaded = true
+	return err
+}
+
+func (r *ColumnReader) releaseDictionary() {
+	r.dictionary.Release()
+	r.dictionaryLoaded = false
+}
+
+// attachDictionary completes a Vector of indices, or makes one from a Vector of values.
+func (r *ColumnReader) attachDictionary(v *Vector) error {
+	if r.indexed.KeepIndices {
+		if r.dictionaryGiven {
+			return nil
+		}
+		if err := r.loadDictionary(); err != nil {
+			return err
+		}
+		v.Dictionary, r.dictionaryGiven = r.file.copyValues(&r.dictionary), true
+		return nil
+	}
+	allocator := r.file.allocator
+	values := v.values(r.column.Width(), allocator)
+	indices := pool.Make[uint32](allocator, v.Len)
+	clear(indices)
+	interner := encoding.NewInterner(r.file.scratch, values.Width)
+	defer interner.Release()
+	v.eachRun(func(from, to int) {
+		run := values.Slice(from, to)
+		interner.Intern(indices[from:to], &run)
+	})
+	values.Release()
+	v.Data, v.Offsets, v.Dictionary = cast.Bytes(indices), nil, r.file.copyValues(&interner.Entries)
+	return nil
+}
+
+func (f *File) copyValues(src *encoding.Values) *Vector {
+	dst := encoding.Values{Width: src.Width, Allocator: f.allocator}
+	copy(dst.Extend(len(src.Data)), src.Data)
+	if dst.Width == 0 {
+		dst.ExtendOffsets(src.Len())
+		copy(dst.Offsets, src.Offsets)
+	}
+	return &Vector{Rows: src.Len(), Len: src.Len(), Data: dst.Data, Offsets: dst.Offsets}
+}

@@ -1,0 +1,149 @@
+package pqcore
+
+import (
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// schemaDecoder rebuilds the tree from the footer's list of nodes, which is in depth-first order.
+type schemaDecoder struct {
+	*thrift.Decoder
+	limits        Limits
+	left, columns int
+}
+
+func decodeSchema(d *thrift.Decoder, limits Limits) *Schema {
+	s := schemaDecoder{Decoder: d, limits: limits, left: d.List(thrift.Struct)}
+	root := s.tree(0)
+	if s.left > 0 {
+		d.Fail(fault.Corrupt("the schema has %d nodes outside its tree", s.left))
+	}
+	if d.Err() != nil {
+		return nil
+	}
+	schema, err := NewSchema(root.Children...)
+	if err != nil {
+		d.Fail(err)
+	}
+	return schema
+}
+
+func (s *schemaDecoder) tree(depth int) *Node {
+	if s.left--; s.left < 0 {
+		s.Fail(fault.Corrupt("the schema has fewer nodes than its groups claim"))
+	}
+	node, children := decodeNode(s.Decoder)
+	if node.Type != Group {
+		s.columns++
+	}
+	if s.columns > s.limits.Columns {
+		s.Fail(overLimit("the number of columns", s.limits.Columns, "columns"))
+	}
+	if depth > s.limits.Depth {
+		s.Fail(overLimit("the schema's depth", s.limits.Depth, "depth"))
+	}
+	for ; children > 0 && s.Err() == nil; children-- {
+		node.Children = append(node.Children, s.tree(depth+1))
+	}
+	return node
+}
+
+func decodeNode(d *thrift.Decoder) (node *Node, children int) {
+	node = new(Node)
+	converted, precision, scale := -1, 0, 0
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.I32:
+			node.Type = typeOf(d.Int())
+		case 2 | thrift.I32:
+			node.Length = d.Int()
+		case 3 | thrift.I32:
+			node.Repetition = Repetition(d.Int())
+		case 4 | thrift.Binary:
+			node.Name = d.Text()
+		case 5 | thrift.I32:
+			children = d.Int()
+		case 6 | thrift.I32:
+			converted = d.Int()
+		case 7 | thrift.I32:
+			scale = d.Int()
+		case 8 | thrift.I32:
+			precision = d.Int()
+		case 9 | thrift.I32:
+			node.FieldID = new(d.Int32())
+		case 10 | thrift.Struct:
+			node.Logical = decodeLogical(d)
+		default:
+			d.Skip(f)
+		}
+	}
+	if children > 0 {
+		node.Type = Group // some writers give groups a type
+	}
+	if node.Type != FixedLenByteArray {
+		node.Length = 0
+	}
+	if node.Logical.Kind == None && converted >= 0 {
+		node.Logical.Kind = Unrecognized
+	}
+	if node.Logical.Kind == Unrecognized && converted >= 0 && converted < len(convertedTypes) {
+		if node.Logical = convertedTypes[converted]; node.Logical.Kind == Decimal {
+			node.Logical.Precision, node.Logical.Scale = precision, scale
+		}
+	}
+	if !node.Logical.suits(node) {
+		node.Logical = Logical{Kind: Unrecognized}
+	}
+	return node, children
+}
+
+func decodeLogical(d *thrift.Decoder) (l Logical) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		kind := Kind(f.ID())
+		if f != thrift.Field(kind)|thrift.Struct || kind > Geography {
+			l = Logical{Kind: Unrecognized}
+			d.Skip(f)
+			continue
+		}
+		l = Logical{Kind: kind}
+		for f := d.Next(0); f != 0; f = d.Next(f) {
+			l.decodeParameter(d, f)
+		}
+	}
+	return l
+}
+
+func (l *Logical) decodeParameter(d *thrift.Decoder, f thrift.Field) {
+	temporal := l.Kind == Time || l.Kind == Timestamp
+	switch {
+	case l.Kind == Decimal && f == 1|thrift.I32:
+		l.Scale = d.Int()
+	case l.Kind == Decimal && f == 2|thrift.I32:
+		l.Precision = d.Int()
+	case temporal && f == 1|thrift.Bool:
+		l.UTC = d.Bool()
+	case temporal && f == 2|thrift.Struct:
+		l.Unit = TimeUnit(decodeChoice(d))
+	case l.Kind == Integer && f == 1|thrift.I8:
+		l.Bits = int(d.Byte())
+	case l.Kind == Integer && f == 2|thrift.Bool:
+		l.Signed = d.Bool()
+	case l.Kind == Variant && f == 1|thrift.I8:
+		l.Version = int(d.Byte())
+	case (l.Kind == Geometry || l.Kind == Geography) && f == 1|thrift.Binary:
+		l.CRS = d.Text()
+	case l.Kind == Geography && f == 2|thrift.I32:
+		l.Algorithm = d.Int()
+	default:
+		d.Skip(f)
+	}
+}
+
+// decodeChoice returns which member of a union of empty structs is set.
+func decodeChoice(d *thrift.Decoder) (id int) {
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		id = f.ID()
+		d.Skip(f)
+	}
+	return id
+}

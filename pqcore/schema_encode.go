@@ -1,0 +1,80 @@
+package pqcore
+
+import "github.com/chevron/chevron/pqcore/internal/thrift"
+
+func (s *Schema) encode(e *thrift.Encoder, id int16) {
+	root := &Node{Name: "schema", Children: s.Fields}
+	e.List(id, thrift.Struct, root.count())
+	root.encode(e)
+}
+
+func (n *Node) count() int {
+	total := 1
+	for _, child := range n.Children {
+		total += child.count()
+	}
+	return total
+}
+
+func (n *Node) encode(e *thrift.Encoder) {
+	e.Struct(thrift.Element, func() {
+		if n.Type != Group {
+			e.Int32(1, n.Type.number())
+		}
+		if n.Type == FixedLenByteArray {
+			e.Int32(2, n.Length)
+		}
+		e.Int32(3, int(n.Repetition))
+		e.Text(4, n.Name)
+		if n.Type == Group {
+			e.Int32(5, len(n.Children))
+		}
+		if converted := n.Logical.converted(); converted >= 0 {
+			e.Int32(6, converted)
+		}
+		if n.Logical.Kind == Decimal {
+			e.Int32(7, n.Logical.Scale)
+			e.Int32(8, n.Logical.Precision)
+		}
+		if n.FieldID != nil {
+			e.Int32(9, int(*n.FieldID))
+		}
+		if kind := n.Logical.Kind; kind > None && kind != Interval { // which is only a converted type
+			e.Struct(10, func() { e.Struct(int16(kind), func() { n.Logical.encodeParameters(e) }) })
+		}
+	})
+	for _, child := range n.Children {
+		child.encode(e)
+	}
+}
+
+func (l Logical) encodeParameters(e *thrift.Encoder) {
+	switch l.Kind {
+	case Decimal:
+		e.Int32(1, l.Scale)
+		e.Int32(2, l.Precision)
+	case Time, Timestamp:
+		e.Bool(1, l.UTC)
+		encodeChoice(e, 2, int16(l.Unit))
+	case Integer:
+		e.Int8(1, l.Bits)
+		e.Bool(2, l.Signed)
+	case Variant:
+		if l.Version != 0 {
+			e.Int8(1, l.Version)
+		}
+	case Geometry, Geography:
+		if l.CRS != "" {
+			e.Text(1, l.CRS)
+		}
+		if l.Algorithm != 0 {
+			e.Int32(2, l.Algorithm)
+		}
+	default:
+	}
+}
+
+// encodeChoice writes a union of empty structs.
+func encodeChoice(e *thrift.Encoder, id, member int16) {
+	e.Struct(id, func() { e.Struct(member, nil) })
+}

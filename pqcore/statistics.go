@@ -1,0 +1,100 @@
+package pqcore
+
+import "github.com/chevron/chevron/pqcore/internal/thrift"
+
+// Statistics describe a chunk or a page. Whatever is absent or cannot be trusted is left out.
+type Statistics struct {
+	// Min and Max are physical values that bound all but nulls and NaNs, or both nil.
+	// Unless they are exact they need not occur in the data.
+	Min, Max           []byte
+	MinExact, MaxExact bool
+
+	Nulls, NaNs, Distinct int64 // -1 if unknown. Nulls counts empty lists too.
+	AllNull               bool  // false if unknown
+}
+
+var unknownStatistics = Statistics{Nulls: -1, NaNs: -1, Distinct: -1}
+
+func (c *Chunk) decodeStatistics(d *thrift.Decoder) Statistics {
+	s := unknownStatistics
+	var oldMin, oldMax []byte
+	for f := d.Next(0); f != 0; f = d.Next(f) {
+		switch f {
+		case 1 | thrift.Binary:
+			oldMax = d.Bytes()
+		case 2 | thrift.Binary:
+			oldMin = d.Bytes()
+		case 3 | thrift.I64:
+			s.Nulls = max(d.Int64(), -1)
+		case 4 | thrift.I64:
+			s.Distinct = max(d.Int64(), -1)
+		case 5 | thrift.Binary:
+			s.Max = d.Bytes()
+		case 6 | thrift.Binary:
+			s.Min = d.Bytes()
+		case 7 | thrift.Bool:
+			s.MaxExact = d.Bool()
+		case 8 | thrift.Bool:
+			s.MinExact = d.Bool()
+		case 9 | thrift.I64:
+			s.NaNs = max(d.Int64(), -1)
+		default:
+			d.Skip(f)
+		}
+	}
+	if s.Nulls > c.Entries || s.Nulls > 0 && c.Column.MaxDef == 0 {
+		s.Nulls = -1
+	}
+	// A writer that gives bounds has seen a value, whatever it counted.
+	s.AllNull = s.Nulls == c.Entries && len(s.Min)+len(s.Max)+len(oldMin)+len(oldMax) == 0
+
+	if s.Min == nil || s.Max == nil || !c.declaresOrder() {
+		s.Min, s.Max, s.MinExact, s.MaxExact = nil, nil, false, false
+		// The deprecated fields were compared as signed, even bytewise.
+		column := c.Column
+		if column.order() == signedOrder || column.Type == Float || column.Type == Double || column.Type == Boolean {
+			s.Min, s.Max = oldMin, oldMax
+		}
+	}
+	c.dropDoubtfulBounds(&s)
+	return s
+}
+
+// declaresOrder reports whether the footer says that the column's bounds follow an order that we know.
+func (c *Chunk) declaresOrder() bool {
+	orders := c.file.orders
+	if len(orders) != len(c.file.Schema.Columns) {
+		return false
+	}
+	return orders[c.Column.Index] == typeOrder || orders[c.Column.Index] == totalOrder && c.Column.order() == floatOrder
+}
+
+func (c *Chunk) dropDoubtfulBounds(s *Statistics) {
+	column := c.Column
+	binary := column.Type == ByteArray || column.Type == FixedLenByteArray
+	switch order := column.order(); {
+	case s.Min == nil || s.Max == nil || order == unordered,
+		!column.fits(s.Min) || !column.fits(s.Max),
+		binary && c.file.quirks.badBinaryBounds,
+		order == floatOrder && (isNaN(s.Min) || isNaN(s.Max)),
+		order == decimalOrder && (len(s.Min) == 0 || len(s.Max) == 0),
+		column.Compare(s.Min, s.Max) > 0:
+		s.Min, s.Max, s.MinExact, s.MaxExact = nil, nil, false, false
+	}
+}
+
+func (s *Statistics) encode(e *thrift.Encoder) {
+	e.Int64(3, s.Nulls)
+	if s.Distinct >= 0 {
+		e.Int64(4, s.Distinct)
+	}
+	if s.Min != nil {
+		e.Bytes(5, s.Max)
+		e.Bytes(6, s.Min)
+		e.Bool(7, s.MaxExact)
+		e.Bool(8, s.MinExact)
+	}
+	if s.NaNs >= 0 {
+		e.Int64(9, s.NaNs)
+	}
+}

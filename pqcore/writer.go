@@ -1,0 +1,134 @@
+package pqcore
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/pool"
+)
+
+// A Writer writes a Parquet file. Give each column the rows of a row group, then call EndRowGroup.
+//
+// Different columns may be written at the same time; nothing else may run beside another call. The file's bytes depend
+// on the values, the options and where row groups end, and not on threads or on how values were split into Vectors.
+type Writer struct {
+	schema  *Schema
+	opts    WriteOptions
+	pool    *pool.Pool
+	columns []*ColumnWriter
+	err     error
+
+	compressing *parallel.Group
+	flushing    *parallel.Group // one row group goes out while the next is encoded
+
+	out    *bufio.Writer
+	offset int64
+	groups []rowGroupRecord
+}
+
+var errWriterClosed = errors.New("the Parquet writer is closed")
+
+// NewWriter returns a Writer to out. Call Close or Abort when done.
+func NewWriter(out io.Writer, schema *Schema, opts WriteOptions) (*Writer, error) {
+	if schema == nil {
+		return nil, errors.New("the schema is nil")
+	}
+	schema, err := NewSchema(schema.Fields...)
+	if err != nil {
+		return nil, err
+	}
+	if err := opts.validateFor(schema); err != nil {
+		return nil, err
+	}
+	w := &Writer{schema: schema, opts: opts.withDefaults(), pool: pool.For(opts.Allocator)}
+	w.compressing, w.flushing = parallel.NewGroup(w.opts.Threads-1), parallel.NewGroup(1)
+	w.out = bufio.NewWriterSize(out, 32<<10)
+	w.write([]byte(magic))
+	for _, column := range schema.Columns {
+		w.columns = append(w.columns, newColumnWriter(w, column))
+	}
+	for _, index := range opts.BloomFilters {
+		w.columns[index].wantsBloom = true
+	}
+	return w, nil
+}
+
+// Columns returns the writer of each column.
+func (w *Writer) Columns() []*ColumnWriter { return w.columns }
+
+// Size returns about how many bytes the open row group would take in the file, and how many it takes in memory.
+// It waits for compression to finish, so that the answer is repeatable.
+func (w *Writer) Size() (stored, held int64) {
+	w.err = cmp.Or(w.err, w.compressing.Wait())
+	for _, c := range w.columns {
+		s, h := c.size()
+		stored, held = stored+s, held+h
+	}
+	return stored, held
+}
+
+// EndRowGroup closes the open row group, which is then written in the background. It does nothing for 0 rows.
+func (w *Writer) EndRowGroup(rows int64) error {
+	if w.err == nil {
+		w.err = w.endRowGroup(rows)
+	}
+	return w.err
+}
+
+func (w *Writer) endRowGroup(rows int64) error {
+	for _, c := range w.columns {
+		if has := c.chunk.rows + int64(c.staged.rows); has != rows {
+			return fmt.Errorf("column %s has %d rows in a row group of %d", c.column.name(), has, rows)
+		}
+	}
+	if rows <= 0 {
+		return nil
+	}
+	err := parallel.Each(w.opts.Threads, len(w.columns), func(i int) error {
+		w.columns[i].finish()
+		return nil
+	})
+	if err := cmp.Or(err, w.compressing.Wait(), w.flushing.Wait()); err != nil {
+		return err
+	}
+	chunks := make([]*chunkDraft, len(w.columns))
+	for i, c := range w.columns {
+		chunks[i] = c.takeChunk()
+	}
+	w.flushing.Go(func() error { return w.writeRowGroup(rows, chunks) })
+	return nil
+}
+
+// Close writes the footer. The last row group must have been ended. Close does not close the io.Writer.
+func (w *Writer) Close(metadata ...KeyValue) error {
+	err := cmp.Or(w.EndRowGroup(0), w.flushing.Wait())
+	if err == nil {
+		err = w.writeFooter(metadata)
+	}
+	w.err = err
+	w.Abort()
+	return err
+}
+
+// Abort waits for background work and frees the Writer's buffers. Unless Close came first, the file has no footer.
+func (w *Writer) Abort() {
+	w.err = cmp.Or(w.err, w.compressing.Wait(), w.flushing.Wait(), errWriterClosed)
+	for _, c := range w.columns {
+		c.release()
+	}
+	w.groups = nil
+}
+
+// write appends to the file and returns where. An error sticks in out, whose Flush reports it.
+func (w *Writer) write(b []byte) extent {
+	if len(b) == 0 {
+		return extent{}
+	}
+	_, _ = w.out.Write(b)
+	w.offset += int64(len(b))
+	return extent{w.offset - int64(len(b)), int64(len(b))}
+}

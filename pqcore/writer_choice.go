@@ -1,0 +1,150 @@
+package pqcore
+
+import (
+	"math"
+	"math/bits"
+	"sort"
+
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+)
+
+// choice is how a ColumnWriter encodes its open chunk.
+//
+// Filling a dictionary that does not pay is the slowest thing that a writer can do, so a sample decides: how often
+// later values repeat the first ones tells how many distinct values there are. A column that looks unique on its first
+// page may yet cycle through a few thousand ids. It therefore stays staged until it is longer than any cycle that a
+// dictionary could hold, and is judged once more.
+type choice struct {
+	chosen   bool
+	doubted  bool // the first page spoke against a dictionary
+	seeded   bool
+	encoding Encoding
+	fallback Encoding // once the dictionary is full
+	interner *encoding.Interner
+	marks    []uint32 // for each entry, the last page that used it
+}
+
+const (
+	sampleSize = 1024
+	// Of each probeStride later values, probeSize are looked up in the sample.
+	probeSize, probeStride = 32, 128
+)
+
+// fixedEncoding returns the encoding that the options ask for, or else the one that is tried first.
+func (c *ColumnWriter) fixedEncoding() Encoding {
+	if e, fixed := c.writer.opts.Encodings[c.column.Index]; fixed {
+		return e
+	}
+	if c.column.Type == Boolean {
+		return Plain
+	}
+	return RLEDictionary
+}
+
+// choose settles the encoding from the staged rows, or returns false to see more. all says that no more will come.
+func (c *ColumnWriter) choose(staged *run, all bool) bool {
+	opts := &c.writer.opts
+	if e := c.fixedEncoding(); e != RLEDictionary {
+		c.chosen, c.encoding = true, e
+		return true
+	}
+	patience := opts.DictionarySize + opts.DictionarySize/4
+	if c.doubted && !all && staged.values.PlainSize() < patience {
+		return false
+	}
+
+	page, _ := staged.cutPage(opts.PageRows, opts.PageSize, c.column.MaxDef)
+	seen, count := page.values, float64(page.values.Len())*max(float64(opts.RowGroupRows)/float64(page.rows), 1)
+	if all {
+		seen, count = staged.values, float64(staged.values.Len())
+	} else if c.doubted {
+		seen = staged.values.Slice(0, sort.Search(staged.values.Len(), func(n int) bool {
+			first := staged.values.Slice(0, n)
+			return first.PlainSize() >= patience
+		}))
+	}
+	interner := encoding.NewInterner(c.writer.pool, seen.Width)
+	if c.column.Type == Int32 || c.column.Type == Int64 {
+		interner.Expect(&page.values)
+	}
+	_, asked := opts.Encodings[c.column.Index]
+	if tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < opts.PageSize; asked || tooSparseToTell {
+		c.useDictionary(interner)
+		return true
+	}
+
+	distinct := forecastDistinct(interner, &seen, count)
+	pays := dictionaryPays(&seen, distinct, count, opts.DictionarySize)
+	if opts.TryEncodings {
+		c.fallback, pays = c.tryEncodings(&page.values, distinct, count)
+	}
+	if pays {
+		c.useDictionary(interner)
+		return true
+	}
+	interner.Release()
+	if !all && !c.doubted {
+		c.doubted = true
+		return c.choose(staged, all)
+	}
+	c.chosen, c.encoding = true, c.fallback
+	return true
+}
+
+func (c *ColumnWriter) useDictionary(interner *encoding.Interner) {
+	c.chosen, c.encoding, c.interner = true, RLEDictionary, interner
+}
+
+// forecastDistinct estimates how many of count values are distinct, given the first of them.
+func forecastDistinct(interner *encoding.Interner, seen *encoding.Values, count float64) float64 {
+	var indices [sampleSize]uint32
+	sample := seen.Slice(0, min(seen.Len(), sampleSize))
+	interner.Intern(indices[:], &sample)
+	found := float64(interner.Len())
+	// Sorted values never come back, but go on appearing at the sample's rate.
+	distinct := count * found / float64(max(sample.Len(), 1))
+
+	interner.Frozen = true
+	probes, hits := 0, 0
+	for at := sampleSize + probeStride - probeSize; at+probeSize <= seen.Len(); at += probeStride {
+		probe := seen.Slice(at, at+probeSize)
+		interner.Intern(indices[:], &probe)
+		probes += probeSize
+		for _, index := range indices[:probeSize] {
+			if int(index) < interner.Len() {
+				hits++
+			}
+		}
+	}
+	interner.Frozen = false
+	if hits > 0 {
+		// The sample covers that share of the population, from which count draws take this many.
+		population := found * float64(probes) / float64(hits)
+		distinct = min(distinct, -population*math.Expm1(-count/population))
+	}
+	return distinct
+}
+
+// dictionaryPays compares sizes before compression. Indices weigh more, because they hardly compress.
+func dictionaryPays(seen *encoding.Values, distinct, count float64, limit int) bool {
+	const indexWeight = 1.5
+	each := float64(seen.PlainSize()) / float64(max(seen.Len(), 1))
+	indices := count * float64(bits.Len(uint(distinct))) / 8
+	return distinct*each <= 2*float64(limit) && distinct*each+indexWeight*indices < count*each
+}
+
+// intern returns the indices of values, from the pool.
+func (c *ColumnWriter) intern(values *encoding.Values) []uint32 {
+	indices := pool.Make[uint32](c.writer.pool, values.Len())
+	c.interner.Intern(indices, values)
+	return indices
+}
+
+// fallBackIfFull leaves the dictionary once it has reached its size.
+func (c *ColumnWriter) fallBackIfFull() {
+	if c.interner.Entries.PlainSize() >= c.writer.opts.DictionarySize {
+		c.encoding = c.fallback
+		c.interner.Seal()
+	}
+}

@@ -1,0 +1,193 @@
+package pqcore
+
+import (
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+)
+
+// A ColumnWriter encodes one column of a Writer.
+type ColumnWriter struct {
+	writer     *Writer
+	column     *Column
+	wantsBloom bool
+
+	staged staging
+	chunk  *chunkDraft
+	choice
+	hashes []uint64 // for the Bloom filter
+
+	// The bytes so far before encoding, and after compression, which tell what staged rows will come to.
+	rawTotal, storedTotal int64
+}
+
+// A chunkDraft is a chunk that waits, compressed, for its row group to end.
+type chunkDraft struct {
+	rows       int64
+	pages      []*pageDraft
+	measured   int   // how many of them are counted in stored
+	stored     int64 // bytes
+	dictionary *pageDraft
+	distinct   int64
+	bloom      []byte
+}
+
+func newColumnWriter(w *Writer, column *Column) *ColumnWriter {
+	c := &ColumnWriter{writer: w, column: column, chunk: new(chunkDraft)}
+	c.staged = staging{run{values: encoding.Values{Width: column.Width(), Allocator: w.pool}}, w.pool}
+	return c
+}
+
+// Write adds rows to the open row group. It keeps no reference to v.
+func (c *ColumnWriter) Write(v *Vector) error {
+	if c.writer.err != nil {
+		return c.writer.err
+	}
+	values, err := v.check(c.column)
+	if err != nil {
+		return c.wrap(err)
+	}
+	size := v.Len * c.column.Width()
+	if size == 0 && v.Len > 0 {
+		size = int(v.Offsets[v.Len]-v.Offsets[0]) + 4*v.Len
+	}
+	if size > encoding.MaxBytes {
+		return c.wrap(fault.Limit("a page cannot hold over 2 GiB"))
+	}
+	if size > encoding.MaxBytes-c.staged.size() {
+		c.cutPages(true)
+	}
+	c.staged.add(c.column, v, values)
+	c.cutPages(false)
+	return nil
+}
+
+// Seed makes the open chunk use a dictionary, and adds values to it in order, whether or not rows will have them.
+// That keeps the order of an Arrow dictionary. It does nothing where WriteOptions or DictionarySize rule it out.
+func (c *ColumnWriter) Seed(v *Vector) error {
+	if c.writer.err != nil {
+		return c.writer.err
+	}
+	flat := Column{Node: c.column.Node, MaxDef: 1}
+	n, err := v.check(&flat)
+	if err != nil {
+		return c.wrap(err)
+	}
+	if c.fixedEncoding() != RLEDictionary || c.chosen && c.encoding != RLEDictionary {
+		return nil
+	}
+	values := encoding.Values{Width: c.column.Width(), Allocator: c.writer.pool}
+	defer values.Release()
+	appendValues(&values, v, n)
+	if !c.chosen {
+		c.useDictionary(encoding.NewInterner(c.writer.pool, values.Width))
+	}
+	pool.Release(c.writer.pool, c.intern(&values))
+	c.seeded = true
+	return nil
+}
+
+func (c *ColumnWriter) wrap(err error) error {
+	return fmt.Errorf("cannot write column %s: %w", c.column.name(), err)
+}
+
+// cutPages encodes each full page that is staged, or all that is staged.
+func (c *ColumnWriter) cutPages(all bool) {
+	opts, rest := &c.writer.opts, c.staged.run
+	for rest.rows > 0 && (all || rest.rows >= opts.PageRows || rest.size() >= opts.PageSize) {
+		if !c.chosen && !c.choose(&rest, all) {
+			break
+		}
+		var page run
+		page, rest = rest.cutPage(opts.PageRows, opts.PageSize, c.column.MaxDef)
+		c.encodePage(&page)
+	}
+	if all {
+		c.staged.release()
+	} else {
+		c.staged.keep(rest)
+	}
+}
+
+// finish completes the chunk, apart from compression.
+func (c *ColumnWriter) finish() {
+	c.cutPages(true)
+	c.chunk.distinct = -1
+	if c.interner != nil {
+		// Zeros of either sign, and NaNs, are entries of their own but not distinct values.
+		if c.encoding == RLEDictionary && !c.seeded && c.column.order() != floatOrder {
+			c.chunk.distinct = int64(c.interner.Len())
+		}
+		c.hash(&c.interner.Entries)
+		c.encodeDictionary()
+	}
+	if c.wantsBloom {
+		c.chunk.bloom = encodeBloomFilter(c.hashes)
+	}
+	c.releaseChoice()
+}
+
+func (c *ColumnWriter) hash(values *encoding.Values) {
+	if !c.wantsBloom {
+		return
+	}
+	c.hashes = pool.Reserve(c.writer.pool, c.hashes, values.Len())
+	for i := range values.Len() {
+		c.hashes = append(c.hashes, xxhash.Sum64(values.At(i)))
+	}
+}
+
+// size is Writer.Size for one column.
+func (c *ColumnWriter) size() (stored, held int64) {
+	c.measure()
+	stored, held = c.chunk.stored, c.chunk.stored+int64(c.staged.held()+8*len(c.hashes))
+	if c.interner != nil {
+		entries := int64(c.interner.Entries.PlainSize())
+		stored, held = stored+entries, held+entries+int64(c.interner.TableSize())
+	}
+	ratio := float64(c.storedTotal+1) / float64(c.rawTotal+1)
+	return stored + int64(min(ratio, 1)*float64(c.staged.size())), held
+}
+
+// measure counts the pages that were compressed since it last ran.
+func (c *ColumnWriter) measure() {
+	for _, page := range c.chunk.pages[c.chunk.measured:] {
+		c.chunk.stored += int64(len(page.stored))
+		c.storedTotal += int64(len(page.stored))
+	}
+	c.chunk.measured = len(c.chunk.pages)
+}
+
+func (c *ColumnWriter) takeChunk() *chunkDraft {
+	c.measure()
+	chunk := c.chunk
+	c.chunk = new(chunkDraft)
+	return chunk
+}
+
+func (c *ColumnWriter) releaseChoice() {
+	if c.interner != nil {
+		c.interner.Release()
+	}
+	pool.Release(c.writer.pool, c.hashes)
+	c.choice, c.hashes = choice{}, nil
+}
+
+func (c *ColumnWriter) release() {
+	c.staged.release()
+	c.releaseChoice()
+	for _, page := range c.takeChunk().allPages() {
+		c.writer.pool.Put(page.stored)
+	}
+}
+
+func (d *chunkDraft) allPages() []*pageDraft {
+	if d.dictionary == nil {
+		return d.pages
+	}
+	return append([]*pageDraft{d.dictionary}, d.pages...)
+}

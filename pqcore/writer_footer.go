@@ -1,0 +1,172 @@
+package pqcore
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/version"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// parquet-java discards binary bounds unless it can parse this.
+const createdBy = "chevron version " + version.Number + " (build v" + version.Number + ")"
+
+type rowGroupRecord struct {
+	rows   int64
+	chunks []chunkRecord
+}
+
+// A chunkRecord is what the footer needs of a chunk that is in the file.
+type chunkRecord struct {
+	Chunk
+	firstDataPage                      int64
+	columnIndexBytes, offsetIndexBytes []byte
+}
+
+func (w *Writer) writeRowGroup(rows int64, drafts []*chunkDraft) error {
+	group := rowGroupRecord{rows, make([]chunkRecord, len(drafts))}
+	for i, draft := range drafts {
+		group.chunks[i] = w.writeChunk(w.schema.Columns[i], draft)
+	}
+	for i, draft := range drafts {
+		group.chunks[i].bloom = w.write(draft.bloom)
+	}
+	w.groups = append(w.groups, group)
+	return w.out.Flush()
+}
+
+func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
+	c := chunkRecord{Chunk: Chunk{Column: column, Offset: w.offset, Codec: w.opts.Codec, Encodings: []Encoding{RLE}}}
+	var locations []PageLocation
+	var statistics []Statistics
+	for _, page := range draft.allPages() {
+		at := w.write(page.stored)
+		w.pool.Put(page.stored)
+		c.StoredSize, c.Size = c.StoredSize+at.length, c.Size+int64(page.HeaderSize+page.Size)
+		c.countPage(&page.Page)
+		if page.Type.holdsData() {
+			locations = append(locations, PageLocation{at.offset, int(at.length), c.Rows})
+			statistics = append(statistics, page.statistics)
+			c.Rows, c.Entries = c.Rows+int64(page.rows), c.Entries+int64(page.Entries)
+		}
+	}
+	c.firstDataPage, c.Statistics = locations[0].Offset, mergeStatistics(column, statistics)
+	c.Statistics.Distinct = draft.distinct
+	c.offsetIndexBytes, c.columnIndexBytes = encodeOffsetIndex(locations), encodeColumnIndex(column, statistics)
+	return c
+}
+
+func (c *Chunk) countPage(page *Page) {
+	if !slices.Contains(c.Encodings, page.Encoding) {
+		c.Encodings = append(c.Encodings, page.Encoding)
+	}
+	// Equal pages come together: the dictionary, those that use it, then the rest.
+	if n := len(c.PageCounts); n == 0 || c.PageCounts[n-1].Type != page.Type || c.PageCounts[n-1].Encoding != page.Encoding {
+		c.PageCounts = append(c.PageCounts, PageCount{Type: page.Type, Encoding: page.Encoding})
+	}
+	c.PageCounts[len(c.PageCounts)-1].Count++
+}
+
+func (w *Writer) writeFooter(metadata []KeyValue) error {
+	var rows int64
+	for _, group := range w.groups {
+		rows += group.rows
+		for i := range group.chunks {
+			group.chunks[i].columnIndex = w.write(group.chunks[i].columnIndexBytes)
+		}
+	}
+	for _, group := range w.groups {
+		for i := range group.chunks {
+			group.chunks[i].offsetIndex = w.write(group.chunks[i].offsetIndexBytes)
+		}
+	}
+	footer := thrift.Encode(func(e *thrift.Encoder) {
+		e.Int32(1, 1)
+		w.schema.encode(e, 2)
+		e.Int64(3, rows)
+		encodeStructs(e, 4, w.groups, func(group *rowGroupRecord) { group.encode(e, w.opts.SortedBy) })
+		if len(metadata) > 0 {
+			encodeStructs(e, 5, metadata, func(kv *KeyValue) {
+				e.Text(1, kv.Key)
+				e.Text(2, kv.Value)
+			})
+		}
+		e.Text(6, createdBy)
+		encodeStructs(e, 7, w.schema.Columns, func(**Column) { e.Struct(int16(typeOrder), nil) })
+	})
+	if len(footer) > math.MaxInt32 {
+		return fault.Limit("the footer would be over 2 GiB; larger row groups make it smaller")
+	}
+	w.write(footer)
+	w.write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), magic...))
+	return w.out.Flush()
+}
+
+func encodeStructs[T any](e *thrift.Encoder, id int16, list []T, encode func(*T)) {
+	e.List(id, thrift.Struct, len(list))
+	for i := range list {
+		e.Struct(thrift.Element, func() { encode(&list[i]) })
+	}
+}
+
+func (g *rowGroupRecord) encode(e *thrift.Encoder, sortedBy []SortingColumn) {
+	var size, stored int64
+	encodeStructs(e, 1, g.chunks, func(c *chunkRecord) {
+		size, stored = size+c.Size, stored+c.StoredSize
+		e.Int64(2, 0) // file_offset is required, and deprecated
+		e.Struct(3, func() { c.encodeMetadata(e) })
+		c.offsetIndex.encode(e, 4)
+		c.columnIndex.encode(e, 6)
+	})
+	e.Int64(2, size)
+	e.Int64(3, g.rows)
+	if len(sortedBy) > 0 {
+		encodeStructs(e, 4, sortedBy, func(key *SortingColumn) {
+			e.Int32(1, key.Column)
+			e.Bool(2, key.Descending)
+			e.Bool(3, key.NullsFirst)
+		})
+	}
+	if len(g.chunks) > 0 {
+		e.Int64(5, g.chunks[0].Offset)
+	}
+	e.Int64(6, stored)
+}
+
+func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
+	e.Int32(1, c.Column.Type.number())
+	e.List(2, thrift.I32, len(c.Encodings))
+	for _, used := range c.Encodings {
+		e.Int32(thrift.Element, int(used))
+	}
+	path := c.Column.Path()
+	e.List(3, thrift.Binary, len(path))
+	for _, name := range path {
+		e.Text(thrift.Element, name)
+	}
+	e.Int32(4, int(c.Codec.id()))
+	e.Int64(5, c.Entries)
+	e.Int64(6, c.Size)
+	e.Int64(7, c.StoredSize)
+	e.Int64(9, c.firstDataPage)
+	if c.Offset != c.firstDataPage {
+		e.Int64(11, c.Offset)
+	}
+	e.Struct(12, func() { c.Statistics.encode(e) })
+	encodeStructs(e, 13, c.PageCounts, func(p *PageCount) {
+		e.Int32(1, int(p.Type))
+		e.Int32(2, int(p.Encoding))
+		e.Int32(3, p.Count)
+	})
+	c.bloom.encode(e, 14)
+}
+
+// encode writes an offset and, in the next field, a length.
+func (x extent) encode(e *thrift.Encoder, id int16) {
+	if x.offset > 0 {
+		e.Int64(id, x.offset)
+		e.Int32(id+1, int(x.length))
+	}
+}

@@ -1,0 +1,117 @@
+package pqcore
+
+import (
+	"hash/crc32"
+	"math"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/codec"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+	"github.com/chevron/chevron/simd"
+)
+
+// A pageDraft is an encoded page. Its sizes and bytes are set once it is compressed.
+type pageDraft struct {
+	Page
+	statistics Statistics
+	stored     []byte // the header and the body
+}
+
+func (c *ColumnWriter) encodePage(rows *run) {
+	p, values := c.writer.pool, &rows.values
+	page := &pageDraft{Page: Page{Type: DataPage, Encoding: c.encoding, Entries: rows.entries}}
+	page.rows, page.nulls = rows.rows, rows.entries-values.Len()
+	if c.writer.opts.PageVersion == 2 {
+		page.Type = DataPageV2
+	}
+
+	raw := p.Get(rows.size() + rows.entries/2 + 4*encoding.Slack)[:0]
+	raw = c.appendLevels(raw, rows.rep, rows.entries, c.column.MaxRep)
+	repEnd := len(raw)
+	raw = c.appendLevels(raw, rows.def, rows.entries, c.column.MaxDef)
+	if page.Type == DataPageV2 {
+		page.repSize, page.defSize = repEnd, len(raw)-repEnd
+	}
+	if c.encoding == RLEDictionary {
+		indices := c.intern(values)
+		raw = encoding.AppendIndices(p, raw, indices, c.interner.Len())
+		page.statistics = c.boundIndexed(values, indices)
+		pool.Release(p, indices)
+		c.fallBackIfFull()
+	} else {
+		raw = c.appendValues(raw, c.encoding, values)
+		page.statistics = bound(c.column, values)
+		c.hash(values)
+	}
+	page.statistics.Nulls, page.statistics.AllNull = int64(page.nulls), values.Len() == 0
+
+	c.chunk.pages, c.chunk.rows = append(c.chunk.pages, page), c.chunk.rows+int64(rows.rows)
+	c.rawTotal += int64(rows.size())
+	c.compress(page, raw)
+}
+
+// appendLevels takes nil levels to be all at their maximum.
+func (c *ColumnWriter) appendLevels(raw []byte, levels []uint16, entries, maxLevel int) []byte {
+	if maxLevel == 0 {
+		return raw
+	}
+	p := c.writer.pool
+	if levels == nil {
+		levels = pool.Make[uint16](p, entries)
+		defer pool.Release(p, levels)
+		simd.Fill(levels, uint16(maxLevel))
+	}
+	if c.writer.opts.PageVersion == 2 {
+		return encoding.AppendHybrid(p, raw, levels, levelWidth(maxLevel))
+	}
+	return encoding.AppendPrefixedHybrid(p, raw, levels, levelWidth(maxLevel))
+}
+
+func (c *ColumnWriter) appendValues(raw []byte, e Encoding, values *encoding.Values) []byte {
+	encode := encoding.AppendPlain
+	switch {
+	case e == RLE:
+		encode = encoding.AppendRunBools
+	case e == DeltaBinaryPacked:
+		encode = encoding.AppendDelta
+	case e == DeltaLengthByteArray:
+		encode = encoding.AppendDeltaLength
+	case e == DeltaByteArray:
+		encode = encoding.AppendDeltaBytes
+	case e == ByteStreamSplit:
+		encode = encoding.AppendSplit
+	case c.column.Type == Boolean:
+		encode = encoding.AppendPlainBools
+	}
+	return encode(c.writer.pool, raw, values)
+}
+
+func (c *ColumnWriter) encodeDictionary() {
+	c.chunk.dictionary = &pageDraft{Page: Page{Type: DictionaryPage, Encoding: Plain, Entries: c.interner.Len()}}
+	c.compress(c.chunk.dictionary, encoding.AppendPlain(c.writer.pool, nil, &c.interner.Entries))
+}
+
+// compress completes page from raw, perhaps in the background, and frees raw.
+func (c *ColumnWriter) compress(page *pageDraft, raw []byte) {
+	w := c.writer
+	w.compressing.Go(func() error {
+		id, levels := w.opts.Codec.id(), page.repSize+page.defSize
+		scratch := w.pool.Get(levels + codec.Bound(id, len(raw)-levels))
+		defer w.pool.Put(scratch)
+		defer w.pool.Put(raw)
+		body, err := codec.Compress(id, w.opts.Level, append(scratch[:0], raw[:levels]...), raw[levels:])
+		if err != nil {
+			return c.wrap(err)
+		}
+		page.Size, page.StoredSize, page.crc = len(raw), len(body), crc32.ChecksumIEEE(body)
+		page.uncompressed = id == codec.Uncompressed
+		header := thrift.Encode(page.encode)
+		if page.HeaderSize = len(header); max(len(raw), len(header)+len(body), page.Entries) > math.MaxInt32 {
+			return c.wrap(fault.Limit("a page cannot hold over 2 GiB"))
+		}
+		page.stored = append(append(w.pool.Get(len(header) + len(body))[:0], header...), body...)
+		return nil
+	})
+}

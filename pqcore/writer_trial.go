@@ -1,0 +1,59 @@
+package pqcore
+
+import (
+	"math"
+
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/codec"
+	"github.com/chevron/chevron/pqcore/internal/encoding"
+)
+
+// candidates lists the encodings, other than a dictionary, that pyarrow, DuckDB and Polars all read for a type.
+func candidates(t Type) []Encoding {
+	switch t {
+	case Int32, Int64:
+		return []Encoding{Plain, DeltaBinaryPacked}
+	case Float, Double:
+		return []Encoding{Plain, ByteStreamSplit}
+	case ByteArray:
+		return []Encoding{Plain, DeltaLengthByteArray, DeltaByteArray}
+	default:
+		return []Encoding{Plain}
+	}
+}
+
+// tryEncodings compresses a page in each encoding. It returns the best that needs no dictionary, and whether a
+// dictionary of distinct entries would do better over count values.
+func (c *ColumnWriter) tryEncodings(page *encoding.Values, distinct, count float64) (best Encoding, dictionary bool) {
+	p, least := c.writer.pool, math.Inf(1)
+	for _, e := range candidates(c.column.Type) {
+		if size := c.compressedSize(c.appendValues(nil, e, page)); size < least {
+			best, least = e, size
+		}
+	}
+	values := float64(max(page.Len(), 1))
+	if distinct*float64(page.PlainSize())/values > float64(c.writer.opts.DictionarySize) {
+		return best, false
+	}
+	interner, indices := encoding.NewInterner(p, page.Width), pool.Make[uint32](p, page.Len())
+	defer interner.Release()
+	defer pool.Release(p, indices)
+	interner.Intern(indices, page)
+	found := float64(max(interner.Len(), 1))
+	entries := c.compressedSize(encoding.AppendPlain(p, nil, &interner.Entries)) * max(distinct/found, 1)
+	indexed := c.compressedSize(encoding.AppendIndices(p, nil, indices, max(interner.Len(), int(distinct))))
+	return best, entries+indexed*count/values < least*count/values
+}
+
+// compressedSize frees raw.
+func (c *ColumnWriter) compressedSize(raw []byte) float64 {
+	w := c.writer
+	scratch := w.pool.Get(codec.Bound(w.opts.Codec.id(), len(raw)))
+	defer w.pool.Put(scratch)
+	defer w.pool.Put(raw)
+	compressed, err := codec.Compress(w.opts.Codec.id(), w.opts.Level, scratch[:0], raw)
+	if err != nil { // writing the page will report it
+		return math.Inf(1)
+	}
+	return float64(len(compressed))
+}
