@@ -8,8 +8,10 @@
 // compares dictionaries approximately, refuses a changed one in a file and makes a system call for every buffer.
 package arrowipc
 
+// FileMagic begins and ends the file format.
+const FileMagic = "ARROW1"
+
 const (
-	magic        = "ARROW1"
 	continuation = 0xffffffff
 	endOfStream  = "\xff\xff\xff\xff\x00\x00\x00\x00"
 	alignment    = 64

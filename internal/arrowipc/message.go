@@ -105,8 +105,8 @@ func (f *fileMessages) next() (message, error) {
 }
 
 func readFooter(in io.ReaderAt, size int64) (table, error) {
-	const start = int64(len(magic) + 2)
-	tail := make([]byte, 4+len(magic))
+	const start = int64(len(FileMagic) + 2)
+	tail := make([]byte, 4+len(FileMagic))
 	end := size - int64(len(tail))
 	if end >= start {
 		if _, err := io.ReadFull(io.NewSectionReader(in, end, size-end), tail); err != nil {
@@ -114,7 +114,7 @@ func readFooter(in io.ReaderAt, size int64) (table, error) {
 		}
 	}
 	length := int64(binary.LittleEndian.Uint32(tail))
-	if string(tail[4:]) != magic || length > end-start {
+	if string(tail[4:]) != FileMagic || length > end-start {
 		return table{}, fault.Corrupt("the Arrow file has no footer at its end (byte %d); is it cut short?", size)
 	}
 	footer, err := readClaimed(memory.DefaultAllocator, io.NewSectionReader(in, end-length, length), length, 0)

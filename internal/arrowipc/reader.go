@@ -69,9 +69,6 @@ func NewFileReader(in io.ReaderAt, size int64, opts ReadOptions) (*Reader, error
 	return r.start(&fileMessages{in: in, size: size, mem: r.mem, blocks: blocks}, footer.child(footerSchema), opts.Columns)
 }
 
-// IsFile tells the file format from the stream format by the first eight bytes.
-func IsFile(head []byte) bool { return len(head) >= len(magic) && string(head[:len(magic)]) == magic }
-
 func newReader(opts ReadOptions) *Reader {
 	return &Reader{
 		mem: cmp.Or(opts.Allocator, memory.DefaultAllocator), threads: parallel.Threads(opts.Threads),

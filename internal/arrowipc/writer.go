@@ -66,7 +66,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	}
 	var start []byte
 	if !w.stream {
-		start = []byte(magic + "\x00\x00")
+		start = []byte(FileMagic + "\x00\x00")
 	}
 	w.out = newSender(ctx, out)
 	w.err = w.send(nil, start, e.message(schemaMessage, header, 0, int64(len(start))))
@@ -217,7 +217,7 @@ func (w *Writer) finish() error {
 	}
 	footer := e.finish(e.table(int16(versionV5), schema,
 		e.words(w.blocks[dictionaryMessage], blockWords), e.words(w.blocks[batchMessage], blockWords)))
-	return w.send(nil, []byte(endOfStream), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(magic))
+	return w.send(nil, []byte(endOfStream), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(FileMagic))
 }
 
 // Abort gives up, and leaves output that no reader takes for complete. After Close it does nothing.

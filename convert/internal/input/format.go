@@ -87,6 +87,7 @@ func (s *Source) identify(from Format) error {
 			break
 		}
 	}
+	s.start = strings.Clone(head[:min(len(head), 8)])
 	s.total.Store(0)
 	s.position.Store(0)
 	return nil

@@ -35,14 +35,13 @@ func Resolve(ctx context.Context, names []string, opts Options) ([]*Source, erro
 			err = r.addStdin()
 		}
 		if err != nil {
-			return nil, errors.Join(err, CloseAll(r.sources))
+			return nil, errors.Join(err, closeAll(r.sources))
 		}
 	}
 	return r.sources, nil
 }
 
-// CloseAll closes every source.
-func CloseAll(sources []*Source) error {
+func closeAll(sources []*Source) error {
 	var err error
 	for _, source := range sources {
 		err = errors.Join(err, source.Close())
@@ -78,9 +77,12 @@ func (r *resolver) addStdin() error {
 	return r.add(s)
 }
 
+// IsPattern reports whether name has wildcards.
+func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
+
 // addName takes name as a pattern only if no file has that name.
 func (r *resolver) addName(name string) error {
-	if _, err := os.Lstat(name); err == nil || !strings.ContainsAny(name, "*?[") {
+	if _, err := os.Lstat(name); err == nil || !IsPattern(name) {
 		return r.addPath(name)
 	}
 	matches, err := glob(name)

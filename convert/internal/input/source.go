@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"sync/atomic"
 )
 
@@ -20,6 +21,7 @@ type Source struct {
 	ctx     context.Context
 	tempDir string
 	codec   *codec // nil unless the bytes are compressed
+	start   string // the first bytes, decompressed
 
 	// The bytes are in one of these.
 	path string
@@ -46,6 +48,9 @@ func (s *Source) BytesRead() int64 { return s.total.Load() }
 
 // Position counts the stored bytes that were read since the latest Open.
 func (s *Source) Position() int64 { return s.position.Load() }
+
+// Begins reports whether the decompressed bytes start with a magic number of up to eight bytes.
+func (s *Source) Begins(magic string) bool { return strings.HasPrefix(s.start, magic) }
 
 // Is reports whether the source is the given file.
 func (s *Source) Is(file fs.FileInfo) bool { return s.info != nil && os.SameFile(s.info, file) }
