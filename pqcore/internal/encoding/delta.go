@@ -63,7 +63,7 @@ func (d *Delta[T]) nextMiniblock(want int) error {
 		d.least, d.widths, d.data = T(least), d.data[n:n+d.perBlock], d.data[n+d.perBlock:]
 	}
 	d.width, d.widths, d.done = int(d.widths[0]), d.widths[1:], 0
-	if d.width > 8*cast.Size[T]() {
+	if d.width > 64 {
 		return errDelta
 	}
 	if bitmap.Size(min(want, d.perMiniblock)*d.width) > len(d.data) {
@@ -83,23 +83,37 @@ func (d *Delta[T]) Read(dst []T) error {
 		d.left--
 	}
 	for len(dst) > 0 {
-		if d.done == d.perMiniblock {
-			if err := d.nextMiniblock(d.left); err != nil {
-				return err
+		// A block's miniblocks share their least delta, so they are summed in one call.
+		n := 0
+		for n == 0 || n < len(dst) && len(d.widths) > 0 {
+			if d.done == d.perMiniblock {
+				if err := d.nextMiniblock(d.left - n); err != nil {
+					return err
+				}
 			}
-		}
-		n, src := min(len(dst), d.perMiniblock-d.done), d.packed[d.done/8*d.width:]
-		if within := d.done % 8; within != 0 { // only a whole group starts on a byte
-			var group [8]T
-			simd.Unpack(group[:], src, d.width)
-			n = copy(dst, group[within:])
-		} else {
-			simd.Unpack(dst[:n], src, d.width)
+			n += d.unpack(dst[n:min(len(dst), n+d.perMiniblock-d.done)])
 		}
 		d.last = simd.PrefixSum(dst[:n], d.last, d.least)
-		d.left, d.done, dst = d.left-n, d.done+n, dst[n:]
+		d.left, dst = d.left-n, dst[n:]
 	}
 	return nil
+}
+
+// unpack reads at least one delta of this miniblock.
+func (d *Delta[T]) unpack(dst []T) (n int) {
+	src, within := d.packed[d.done/8*d.width:], d.done%8
+	if within == 0 && d.width <= 8*cast.Size[T]() {
+		n = simd.Unpack(dst, src, d.width)
+	} else {
+		// Only a whole group starts on a byte. And a writer that subtracts 32-bit values in 64 bits needs 33.
+		var group [8]uint64
+		simd.Unpack(group[:], src, d.width)
+		for n = 0; n < min(len(dst), 8-within); n++ {
+			dst[n] = T(group[within+n])
+		}
+	}
+	d.done += n
+	return n
 }
 
 // Decode implements Decoder.

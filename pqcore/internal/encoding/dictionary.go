@@ -29,7 +29,12 @@ func (d *Indexed) SetDictionary(entries *Values) {
 }
 
 // Reset starts on a page's values.
-func (d *Indexed) Reset(data []byte) error { return d.indices.Reset(data[1:], int(data[0])) }
+func (d *Indexed) Reset(data []byte) error {
+	if len(data) == 0 {
+		return errShort
+	}
+	return d.indices.Reset(data[1:], int(data[0]))
+}
 
 // Skip implements Decoder.
 func (d *Indexed) Skip(n int) error { return d.indices.Skip(n) }

@@ -31,6 +31,9 @@ func (h *Hybrid) Reset(data []byte, width int) error {
 		return fault.Corrupt("bit width %d is over 32", width)
 	}
 	*h = Hybrid{data: data, width: width}
+	if width == 0 { // every value is 0, whatever runs were written
+		h.left, h.repeated = math.MaxInt, true
+	}
 	return nil
 }
 

@@ -77,19 +77,19 @@ func (d *Decoder) Next(previous Field) Field {
 	if header == 0 {
 		return 0
 	}
-	id := previous + Field(header>>4)
+	id := int32(int16(previous)) + int32(header>>4)
 	if header>>4 == 0 {
-		id = Field(d.Int32())
+		id = d.Int32()
 	}
 	kind := Field(header&15) << typeShift
 	if d.flag = kind == Bool; kind == boolFalse {
 		kind = Bool
 	}
-	if kind == 0 {
+	if kind == 0 || id != int32(int16(id)) {
 		d.Fail(errInvalid)
 		return 0
 	}
-	return id&idMask | kind
+	return Field(id)&idMask | kind
 }
 
 // Bool returns the value of the boolean field that Next just returned.
