@@ -1,0 +1,111 @@
+// Package block is what the CSV and JSON parsers share with the pipeline that runs them.
+//
+// A file is cut into blocks where a record probably starts, and each is parsed on its own. The guess was right if the
+// block before was used to its end and left the parser in the usual state; otherwise the block is parsed again.
+// A block does not know its place in the file, so its lines are counted from 1.
+package block
+
+import (
+	"errors"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/values"
+)
+
+// Why the head of a file gives no Layout.
+var (
+	ErrShortHead = errors.New("the first record is too long")
+	ErrEmpty     = errors.New("the input is empty")
+)
+
+// A Goal is what a pass over the input is for.
+type Goal uint8
+
+// The goals.
+const (
+	Convert  Goal = iota // build batches, and report values that the plan did not foresee
+	Scan                 // only report those values
+	Describe             // describe every value, without the shortcuts that the plan allows
+)
+
+// A Pass is what all the blocks of one reading of the input have in common.
+type Pass struct {
+	Goal       Goal
+	Plan       *schema.Column
+	Schema     *arrow.Schema  // of the plan
+	Reading    values.Reading // as the user gave it
+	Nulls      values.NullWords
+	JSON       bool
+	CleanNames bool
+	MayRetry   bool // a later value may yet decide how an earlier one is read
+	KeepBad    bool // a bad record is left out and the pass goes on
+
+	Memory   memory.Allocator // for batches
+	Pool     *pool.Pool       // for everything else
+	MaxCells int              // a batch ends soon after it has this many values, nulls included
+}
+
+// A State is what a parser must know at the start of a block. It is comparable, and nil in the usual case.
+type State any
+
+// A Start is where a file's records begin.
+type Start struct {
+	Offset int64
+	Lines  int64 // before Offset
+	State  State
+}
+
+// A Layout is what the head of a file says about the rest.
+type Layout interface {
+	Start() Start
+	// Shape returns the columns that are known without reading any record.
+	Shape(file int) *schema.Shape
+	// Notes returns what was guessed, and should be told.
+	Notes() []Note
+	// Cut returns where a record probably starts in text from the middle of the file, or -1.
+	Cut(text []byte) int
+	// NewParser fails if the file's columns contradict the plan.
+	NewParser(pass *Pass) (Parser, error)
+}
+
+// A Parser parses one block at a time.
+type Parser interface {
+	// Parse takes whole records from the window until there are none left or the batch is full.
+	Parse(w *Window, state State) Result
+	// Close frees the parser's buffers.
+	Close()
+}
+
+// A Result is what a block held.
+type Result struct {
+	Batch  arrow.RecordBatch // nil unless the goal is Convert and all went well
+	Rows   int64
+	News   *schema.Shape // what the plan did not foresee, or nil
+	Misfit bool          // some value could not be converted as planned
+	Full   bool          // the parser stopped because the batch was full
+	State  State
+	Bad    []*Problem // records that were left out, in order
+	Fatal  *Problem
+	Notes  []Note
+}
+
+// A Problem is an error at a line.
+type Problem struct {
+	Line   int64
+	Column string
+	Err    error
+	Record string // the record's text, if it is left out
+}
+
+func (p *Problem) Error() string { return p.Err.Error() }
+
+// A Note is a notice about a line.
+type Note struct {
+	Line int64
+	Text string
+	Once bool // only the first such note of a pass is told
+}

@@ -1,0 +1,176 @@
+package block
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
+)
+
+const (
+	// Margin is the number of zero bytes on each side of a window's text, which lets loads run past a value.
+	Margin = 2 * simd.TextMargin
+
+	// Null is the cell of a missing value.
+	Null = simd.Span(simd.TextMargin | simd.TextMargin<<32)
+)
+
+// A Window shows a block one piece at a time, so that the text stays in the processor's cache.
+//
+//	| margin | used | unread | margin | rewritten values | margin |
+//	              Pos^     End^
+type Window struct {
+	Bytes    []byte
+	Pos, End int
+	File     int
+	Err      error // from reading
+
+	pool      *pool.Pool
+	source    io.Reader
+	left      int64 // bytes still in source
+	last      bool  // the block ends the file
+	size      int   // room for text
+	offset    int64 // of Bytes[0] in the file
+	rewritten int   // where the next rewritten value goes
+	lines     int64 // line ends before counted
+	counted   int
+}
+
+// Open points the window at a block of the given length and offset in its file. It shows up to size bytes at a time.
+func (w *Window) Open(p *pool.Pool, source io.Reader, offset, length int64, last bool, size int) {
+	*w = Window{
+		Bytes: w.Bytes, Pos: Margin, End: Margin, File: w.File,
+		pool: p, source: source, left: length, last: last, offset: offset - Margin, counted: Margin,
+	}
+	w.resize(int(min(int64(size), length)))
+}
+
+// Close frees the window's buffer.
+func (w *Window) Close() {
+	if w.Bytes != nil {
+		w.pool.Put(w.Bytes)
+	}
+	w.Bytes = nil
+}
+
+// resize moves the unread text to the front of a buffer that holds size bytes, and twice that in rewritten values.
+func (w *Window) resize(size int) {
+	old, need := w.Bytes, 3*size+4*Margin
+	if cap(old) < need {
+		w.Bytes = w.pool.Get(need)
+		clear(w.Bytes[:Margin])
+		defer w.pool.Put(old)
+	}
+	w.Bytes, w.size = w.Bytes[:need], size
+	if w.End > w.Pos {
+		copy(w.Bytes[Margin:], old[w.Pos:w.End])
+	}
+	w.offset += int64(w.Pos - Margin)
+	w.Pos, w.End, w.counted = Margin, Margin+w.End-w.Pos, Margin
+}
+
+// Fill shows more of the block after what is unread, and reports whether there was any.
+// The last line of a file always has a line end.
+func (w *Window) Fill() bool {
+	if w.source == nil {
+		return false
+	}
+	unread := w.End - w.Pos
+	w.LineAt(w.Pos)
+	w.resize(int(max(int64(w.size), min(2*int64(unread), int64(unread)+w.left))))
+	n, err := io.ReadFull(w.source, w.Bytes[w.End:][:min(int64(w.size-unread), w.left)])
+	if err != nil {
+		if w.Err, w.source = err, nil; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			w.Err = errors.New("the file became shorter while it was read")
+		}
+		return false
+	}
+	w.End, w.left = w.End+n, w.left-int64(n)
+	if w.left == 0 {
+		if w.source = nil; w.last && w.End > w.Pos && w.Bytes[w.End-1] != '\n' && w.Bytes[w.End-1] != '\r' {
+			w.Bytes[w.End] = '\n'
+			w.End++
+		}
+	}
+	clear(w.Bytes[w.End:][:Margin])
+	w.ForgetRewritten()
+	return true
+}
+
+// Drained reports whether the window reaches the end of the block.
+func (w *Window) Drained() bool { return w.left == 0 }
+
+// AtEOF reports whether the window reaches the end of the file.
+func (w *Window) AtEOF() bool { return w.left == 0 && w.last }
+
+// Offset returns the place of a position in the file.
+func (w *Window) Offset(pos int) int64 { return w.offset + int64(pos) }
+
+// LineAt returns the line of a position, or of the value that was rewritten there.
+func (w *Window) LineAt(pos int) int64 {
+	if pos > w.End {
+		pos = int(binary.LittleEndian.Uint32(w.Bytes[pos-4:]))
+	}
+	if pos = max(pos, Margin); pos >= w.counted {
+		w.lines += countLines(w.Bytes, w.counted, pos)
+	} else {
+		w.lines -= countLines(w.Bytes, pos, w.counted)
+	}
+	w.counted = pos
+	return w.lines + 1
+}
+
+// SkipLines moves Pos over text whose number of lines is known.
+func (w *Window) SkipLines(to, lines int) {
+	w.lines = w.LineAt(w.Pos) - 1 + int64(lines)
+	w.Pos, w.counted = to, to
+}
+
+// countLines counts \n, \r\n and \r in b[from:to]. A \r\n counts where its \n is.
+func countLines(b []byte, from, to int) int64 {
+	lines := bytes.Count(b[from:to], []byte{'\n'})
+	for from < to {
+		i := bytes.IndexByte(b[from:to], '\r')
+		if i < 0 {
+			break
+		}
+		if from += i + 1; from == len(b) || b[from] != '\n' {
+			lines++
+		}
+	}
+	return int64(lines)
+}
+
+// CountLines counts the line ends in text.
+func CountLines(text []byte) int64 { return countLines(text, 0, len(text)) }
+
+// LineEnd returns the position after the line end that follows pos, or -1.
+func LineEnd(text []byte, pos int) int {
+	i := bytes.IndexAny(text[pos:], "\r\n")
+	if i < 0 {
+		return -1
+	}
+	if pos += i + 1; text[pos-1] == '\r' && pos < len(text) && text[pos] == '\n' {
+		pos++
+	}
+	return pos
+}
+
+// Rewrite returns an empty slice to which the plain form of the escaped value at pos is appended, for Keep.
+func (w *Window) Rewrite(pos int) []byte {
+	binary.LittleEndian.PutUint32(w.Bytes[w.rewritten:], uint32(pos))
+	return w.Bytes[w.rewritten+4:][:0]
+}
+
+// Keep returns the cell of a rewritten value, which is not empty.
+func (w *Window) Keep(value []byte) simd.Span {
+	start := w.rewritten + 4
+	w.rewritten = start + len(value)
+	return simd.NewSpan(start, w.rewritten)
+}
+
+// ForgetRewritten frees the room of all rewritten values.
+func (w *Window) ForgetRewritten() { w.rewritten = w.End + Margin }

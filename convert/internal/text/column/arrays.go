@@ -1,0 +1,73 @@
+package column
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// NewData returns an array that takes over the caller's references to children and buffers.
+func NewData(t arrow.DataType, length, nulls int, children []arrow.ArrayData, buffers ...*memory.Buffer) arrow.ArrayData {
+	data := array.NewData(t, length, buffers, children, nulls, 0)
+	for _, buffer := range buffers {
+		if buffer != nil {
+			buffer.Release()
+		}
+	}
+	Release(children)
+	return data
+}
+
+// Release releases arrays.
+func Release(data []arrow.ArrayData) {
+	for _, d := range data {
+		d.Release()
+	}
+}
+
+// NewBatch returns a batch that takes over the caller's references to columns.
+func NewBatch(s *arrow.Schema, columns []arrow.ArrayData, rows int64) arrow.RecordBatch {
+	all := make([]arrow.Array, len(columns))
+	for i, data := range columns {
+		all[i] = array.MakeFromData(data)
+	}
+	batch := array.NewRecordBatch(s, all, rows)
+	for _, a := range all {
+		a.Release()
+	}
+	Release(columns)
+	return batch
+}
+
+// recast gives strings one of the layouts that only a given type has.
+func recast(mem memory.Allocator, data arrow.ArrayData, plan *schema.Column) (arrow.ArrayData, error) {
+	strings := array.NewStringData(data)
+	defer strings.Release()
+	builder := array.NewBuilder(mem, plan.Type)
+	defer builder.Release()
+	for i := range strings.Len() {
+		if strings.IsNull(i) {
+			builder.AppendNull()
+			continue
+		}
+		switch builder := builder.(type) {
+		case *array.BinaryDictionaryBuilder:
+			index := plan.Type.(*arrow.DictionaryType).IndexType
+			if err := builder.AppendString(strings.Value(i)); err != nil {
+				return nil, err
+			} else if int64(builder.DictionarySize()-1) > arrays.MaxInteger(index) {
+				return nil, fault.Limit("column %s has too many distinct values for indices of %s", plan.Path, index)
+			}
+		case interface{ AppendString(string) }:
+			builder.AppendString(strings.Value(i))
+		}
+	}
+	result := builder.NewArray()
+	defer result.Release()
+	result.Data().Retain()
+	return result.Data(), nil
+}

@@ -1,0 +1,167 @@
+package column
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/values"
+)
+
+// A parser converts any one value that is not null, and describes it.
+type parser func(dst, text []byte) (values.Clue, error)
+
+// The reasons why a value does not fit. All but the first are told.
+var (
+	errMisfit    = errors.New("")
+	errMark      = errors.New("; --decimal-mark says whether . or , comes before a fraction")
+	errOrder     = errors.New("; --date-order says whether the day or the month comes first")
+	errSpelling  = errors.New("; --type also takes a layout, such as %d.%m.%y")
+	errOffset    = errors.New("; timestamp[us, tz=UTC] takes offsets")
+	errWallClock = errors.New("; it has no offset, and the clocks of that zone show it twice or never")
+	errUnlisted  = errors.New("; --schema must list a column that has values")
+)
+
+func fits(ok bool) error {
+	if ok {
+		return nil
+	}
+	return errMisfit
+}
+
+func (b *Builder) explain(text []byte, reason error) error {
+	return fmt.Errorf("%q does not fit the type %s%w", values.Abridge(text), b.plan.TypeName(), reason)
+}
+
+// isUndecided reports whether a value has two readings, between which later values may yet decide.
+func (b *Builder) isUndecided(clue values.Clue) bool {
+	return b.plan.Mark == 0 && clue.Has(values.EitherDot|values.EitherComma) ||
+		b.plan.Order == values.AnyOrder && clue.Has(values.EitherOrder)
+}
+
+// put stores the low bytes of v.
+func put(dst []byte, v uint64) {
+	if len(dst) == 8 {
+		binary.LittleEndian.PutUint64(dst, v)
+		return
+	}
+	for i := range dst {
+		dst[i] = byte(v >> (8 * i))
+	}
+}
+
+func (b *Builder) chooseParser() parser {
+	switch id := b.plan.Type.ID(); {
+	case b.plan.Form == schema.Raw && !b.pass.JSON:
+		return func(_, text []byte) (values.Clue, error) { return values.Clue{}, fits(json.Valid(text)) }
+	case b.width == 0:
+		return nil
+	case id == arrow.BOOL:
+		return b.parseBool
+	case arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id) || id == arrow.DURATION || b.plan.Epoch:
+		return b.parseNumber
+	case id == arrow.NULL && b.plan.Dropped:
+		return func(_, _ []byte) (values.Clue, error) { return values.Clue{}, errUnlisted }
+	case id == arrow.NULL:
+		return func(_, _ []byte) (values.Clue, error) { return values.Clue{}, errMisfit }
+	case id == arrow.FIXED_SIZE_BINARY:
+		return func(dst, text []byte) (values.Clue, error) {
+			return values.Clue{}, fits(len(text) == len(dst) && copy(dst, text) > 0)
+		}
+	case id == arrow.EXTENSION:
+		return parseUUID
+	}
+	return b.timeParser()
+}
+
+func (b *Builder) parseBool(dst, text []byte) (values.Clue, error) {
+	value, ok := values.ParseBool(text)
+	if !ok && b.plan.Given {
+		value, ok = values.ParseFlag(text)
+	}
+	if dst[0] = 0; value {
+		dst[0] = 1
+	}
+	return values.Clue{Traits: values.IsBool}, fits(ok)
+}
+
+func parseUUID(dst, text []byte) (values.Clue, error) {
+	if len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-' {
+		text = bytes.ReplaceAll(text, []byte("-"), nil)
+	}
+	if len(text) != 32 {
+		return values.Clue{}, errMisfit
+	}
+	_, err := hex.Decode(dst, text)
+	return values.Clue{}, fits(err == nil)
+}
+
+func (b *Builder) parseNumber(dst, text []byte) (values.Clue, error) {
+	mark, other := byte('.'), byte(',')
+	if b.plan.Mark == ',' {
+		mark, other = other, mark
+	}
+	n, ok := values.ParseNumber(text, mark)
+	if !ok {
+		if n, ok = values.ParseNumber(text, other); !ok {
+			return values.Clue{}, errMisfit
+		}
+	}
+	clue := n.Clue()
+	if !b.plan.Allows(clue.Traits) {
+		return clue, errMark
+	}
+	var bits uint64
+	switch t := b.plan.Type.(type) {
+	case *arrow.Float64Type:
+		var f float64
+		f, ok = n.Float64()
+		bits = math.Float64bits(f)
+	case *arrow.Float32Type:
+		var f float32
+		f, ok = n.Float32()
+		bits = uint64(math.Float32bits(f))
+	case *arrow.Float16Type:
+		f, inRange := n.Float64()
+		bits, ok = nearestHalf(f)
+		ok = ok && inRange
+	case *arrow.Uint8Type, *arrow.Uint16Type, *arrow.Uint32Type, *arrow.Uint64Type:
+		bits, ok = n.Uint64()
+		ok = ok && bits>>(8*len(dst)) == 0
+	case arrow.DecimalType:
+		wide, ok := n.Decimal(int(t.GetPrecision()), int(t.GetScale()))
+		copy(dst, cast.Bytes(wide[:]))
+		return clue, fits(ok)
+	default:
+		v, isWhole := n.Int64()
+		high := v >> (8*len(dst) - 1)
+		bits, ok = uint64(v), isWhole && (high == 0 || high == -1)
+	}
+	put(dst, bits)
+	return clue, fits(ok)
+}
+
+// nearestHalf rounds to half precision, where arrow-go truncates. It fails if that gives a new zero or infinity.
+func nearestHalf(f float64) (bits uint64, ok bool) {
+	const infinity = 0x7c00
+	sign, magnitude := math.Float64bits(f)>>63<<15, math.Abs(f)
+	switch {
+	case math.IsNaN(f):
+		return infinity | 0x200, true
+	case math.IsInf(f, 0):
+		return sign | infinity, true
+	case f == 0:
+		return sign, true
+	}
+	exponent := max(math.Ilogb(magnitude), -14)
+	bits = uint64(exponent+14)<<10 + uint64(math.RoundToEven(math.Ldexp(magnitude, 10-exponent)))
+	return sign | bits, bits != 0 && bits < infinity
+}

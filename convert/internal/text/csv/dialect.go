@@ -1,0 +1,169 @@
+// Package csv finds the layout of a CSV file and parses its blocks.
+package csv
+
+import (
+	"bytes"
+	"errors"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/simd"
+)
+
+// None is the quote, the escape or the delimiter of a file that has none. UTF-8 never holds that byte.
+const None = 0xfe
+
+// A Dialect says how fields are written.
+type Dialect struct {
+	Delimiter     string
+	Quote, Escape byte
+	Comment       string
+	spaced        bool // a space follows every delimiter
+
+	stops *[256]bool // the bytes at which an unquoted field may end
+}
+
+func (d Dialect) withDelimiter(delimiter string) *Dialect {
+	d.Delimiter, d.stops = delimiter, new([256]bool)
+	for _, c := range []byte{delimiter[0], '\n', '\r', d.Escape} {
+		d.stops[c] = true
+	}
+	return &d
+}
+
+var (
+	errOpenQuote = errors.New("a quote opens a field and is never closed; --quote none reads quotes as text")
+	errLateText  = errors.New("text follows the quote that closes a field; --quote none reads quotes as text, " +
+		`and --escape '\' reads \" as a quote`)
+)
+
+// A record is the fields of one or more rows, without their quotes.
+type record struct {
+	cells   []simd.Span
+	escaped []int // the cells that have a doubled quote or an escape
+}
+
+// split appends the fields of the row at pos, and returns the position after its line end.
+// The text ends with a line end. With an error, the position is that of the field at fault.
+func (d *Dialect) split(r *record, text []byte, pos int) (int, error) {
+	for {
+		start, end, escaped := pos, 0, false
+		if text[pos] == d.Quote {
+			if end, escaped = d.closingQuote(text, pos+1); end < 0 {
+				return pos, errOpenQuote
+			}
+			for start, pos = start+1, end+1; text[pos] == ' ' && d.Delimiter != " "; {
+				pos++
+			}
+			if text[pos] != '\n' && text[pos] != '\r' && !d.isDelimiter(text, pos) {
+				return start - 1, errLateText
+			}
+		} else {
+			if end, escaped = d.fieldEnd(text, pos); end < 0 {
+				return pos, errOpenQuote
+			}
+			pos = end
+		}
+		if escaped {
+			r.escaped = append(r.escaped, len(r.cells))
+		}
+		r.cells = append(r.cells, simd.NewSpan(start, end))
+		switch text[pos] {
+		case '\r':
+			if pos+1 < len(text) && text[pos+1] == '\n' {
+				return pos + 2, nil
+			}
+			return pos + 1, nil
+		case '\n':
+			return pos + 1, nil
+		}
+		if pos += len(d.Delimiter); d.spaced && text[pos] == ' ' {
+			pos = d.afterSpaces(text, pos)
+		}
+	}
+}
+
+// afterSpaces passes the one space that belongs to a delimiter, or all of those before a quote.
+func (d *Dialect) afterSpaces(text []byte, pos int) int {
+	end := pos + 1
+	for text[end] == ' ' {
+		end++
+	}
+	if text[end] == d.Quote {
+		return end
+	}
+	return pos + 1
+}
+
+func (d *Dialect) isDelimiter(text []byte, pos int) bool {
+	return text[pos] == d.Delimiter[0] && (len(d.Delimiter) == 1 || bytes.HasPrefix(text[pos:], []byte(d.Delimiter)))
+}
+
+// isEscape reports whether the byte at pos makes the next one literal. Before an ordinary character an escape is just
+// text, which keeps \N and C:\temp.
+func (d *Dialect) isEscape(text []byte, pos int) bool {
+	return text[pos] == d.Escape && pos+1 < len(text) && (d.stops[text[pos+1]] || text[pos+1] == d.Quote)
+}
+
+// fieldEnd returns the end of an unquoted field, or -1 if the last line end is escaped.
+func (d *Dialect) fieldEnd(text []byte, pos int) (end int, escaped bool) {
+	for stops := d.stops; pos < len(text); pos++ {
+		switch c := text[pos]; {
+		case !stops[c]:
+		case c == '\n' || c == '\r' || d.isDelimiter(text, pos):
+			return pos, escaped
+		case d.isEscape(text, pos):
+			pos, escaped = pos+1, true
+		}
+	}
+	return -1, false
+}
+
+// closingQuote returns the end of a quoted field, or -1.
+func (d *Dialect) closingQuote(text []byte, pos int) (end int, escaped bool) {
+	for {
+		i := bytes.IndexByte(text[pos:], d.Quote)
+		if i < 0 {
+			return -1, false
+		}
+		quote := pos + i
+		if d.Escape == None {
+			pos = quote
+		}
+		for ; pos < quote; pos++ {
+			if d.isEscape(text, pos) {
+				pos, escaped = pos+1, true
+			}
+		}
+		if pos == quote {
+			if text[quote+1] != d.Quote {
+				return quote, escaped
+			}
+			pos, escaped = quote+2, true
+		}
+	}
+}
+
+// unescape appends a cell's value to dst.
+func (d *Dialect) unescape(dst, text []byte, cell simd.Span) []byte {
+	quoted, raw := text[cell.End()] == d.Quote, text[cell.Start():cell.End()]
+	for i := 0; i < len(raw); i++ {
+		if quoted && raw[i] == d.Quote || d.isEscape(raw, i) {
+			i++
+		}
+		dst = append(dst, raw[i])
+	}
+	return dst
+}
+
+// skippable returns the end of the line at pos if that is a comment or, in a table of several columns, blank.
+func (d *Dialect) skippable(text []byte, pos, width int) (end int, ok bool) {
+	if d.Comment == "" || !bytes.HasPrefix(text[pos:], []byte(d.Comment)) {
+		for (text[pos] == ' ' || text[pos] == '\t') && text[pos] != d.Delimiter[0] {
+			pos++
+		}
+		if width == 1 || text[pos] != '\n' && text[pos] != '\r' {
+			return 0, false
+		}
+	}
+	return block.LineEnd(text, pos), true
+}

@@ -1,0 +1,124 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
+)
+
+// maxIndexed is the most text that is indexed at once. More than that is one huge field, which is quick to split.
+const maxIndexed = 4 << 20
+
+// convertIndexed is the fast way through the rows before end. It applies if they are regular: each has every field and
+// the same line end, and quotes are only around fields. Otherwise it does nothing, and says so.
+// It may leave the last few rows for the next window.
+func (p *parser) convertIndexed(end int) bool {
+	w := p.w
+	text := w.Bytes[w.Pos:end]
+	if len(text) == 0 || len(text) > maxIndexed || len(p.Delimiter) > 1 ||
+		p.Escape != None && bytes.IndexByte(text, p.Escape) >= 0 || !simd.ValidUTF8(text) {
+		return false
+	}
+	p.ends = pool.Reserve(p.pass.Pool, p.ends[:0], 1+len(text)+simd.CSVSlack)
+	ends := p.ends[:cap(p.ends)]
+	ends[0] = uint32(w.Pos - 1)
+	scan := simd.CSVIndex(ends[1:], text, uint32(w.Pos), p.Delimiter[0], p.Quote)
+	ends = ends[:1+scan.Count]
+	rows, stride := p.regularRows(ends, scan, text)
+	if rows = min(rows, p.room()); rows == 0 {
+		return false
+	}
+	if rows > 8 && !w.Drained() {
+		rows &^= 3 // the kernels take four cells at a time
+	}
+
+	var quoted []byte
+	p.cells.Quote, p.cells.FirstLine = 0, 0
+	if bytes.IndexByte(text, p.Quote) >= 0 {
+		if p.spaced {
+			return false
+		}
+		quoted, p.cells.Quote = w.Bytes, p.Quote
+	}
+	if !scan.Lines {
+		p.cells.FirstLine = w.LineAt(w.Pos)
+	}
+	load := func(index int) {
+		simd.CSVColumn(p.cells.Spans, ends[index:], stride, quoted, p.Quote)
+		if scan.Doubled {
+			p.undouble()
+		}
+		if p.spaced && index > 0 {
+			p.dropSpaces()
+		}
+	}
+	if !p.allFit(rows, load) {
+		return false
+	}
+	p.convert(rows, load)
+	if next := int(ends[rows*stride]) + 1; scan.Lines {
+		w.Pos = next
+	} else {
+		w.SkipLines(next, rows)
+	}
+	return true
+}
+
+// regularRows returns the number of rows, or 0 unless all are regular, and how many positions each has.
+func (p *parser) regularRows(ends []uint32, scan simd.CSVScan, text []byte) (rows, stride int) {
+	last, lineEnd := text[len(text)-1], 1
+	if bytes.HasSuffix(text, []byte("\r\n")) {
+		lineEnd = 2
+	}
+	rows, stride = scan.LineEnds/lineEnd, p.width+lineEnd-1
+	if scan.Stray || rows*lineEnd != scan.LineEnds || rows*stride > scan.Count {
+		return 0, 0
+	}
+	// If each row ends as it should, that accounts for all the line ends, so the other positions are delimiters.
+	all := p.w.Bytes
+	for i := stride; i <= rows*stride; i += stride {
+		if end := ends[i]; all[end] != last || lineEnd == 2 && all[end-1] != '\r' {
+			return 0, 0
+		}
+	}
+	for i := 0; p.Comment != "" && i < rows*stride; i += stride {
+		if all[ends[i]+1] == p.Comment[0] {
+			return 0, 0
+		}
+	}
+	return rows, stride
+}
+
+// undouble rewrites the cells that hold a doubled quote.
+func (p *parser) undouble() {
+	text := p.w.Bytes
+	for i, cell := range p.cells.Spans {
+		if text[cell.End()] == p.Quote && bytes.IndexByte(text[cell.Start():cell.End()], p.Quote) >= 0 {
+			p.cells.Spans[i] = p.w.Keep(p.unescape(p.w.Rewrite(cell.Start()), text, cell))
+		}
+	}
+}
+
+// dropSpaces takes from the cells the space that belongs to the delimiter before them.
+func (p *parser) dropSpaces() {
+	text := p.w.Bytes
+	for i, cell := range p.cells.Spans {
+		if text[cell.Start()] == ' ' {
+			p.cells.Spans[i]++
+		}
+	}
+}
+
+// allFit reports whether the rows have no cell that would be left out for its type.
+func (p *parser) allFit(rows int, load func(index int)) bool {
+	defer p.w.ForgetRewritten()
+	p.cells.Spans = slices.Grow(p.cells.Spans[:0], rows)[:rows]
+	return !slices.ContainsFunc(p.probes, func(probe probe) bool {
+		probe.Reset()
+		load(probe.index)
+		probe.Append(&p.cells)
+		return probe.Bad != nil
+	})
+}

@@ -1,0 +1,107 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/simd"
+)
+
+// maxSplit is how many cells are split before they are converted.
+const maxSplit = 1 << 16
+
+// convertSplit is the general way through the rows before end, one at a time.
+func (p *parser) convertSplit(end int) {
+	w := p.w
+	text := w.Bytes[:end]
+	valid := w.Pos >= end || simd.ValidUTF8(text[w.Pos:])
+	p.cells.Quote, p.cells.FirstLine = p.Quote, 0
+	for more := true; more && w.Pos < end && p.goOn(); {
+		w.ForgetRewritten()
+		p.rows.cells = p.rows.cells[:0]
+		limit := min(p.room(), maxSplit/len(p.builders)+16) * p.width
+		for more && w.Pos < end && len(p.rows.cells) < limit {
+			more = p.splitRow(text, valid)
+		}
+		p.convert(len(p.rows.cells)/p.width, func(index int) {
+			for i := range p.cells.Spans {
+				p.cells.Spans[i] = p.rows.cells[i*p.width+index]
+			}
+		})
+	}
+}
+
+// splitRow takes the row at the window's position, and reports whether to go on.
+func (p *parser) splitRow(text []byte, valid bool) bool {
+	w, first := p.w, len(p.rows.cells)
+	if end, ok := p.skippable(text, w.Pos, p.width); ok {
+		w.Pos = end
+		return true
+	}
+	p.rows.escaped = p.rows.escaped[:0]
+	end, err := p.split(&p.rows, text, w.Pos)
+	var problem *block.Problem
+	switch {
+	case errors.Is(err, errOpenQuote) && !w.AtEOF():
+		p.rows.cells = p.rows.cells[:first]
+		return false
+	case err != nil:
+		// The quote is more likely stray than the start of a field, so the lines after its own are read again.
+		problem, end = &block.Problem{Line: w.LineAt(end), Err: err}, block.LineEnd(text, end)
+	default:
+		problem = p.completeRow(text[:end], first, valid)
+	}
+	if problem != nil {
+		if p.rows.cells = p.rows.cells[:first]; !p.pass.KeepBad {
+			p.result.Fatal = problem
+			return false
+		}
+		problem.Record = string(bytes.TrimRight(text[w.Pos:end], "\r\n"))
+		p.result.Bad = append(p.result.Bad, problem)
+	}
+	w.Pos = end
+	return true
+}
+
+// completeRow checks the row that ends text, whose cells start at first, and gives it a plain cell for each column.
+func (p *parser) completeRow(text []byte, first int, valid bool) *block.Problem {
+	w := p.w
+	if !valid {
+		if at, err := block.CheckUTF8(text[w.Pos:]); err != nil {
+			return &block.Problem{Line: w.LineAt(w.Pos + at), Err: err}
+		}
+	}
+	if fields := len(p.rows.cells) - first; fields > p.width || fields < p.least && !p.padRows {
+		return &block.Problem{Line: w.LineAt(w.Pos), Err: p.wrongWidth(fields)}
+	}
+	for _, i := range p.rows.escaped {
+		p.rows.cells[i] = w.Keep(p.unescape(w.Rewrite(p.rows.cells[i].Start()), text, p.rows.cells[i]))
+	}
+	for len(p.rows.cells) < first+p.width {
+		p.rows.cells = append(p.rows.cells, block.Null)
+	}
+	for _, probe := range p.probes {
+		cell := p.rows.cells[first+probe.index]
+		if err := probe.Fits(w.Bytes[cell.Start():cell.End()]); err != nil {
+			return &block.Problem{Line: w.LineAt(cell.Start()), Column: probe.path, Err: err}
+		}
+	}
+	return nil
+}
+
+func (l *Layout) wrongWidth(fields int) error {
+	hint := ""
+	switch {
+	case fields < l.width:
+		hint = "; --pad-rows fills short rows with nulls"
+	case l.width == 1:
+		hint = "; --delimiter names another character if this one is part of the values"
+	}
+	noun := "fields"
+	if fields == 1 {
+		noun = "field"
+	}
+	return fmt.Errorf("the row has %d %s where the table has %d%s", fields, noun, l.width, hint)
+}

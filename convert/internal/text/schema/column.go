@@ -1,0 +1,154 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
+
+	"github.com/chevron/chevron/internal/values"
+)
+
+// A Form is how a column's values are built.
+type Form uint8
+
+// The forms.
+const (
+	Scalar Form = iota
+	Raw         // JSON source text
+	Struct
+	List
+	Map
+)
+
+// A Column is the plan for one path. The root is a Struct. Columns do not change once they are planned.
+type Column struct {
+	Key    string // as the input has it
+	Name   string // as the output has it
+	Path   string // for messages
+	Origin Origin
+	Type   arrow.DataType
+	Form   Form
+	Fields []*Column // of a Struct
+	Item   *Column   // of a List or a Map
+
+	values.Reading
+	Layout values.Layout
+	Epoch  bool // a timestamp is written as a count of its unit
+
+	// Given is set if the user chose the type. A value that does not fit is then an error, not news.
+	Given bool
+	// Known is what the plan already accounts for.
+	Known values.Clue
+	// Doubt is set while the column is text, or only empty objects, for want of a deciding value.
+	Doubt values.Doubt
+	// AnyScalar is set if every scalar is taken as text.
+	AnyScalar bool
+	// Dropped is set for a column that is left out as long as it has no values.
+	Dropped bool
+
+	shape     *Shape
+	needsMark bool // without Mark, some value like those seen would be undecided
+}
+
+func jsonType() arrow.DataType {
+	t, _ := extensions.NewJSONType(arrow.BinaryTypes.String) // fails only for other storage types
+	return t
+}
+
+func arrowType(t values.Type) arrow.DataType {
+	switch t.Kind {
+	case values.Bool:
+		return arrow.FixedWidthTypes.Boolean
+	case values.Int:
+		return arrow.PrimitiveTypes.Int64
+	case values.Float:
+		return arrow.PrimitiveTypes.Float64
+	case values.Decimal:
+		return &arrow.Decimal128Type{Precision: values.MaxDigits, Scale: int32(t.Scale)}
+	case values.Date:
+		return arrow.FixedWidthTypes.Date32
+	case values.Timestamp:
+		timestamp := &arrow.TimestampType{Unit: arrow.Microsecond}
+		if t.Nanos {
+			timestamp.Unit = arrow.Nanosecond
+		}
+		if t.Zoned {
+			timestamp.TimeZone = "UTC"
+		}
+		return timestamp
+	}
+	return arrow.BinaryTypes.String
+}
+
+// ArrowFields returns the fields of a Struct that are not dropped.
+func (c *Column) ArrowFields() []arrow.Field {
+	fields := make([]arrow.Field, 0, len(c.Fields))
+	for _, f := range c.Fields {
+		if !f.Dropped {
+			fields = append(fields, arrow.Field{Name: f.Name, Type: f.Type, Nullable: true})
+		}
+	}
+	return fields
+}
+
+// Same reports whether two plans give the same batches for the values that both can convert.
+func (c *Column) Same(d *Column) bool {
+	switch {
+	case c.Name != d.Name || c.Form != d.Form || c.Dropped != d.Dropped || c.Given != d.Given:
+		return false
+	case c.Given:
+		return true
+	case c.Form == Struct:
+		return slices.EqualFunc(c.Fields, d.Fields, (*Column).Same)
+	case c.Item != nil:
+		return c.Item.Same(d.Item)
+	}
+	return c.Reading == d.Reading && arrow.TypeEqual(c.Type, d.Type)
+}
+
+// Walk visits c and every column below it.
+func (c *Column) Walk(visit func(*Column)) {
+	visit(c)
+	for _, f := range c.Fields {
+		f.Walk(visit)
+	}
+	if c.Item != nil {
+		c.Item.Walk(visit)
+	}
+}
+
+// Width counts the values that every row has, null or not.
+func (c *Column) Width() int {
+	width := 1
+	for _, f := range c.Fields {
+		width += f.Width()
+	}
+	return width
+}
+
+// KeepMaps makes the shapes that were planned as maps stay so, since a reader that follows the plan counts no keys.
+func (c *Column) KeepMaps() {
+	c.Walk(func(c *Column) {
+		if c.Form == Map && !c.Given {
+			c.shape.AsMap()
+		}
+	})
+}
+
+// skimmed returns the most that the cells which the vector kernels took, without describing them, can have told.
+func (c *Column) skimmed() values.Clue {
+	switch c.Type.ID() {
+	case arrow.INT64:
+		return values.Clue{Whole: 15}
+	case arrow.FLOAT64:
+		marks := values.MarkPoint | values.EitherDot
+		if c.Mark == ',' {
+			marks = values.MarkComma | values.EitherComma
+		}
+		return values.Clue{Traits: marks, Whole: 17, Scale: 21, EitherScale: 3}
+	case arrow.DATE32, arrow.TIMESTAMP:
+		return values.Clue{Traits: values.Far}
+	}
+	return values.Clue{}
+}

@@ -1,0 +1,261 @@
+package schema
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/values"
+)
+
+// A Planner holds the user's wishes.
+type Planner struct {
+	JSON       bool
+	AllText    bool
+	CleanNames bool
+	Reading    values.Reading
+	Types      map[string]*Column // by path, as the user typed it
+	Schema     *Column            // every column, if given
+}
+
+// A wish is a given type at the end of a path.
+type wish struct {
+	path    []string
+	column  *Column
+	missing error // nil once the path is found
+}
+
+// planning is one run of a Planner.
+type planning struct {
+	*Planner
+	rules values.Rules
+}
+
+// Plan returns the columns for what is known. It returns them even with an error, which says that a path in Types was
+// not found, or not yet.
+func (p *Planner) Plan(shape *Shape) (*Column, error) {
+	run := planning{p, p.rules(shape)}
+	names := run.names(shape.ordered())
+	for _, f := range shape.Fields {
+		names = append(names, f.Key)
+	}
+	if p.Schema != nil {
+		for _, f := range p.Schema.Fields {
+			names = append(names, f.Name)
+		}
+	}
+	var wishes []*wish
+	for _, text := range slices.Sorted(maps.Keys(p.Types)) {
+		path, err := colpath.Resolve(text, names)
+		if err != nil {
+			path = []string{text}
+		}
+		wishes = append(wishes, &wish{path, p.Types[text], fmt.Errorf("no column %q", text)})
+	}
+	root := &Column{Form: Struct, Given: p.Schema != nil, shape: shape}
+	run.fields(root, p.Schema, nil, wishes)
+	for _, w := range wishes {
+		if w.missing != nil {
+			return root, fmt.Errorf("--type: %w", w.missing)
+		}
+	}
+	return root, nil
+}
+
+func (p *Planner) rules(root *Shape) values.Rules {
+	rules := values.Rules{Reading: p.Reading, CommaLikely: root.Semicolon}
+	if p.JSON {
+		return values.Rules{Reading: values.Reading{Mark: '.', Order: p.Reading.Order}}
+	}
+	for _, f := range root.Fields {
+		rules.CommaLikely = rules.CommaLikely || f.Resolve(rules).Mark == ','
+	}
+	return rules
+}
+
+func (p *planning) names(fields []*Shape) []string {
+	names := make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = f.Key
+	}
+	if p.CleanNames {
+		return CleanNames(names)
+	}
+	return names
+}
+
+// fields plans the fields of a struct, which are those of given if that is not nil.
+func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
+	shapes := c.shape.ordered()
+	names := p.names(shapes)
+	var types []*Column
+	if given != nil {
+		known := make(map[string]*Shape, len(shapes))
+		for i, s := range shapes {
+			known[s.Key], known[names[i]] = s, s
+		}
+		types, shapes, names = given.Fields, nil, nil
+		for _, f := range types {
+			if known[f.Name] == nil {
+				known[f.Name] = &Shape{Key: f.Name}
+			}
+			shapes, names = append(shapes, known[f.Name]), append(names, f.Name)
+		}
+	}
+	matched := map[*wish]bool{}
+	for i, shape := range shapes {
+		var below []*wish
+		var fieldType *Column
+		if given != nil {
+			fieldType = types[i]
+		}
+		for _, w := range wishes {
+			if part := w.path[len(path)]; part == names[i] || part == shape.Key && !slices.Contains(names, part) {
+				if matched[w] = true; len(w.path) > len(path)+1 {
+					below = append(below, w)
+				} else {
+					fieldType, w.missing = w.column, nil
+				}
+			}
+		}
+		f := p.column(shape, fieldType, append(slices.Clip(path), names[i]), below)
+		f.Key, f.Name, f.Origin = shape.Key, names[i], shape.Origin
+		f.Dropped = !p.JSON && !shape.Needed && shape.Traits == 0 && !f.Given
+		c.Fields = append(c.Fields, f)
+	}
+	for _, w := range wishes {
+		if !matched[w] {
+			w.missing = colpath.Missing(w.path[:len(path)+1], names)
+		}
+	}
+	c.Type = arrow.StructOf(c.ArrowFields()...)
+}
+
+// column plans one path. The items of a list or a map have the path of the list or the map.
+func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*wish) *Column {
+	if shape == nil {
+		shape = new(Shape)
+	}
+	c := new(Column)
+	if given != nil {
+		*c = Column{Type: given.Type, Form: given.Form, Layout: given.Layout, Epoch: given.Epoch, Given: true}
+		rules := p.rules
+		if given.Mark != 0 {
+			rules.Mark = given.Mark
+		}
+		if given.Order != values.AnyOrder {
+			rules.Order = given.Order
+		}
+		c.Reading = shape.Reading(rules)
+	} else {
+		c.Form, given = p.form(shape), new(Column)
+	}
+	c.Path, c.Known, c.shape = DisplayPath(path), shape.Clue, shape
+	c.needsMark = shape.Has(values.EitherComma|values.GroupMark) ||
+		p.rules.CommaLikely && shape.Has(values.EitherDot|values.MarkPoint)
+	switch {
+	case c.Form == Struct && c.Given:
+		p.fields(c, given, path, wishes)
+	case c.Form == Struct:
+		p.fields(c, nil, path, wishes)
+	case c.Form == List:
+		c.Item = p.column(shape.Item, given.Item, path, wishes)
+		c.Type = listOf(c.Item.Type, c.Type)
+	case c.Form == Map:
+		all := new(Shape)
+		all.Merge(shape)
+		c.Item = p.column(all.AsMap(), given.Item, path, wishes)
+		c.Type = arrow.MapOf(arrow.BinaryTypes.String, c.Item.Type)
+	case c.Given:
+	case c.Form == Raw:
+		if c.Type = jsonType(); !p.isMixed(shape.Traits) {
+			c.Doubt = values.NoValues
+		}
+	case p.AllText:
+		if c.Type, c.AnyScalar = arrow.BinaryTypes.String, true; shape.Traits == 0 {
+			c.Doubt = values.NoValues
+		}
+	default:
+		t := shape.Resolve(p.rules)
+		c.Type, c.Reading, c.Doubt = arrowType(t), t.Reading, t.Doubt
+	}
+	return c
+}
+
+// listOf returns a list type of the same kind as like, which may be nil.
+func listOf(item, like arrow.DataType) arrow.DataType {
+	switch like := like.(type) {
+	case *arrow.LargeListType:
+		return arrow.LargeListOf(item)
+	case *arrow.FixedSizeListType:
+		return arrow.FixedSizeListOf(like.Len(), item)
+	}
+	return arrow.ListOf(item)
+}
+
+const stringsAndNumbers = values.IsText | values.IsTime | values.IsNumber
+
+// isMixed reports whether only JSON can hold values of these kinds.
+func (p *Planner) isMixed(t values.Traits) bool {
+	kinds := t & (values.IsBool | values.IsObject | values.IsArray)
+	if t.Has(stringsAndNumbers) {
+		if kinds |= values.IsText; p.AllText {
+			kinds &^= values.IsBool
+		}
+	}
+	return p.JSON && kinds&(kinds-1) != 0
+}
+
+func (p *Planner) form(s *Shape) Form {
+	switch {
+	case p.isMixed(s.Traits):
+		return Raw
+	case s.Has(values.IsArray):
+		return List
+	case !s.Has(values.IsObject):
+		return Scalar
+	case s.keysAreData():
+		return Map
+	case len(s.Fields) == 0:
+		return Raw
+	}
+	return Struct
+}
+
+// Certain reports whether a pass that followed guess has learnt enough for the final plan. It has not if the plan
+// depends on something that the vector kernels do not report, such as the scale of doubles that must now be decimals.
+func (p *Planner) Certain(guess *Column, root *Shape) bool {
+	rules := p.rules(root)
+	var certain func(c *Column, s *Shape) bool
+	certain = func(c *Column, s *Shape) bool {
+		switch {
+		case s == nil || c.Given || p.isMixed(s.Traits):
+			return true
+		case c.Form == Scalar:
+			return s.Resolve(rules) == s.With(c.skimmed()).Resolve(rules)
+		case c.Form == List:
+			return certain(c.Item, s.Item)
+		case c.Form == Map:
+			return certain(c.Item, s.Values)
+		}
+		fieldOf := func(f *Column) *Shape { return s.byKey[f.Key] }
+		if s.keysAreData() {
+			fieldOf = func(*Column) *Shape { return s.AsMap() }
+		}
+		return !slices.ContainsFunc(c.Fields, func(f *Column) bool { return !certain(f, fieldOf(f)) })
+	}
+	return certain(guess, root)
+}
+
+// DisplayPath spells a path as --type takes it, unless it has characters that a terminal would act on.
+func DisplayPath(path []string) string {
+	text := colpath.Format(path...)
+	if strings.ContainsFunc(text, isUnprintable) {
+		return fmt.Sprintf("%q", strings.Join(path, "."))
+	}
+	return text
+}

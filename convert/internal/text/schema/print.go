@@ -1,0 +1,91 @@
+package schema
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/values"
+)
+
+// File returns the text of a schema file, which ParseFile reads.
+func (c *Column) File() string {
+	var out strings.Builder
+	c.printFields(&out, "")
+	return out.String()
+}
+
+func (c *Column) printFields(out *strings.Builder, indent string) {
+	for _, f := range c.Fields {
+		if f.Dropped {
+			continue
+		}
+		name := f.Name
+		if colpath.Format(name) != name {
+			name = strconv.Quote(name)
+		}
+		out.WriteString(indent + name + ": ")
+		f.print(out, indent)
+		out.WriteByte('\n')
+	}
+}
+
+func (c *Column) print(out *strings.Builder, indent string) {
+	switch c.Form {
+	case Struct:
+		out.WriteString("struct<\n")
+		c.printFields(out, indent+"  ")
+		out.WriteString(indent + ">")
+	case Map:
+		out.WriteString("map<string, ")
+		c.Item.print(out, indent)
+		out.WriteString(">")
+	case List:
+		out.WriteString(c.Type.Name() + "<")
+		c.Item.print(out, indent)
+		if fixed, ok := c.Type.(*arrow.FixedSizeListType); ok {
+			fmt.Fprintf(out, ", %d", fixed.Len())
+		}
+		out.WriteString(">")
+	default:
+		out.WriteString(c.TypeName() + c.spelling())
+	}
+}
+
+// spelling says how the values are written, where reading them without it could go wrong.
+func (c *Column) spelling() string {
+	id := c.Type.ID()
+	isTime := id == arrow.DATE32 || id == arrow.DATE64 || id == arrow.TIMESTAMP
+	isNumber := arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id)
+	switch {
+	case c.Layout != "":
+		return " layout " + strconv.Quote(string(c.Layout))
+	case c.Epoch:
+		return " epoch"
+	case isTime && c.Order != values.AnyOrder:
+		return " " + [...]string{values.DMY: "dmy", values.MDY: "mdy"}[c.Order]
+	case isNumber && c.Mark == ',':
+		return " decimal-comma"
+	case isNumber && c.Mark == '.' && c.needsMark:
+		return " decimal-point"
+	}
+	return ""
+}
+
+// TypeName spells the column's type, without what it holds.
+func (c *Column) TypeName() string {
+	switch t := c.Type.(type) {
+	case *arrow.Decimal128Type:
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
+	case *arrow.DictionaryType:
+		return fmt.Sprintf("dictionary<%s, string>", t.IndexType)
+	case arrow.NestedType:
+		return t.Name()
+	case arrow.ExtensionType:
+		return strings.TrimPrefix(t.ExtensionName(), "arrow.")
+	}
+	return strings.NewReplacer("utf8", "string", "float64", "double", "date32", "date").Replace(c.Type.String())
+}

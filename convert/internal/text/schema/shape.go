@@ -1,0 +1,116 @@
+// Package schema decides the columns of text input. A Shape is what is known about the input, and a Planner combines
+// it with the user's wishes into a tree of Columns, the plan that the readers follow.
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/chevron/chevron/internal/values"
+)
+
+// An object's keys are data, and make a map, if there are over alwaysMap of them, or over oftenMap and the average key
+// is in under one object in mapRarity.
+const (
+	oftenMap  = 200
+	alwaysMap = 10_000
+	mapRarity = 10
+)
+
+// An Origin is where a key was first seen: a byte of a JSON file, or a column of a CSV file.
+type Origin struct {
+	File     int
+	Position int64
+}
+
+func (o Origin) compare(p Origin) int {
+	return cmp.Or(cmp.Compare(o.File, p.File), cmp.Compare(o.Position, p.Position))
+}
+
+// A Shape is what is known about the values at one path. Shapes merge associatively.
+type Shape struct {
+	values.Facts
+	Key    string
+	Origin Origin
+
+	Fields []*Shape // of objects
+	Values *Shape   // in place of Fields, once the keys have proved to be data
+	Item   *Shape   // of arrays
+
+	Objects, Members int64 // how many objects there were, and how many keys in all
+
+	Root      bool // never becomes a map
+	Semicolon bool // on the root: some file has that delimiter
+	Needed    bool // the column is kept even without values
+
+	byKey map[string]*Shape
+}
+
+// Field returns the shape of the values under a key, which is added if it is new.
+func (s *Shape) Field(key []byte, origin Origin) *Shape {
+	if f := s.byKey[string(key)]; f != nil {
+		return f
+	}
+	if s.Values != nil || len(s.Fields) == alwaysMap && !s.Root {
+		return s.AsMap()
+	}
+	f := &Shape{Key: string(key), Origin: origin}
+	if s.byKey == nil {
+		s.byKey = map[string]*Shape{}
+	}
+	s.Fields, s.byKey[f.Key] = append(s.Fields, f), f
+	return f
+}
+
+// Items returns the shape of what arrays hold.
+func (s *Shape) Items() *Shape {
+	if s.Item == nil {
+		s.Item = new(Shape)
+	}
+	return s.Item
+}
+
+// AsMap forgets the keys for good, and returns the shape of all their values.
+func (s *Shape) AsMap() *Shape {
+	if s.Values == nil {
+		s.Values = new(Shape)
+		for _, f := range s.Fields {
+			s.Values.Merge(f)
+		}
+		s.Fields, s.byKey = nil, nil
+	}
+	return s.Values
+}
+
+func (s *Shape) keysAreData() bool {
+	keys := int64(len(s.Fields))
+	return s.Values != nil || !s.Root && keys > oftenMap && s.Members*mapRarity < keys*s.Objects
+}
+
+// Merge adds what other knows, and reports whether more than the counts changed.
+func (s *Shape) Merge(other *Shape) (changed bool) {
+	changed = s.Facts.Merge(other.Facts) || other.Semicolon && !s.Semicolon || other.Needed && !s.Needed
+	s.Objects, s.Members = s.Objects+other.Objects, s.Members+other.Members
+	s.Semicolon, s.Needed = s.Semicolon || other.Semicolon, s.Needed || other.Needed
+	if other.Item != nil {
+		changed = s.Items().Merge(other.Item) || changed
+	}
+	if other.Values != nil {
+		changed = s.AsMap().Merge(other.Values) || changed
+	}
+	keys := len(s.Fields)
+	for _, f := range other.Fields {
+		own := s.Field([]byte(f.Key), f.Origin)
+		if f.Origin.compare(own.Origin) < 0 {
+			own.Origin = f.Origin
+		}
+		changed = own.Merge(f) || changed
+	}
+	return changed || len(s.Fields) != keys
+}
+
+// ordered returns the fields as they were first seen.
+func (s *Shape) ordered() []*Shape {
+	slices.SortStableFunc(s.Fields, func(a, b *Shape) int { return a.Origin.compare(b.Origin) })
+	return s.Fields
+}
