@@ -98,6 +98,20 @@ func Reindex(mem memory.Allocator, data arrow.ArrayData, mapping []int32, dictio
 	return mapped
 }
 
+// WidenIndices returns a dictionary array's values as the type t, which has 32-bit indices. They must fit.
+func WidenIndices(mem memory.Allocator, data arrow.ArrayData, t *arrow.DictionaryType) arrow.ArrayData {
+	p := &parts{mem: mem}
+	defer p.release()
+	copyValidity(p, data)
+	index, dst := integersOf(data), addBuffer[int32](p, data.Len())
+	for i := range dst {
+		dst[i] = int32(index(i))
+	}
+	wide := array.NewData(t, data.Len(), p.buffers, nil, data.NullN(), 0)
+	wide.SetDictionary(Dictionary(data))
+	return wide
+}
+
 func copyValidity(p *parts, data arrow.ArrayData) {
 	bitmap := Validity(data)
 	if bitmap == nil {

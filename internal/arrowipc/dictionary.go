@@ -1,6 +1,7 @@
 package arrowipc
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
 )
+
+// ErrNarrowIndices ends a file that WriteOptions.WideIndices might let through.
+var ErrNarrowIndices = errors.New("its dictionaries together hold more values than its indices can number")
 
 // A dictionary is what a Reader or Writer knows about one dictionary id.
 type dictionary struct {
@@ -91,6 +95,10 @@ func (w *Writer) unify(data arrow.ArrayData, e encoding) (arrow.ArrayData, error
 	if d.unified.empty == nil {
 		d.unified.empty = emptyArray(d.kind.ValueType)
 	}
+	if arrays.Width(arrays.Storage(data.DataType()).(arrow.FixedWidthDataType)) < arrays.Width(d.kind) {
+		data = arrays.WidenIndices(w.mem, data, d.kind)
+		defer data.Release()
+	}
 	return arrays.Reindex(w.mem, data, d.unified.mapping, d.unified.empty), nil
 }
 
@@ -132,8 +140,7 @@ func (w *Writer) addValues(d *dictionary, values arrow.ArrayData) error {
 		index, known := u.indexOf[string(key)]
 		if !known {
 			if int64(u.size) > limit {
-				return fault.Limit("its dictionaries together hold more values than %s indices can number; %s",
-					d.kind.IndexType, otherLayouts)
+				return fault.Limit("%w (%s); %s", ErrNarrowIndices, d.kind.IndexType, otherLayouts)
 			}
 			index, added = int32(u.size), append(added, int32(i))
 			u.indexOf[string(key)] = index

@@ -24,6 +24,7 @@ func EncodeSchema(schema *arrow.Schema) ([]byte, error) {
 type schemaEncoder struct {
 	builder
 	maxDepth     int
+	wideIndices  bool
 	dictionaries []*dictionary // each comes after those inside its values
 }
 
@@ -37,7 +38,8 @@ func (e *schemaEncoder) schema(schema *arrow.Schema) (ref, []encoding, error) {
 	}
 	const littleEndian = int16(0)
 	metadata := schema.Metadata()
-	return e.table(littleEndian, e.CreateVectorOfTables(fields), e.metadata(metadata.Keys(), metadata.Values())), encodings, nil
+	table := e.table(littleEndian, e.CreateVectorOfTables(fields), e.metadata(metadata.Keys(), metadata.Values()))
+	return table, encodings, nil
 }
 
 func (e *schemaEncoder) field(field arrow.Field, path []string) (ref, encoding, error) {
@@ -66,6 +68,11 @@ func (e *schemaEncoder) field(field arrow.Field, path []string) (ref, encoding, 
 	}
 	var indexing ref
 	if isIndexed {
+		if e.wideIndices && arrays.Width(indexed) < 4 {
+			indexed = &arrow.DictionaryType{
+				IndexType: arrow.PrimitiveTypes.Int32, ValueType: indexed.ValueType, Ordered: indexed.Ordered,
+			}
+		}
 		result.dictionary = &dictionary{
 			id: int64(len(e.dictionaries)), name: colpath.Format(path...), kind: indexed, children: result.children,
 		}

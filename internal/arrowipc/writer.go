@@ -21,6 +21,7 @@ var errClosed = errors.New("the Arrow writer is closed")
 // WriteOptions configure a Writer.
 type WriteOptions struct {
 	Stream      bool // instead of the file format
+	WideIndices bool // give a file's dictionaries indices of at least 32 bits
 	Compression Compression
 	Threads     int
 	Allocator   memory.Allocator
@@ -32,6 +33,7 @@ type WriteOptions struct {
 type Writer struct {
 	schema       *arrow.Schema
 	stream       bool
+	wideIndices  bool
 	threads      int
 	mem          memory.Allocator
 	notice       func(string)
@@ -49,13 +51,14 @@ type Writer struct {
 // NewWriter starts writing to out on another goroutine. The caller must call Close or Abort.
 func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts WriteOptions) (*Writer, error) {
 	w := &Writer{
-		schema: schema, stream: opts.Stream, threads: parallel.Threads(opts.Threads),
-		mem: cmp.Or(opts.Allocator, memory.DefaultAllocator), notice: opts.Notice,
+		schema: schema, stream: opts.Stream, wideIndices: opts.WideIndices && !opts.Stream,
+		threads: parallel.Threads(opts.Threads),
+		mem:     cmp.Or(opts.Allocator, memory.DefaultAllocator), notice: opts.Notice,
 	}
 	if w.notice == nil {
 		w.notice = func(string) {}
 	}
-	e := schemaEncoder{builder: newBuilder(), maxDepth: maxWriteDepth}
+	e := w.newSchemaEncoder()
 	header, encodings, err := e.schema(schema)
 	if err != nil {
 		return nil, err
@@ -71,6 +74,10 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	w.out = newSender(ctx, out)
 	w.err = w.send(nil, start, e.message(schemaMessage, header, 0, int64(len(start))))
 	return w, nil
+}
+
+func (w *Writer) newSchemaEncoder() *schemaEncoder {
+	return &schemaEncoder{builder: newBuilder(), maxDepth: maxWriteDepth, wideIndices: w.wideIndices}
 }
 
 // Write keeps the batch's buffers until they are written, so they must not change. The first error sticks.
@@ -210,14 +217,15 @@ func (w *Writer) finish() error {
 			return err
 		}
 	}
-	e := schemaEncoder{builder: newBuilder(), maxDepth: maxWriteDepth}
+	e := w.newSchemaEncoder()
 	schema, _, err := e.schema(w.schema)
 	if err != nil {
 		return err
 	}
 	footer := e.finish(e.table(int16(versionV5), schema,
 		e.words(w.blocks[dictionaryMessage], blockWords), e.words(w.blocks[batchMessage], blockWords)))
-	return w.send(nil, []byte(endOfStream), footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte(FileMagic))
+	length := binary.LittleEndian.AppendUint32(nil, uint32(len(footer)))
+	return w.send(nil, []byte(endOfStream), footer, length, []byte(FileMagic))
 }
 
 // Abort gives up, and leaves output that no reader takes for complete. After Close it does nothing.
