@@ -1,0 +1,135 @@
+package filter
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+type tokenKind uint8
+
+const (
+	endToken    tokenKind = iota
+	wordToken             // a keyword, or a name without quotes
+	nameToken             // in double quotes
+	stringToken           // in single quotes
+	numberToken
+	symbolToken
+)
+
+type token struct {
+	kind       tokenKind
+	text       string // without quotes
+	start, end int
+}
+
+// is reports whether the token is the given keyword or symbol.
+func (t token) is(text string) bool {
+	return (t.kind == wordToken || t.kind == symbolToken) && strings.EqualFold(t.text, text)
+}
+
+// A scanner reads one token ahead. After the first fault it yields only the end, so that every loop stops.
+type scanner struct {
+	source string
+	token  token
+	err    *Error
+}
+
+func (s *scanner) fail(offset int, format string, args ...any) {
+	if s.err == nil {
+		s.err = &Error{Text: s.source, Offset: offset, Message: fmt.Sprintf(format, args...)}
+	}
+	s.token = token{start: len(s.source), end: len(s.source)}
+}
+
+// next returns the current token and moves past it.
+func (s *scanner) next() token {
+	current := s.token
+	rest := strings.TrimLeftFunc(s.source[current.end:], unicode.IsSpace)
+	start := len(s.source) - len(rest)
+	first, length := utf8.DecodeRuneInString(rest)
+	kind := symbolToken
+	switch digits := numberLength(rest); {
+	case rest == "":
+		kind = endToken
+	case first == '\'' || first == '"':
+		s.quoted(start)
+		return current
+	case digits > 0:
+		kind, length = numberToken, digits
+	case first == '_' || unicode.IsLetter(first):
+		kind, length = wordToken, len(rest)-len(strings.TrimLeftFunc(rest, continuesWord))
+	case len(rest) >= 2 && isPair(rest[:2]):
+		length = 2
+	}
+	s.token = token{kind, rest[:length], start, start + length}
+	if after, _ := utf8.DecodeRuneInString(rest[length:]); kind == numberToken && continuesWord(after) {
+		s.fail(start, "this is not a number; a name that starts with a digit goes in double quotes")
+	}
+	return current
+}
+
+// take moves past the given keyword or symbol, if it is next.
+func (s *scanner) take(text string) bool {
+	found := s.token.is(text)
+	if found {
+		s.next()
+	}
+	return found
+}
+
+// quoted reads text in which a quote is written twice.
+func (s *scanner) quoted(start int) {
+	quote, kind := s.source[start:start+1], stringToken
+	if quote == `"` {
+		kind = nameToken
+	}
+	for end := start + 1; ; end++ {
+		length := strings.Index(s.source[end:], quote)
+		if length < 0 {
+			s.fail(start, "this quote is never closed")
+			return
+		}
+		if end += length + 1; !strings.HasPrefix(s.source[end:], quote) {
+			s.token = token{kind, strings.ReplaceAll(s.source[start+1:end-1], quote+quote, quote), start, end}
+			return
+		}
+	}
+}
+
+func continuesWord(r rune) bool {
+	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
+}
+
+func isPair(text string) bool {
+	switch text {
+	case "<=", ">=", "<>", "!=", "==", "&&", "||":
+		return true
+	}
+	return false
+}
+
+// numberLength returns the length of the number that text starts with, such as -1.5e3, or 0.
+func numberLength(text string) int {
+	skip := func(at int, chars string) int {
+		if at < len(text) && strings.IndexByte(chars, text[at]) >= 0 {
+			return at + 1
+		}
+		return at
+	}
+	digits := func(at int) int { return len(text) - len(strings.TrimLeft(text[at:], "0123456789")) }
+	start := skip(0, "+-")
+	point := digits(start)
+	fraction := skip(point, ".")
+	end := digits(fraction)
+	if point == start && end == fraction {
+		return 0
+	}
+	if e := skip(end, "eE"); e > end {
+		if exponent := skip(e, "+-"); digits(exponent) > exponent {
+			return digits(exponent)
+		}
+	}
+	return end
+}

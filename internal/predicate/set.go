@@ -1,0 +1,80 @@
+package predicate
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+)
+
+// A key stands for a value, and sorts as values do. The zero key is the least.
+type key interface{ uint64 | string }
+
+// A cut is the place just before a key, or after all keys.
+type cut[K key] struct {
+	key K
+	end bool
+}
+
+func (c cut[K]) compare(d cut[K]) int {
+	switch {
+	case c.end && d.end:
+		return 0
+	case c.end:
+		return 1
+	case d.end:
+		return -1
+	}
+	return cmp.Compare(c.key, d.key)
+}
+
+// A span is the keys between two cuts.
+type span[K key] struct{ from, to cut[K] }
+
+func (s span[K]) empty() bool { return s.from.compare(s.to) >= 0 }
+
+// A set is spans in order that are not empty and do not touch.
+type set[K key] []span[K]
+
+// union takes spans in any order, and reuses their memory.
+func union[K key](spans []span[K]) set[K] {
+	spans = slices.DeleteFunc(spans, span[K].empty)
+	slices.SortFunc(spans, func(a, b span[K]) int { return a.from.compare(b.from) })
+	merged := spans[:0]
+	for _, s := range spans {
+		switch last := len(merged) - 1; {
+		case last < 0 || merged[last].to.compare(s.from) < 0:
+			merged = append(merged, s)
+		case merged[last].to.compare(s.to) < 0:
+			merged[last].to = s.to
+		}
+	}
+	return merged
+}
+
+func (s set[K]) complement() set[K] {
+	gaps := make(set[K], 0, len(s)+1)
+	var from cut[K]
+	for _, held := range s {
+		gaps, from = append(gaps, span[K]{from, held.from}), held.to
+	}
+	return slices.DeleteFunc(append(gaps, span[K]{from, cut[K]{end: true}}), span[K].empty)
+}
+
+func (s set[K]) without(other set[K]) set[K] {
+	return union(append(s.complement(), other...)).complement()
+}
+
+// after returns the spans that end after c.
+func (s set[K]) after(c cut[K]) set[K] {
+	return s[sort.Search(len(s), func(i int) bool { return s[i].to.compare(c) > 0 }):]
+}
+
+func (s set[K]) contains(k K) bool {
+	rest := s.after(cut[K]{key: k})
+	return len(rest) > 0 && rest[0].from.key <= k
+}
+
+func (s set[K]) overlaps(other span[K]) bool {
+	rest := s.after(other.from)
+	return len(rest) > 0 && !other.empty() && rest[0].from.compare(other.to) < 0
+}
