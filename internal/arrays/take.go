@@ -138,6 +138,30 @@ func Filter(mem memory.Allocator, data arrow.ArrayData, mask []byte) (arrow.Arra
 	return take(mem, data, selection{indices: indices})
 }
 
+// FilterBatch is Filter for every column.
+func FilterBatch(mem memory.Allocator, batch arrow.RecordBatch, mask []byte) (arrow.RecordBatch, error) {
+	scratch, indices, err := Indices(mem, mask, int(batch.NumRows()))
+	if err != nil {
+		return nil, err
+	}
+	defer scratch.Release()
+	if int64(len(indices)) == batch.NumRows() {
+		batch.Retain()
+		return batch, nil
+	}
+	columns := make([]arrow.Array, batch.NumCols())
+	for i, column := range batch.Columns() {
+		data, err := take(mem, column.Data(), selection{indices: indices})
+		if err != nil {
+			return nil, err
+		}
+		columns[i] = array.MakeFromData(data)
+		data.Release()
+		defer columns[i].Release()
+	}
+	return array.NewRecordBatch(batch.Schema(), columns, int64(len(indices))), nil
+}
+
 func takeValues[T cast.Plain](p *parts, data arrow.ArrayData, present selection) {
 	src, dst := Values[T](data, 1), addBuffer[T](p, len(present.indices))[:len(present.indices)]
 	if !present.hasNulls {

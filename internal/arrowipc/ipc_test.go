@@ -51,7 +51,10 @@ func open(data []byte, opts ReadOptions) (*Reader, error) {
 }
 
 func read(t testing.TB, data []byte, columns ...string) (schema *arrow.Schema, rows []string, err error) {
-	r, err := open(data, ReadOptions{Columns: columns, Allocator: arraytest.Checked(t)})
+	r, err := open(data, ReadOptions{Allocator: arraytest.Checked(t)})
+	if err == nil && columns != nil {
+		err = r.Project(columns)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -18,7 +18,6 @@ import (
 
 // ReadOptions configure a Reader.
 type ReadOptions struct {
-	Columns   []string // paths to keep; the other columns are not decompressed or checked
 	Threads   int
 	Allocator memory.Allocator
 }
@@ -55,7 +54,7 @@ func NewStreamReader(in io.Reader, opts ReadOptions) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not an Arrow stream: %w", err)
 	}
-	return r.start(messages, m.header, opts.Columns)
+	return r.start(messages, m.header)
 }
 
 // NewFileReader reads the file format.
@@ -66,7 +65,7 @@ func NewFileReader(in io.ReaderAt, size int64, opts ReadOptions) (*Reader, error
 		return nil, err
 	}
 	blocks := append(footer.words(footerDictionaries, blockWords), footer.words(footerBatches, blockWords)...)
-	return r.start(&fileMessages{in: in, size: size, mem: r.mem, blocks: blocks}, footer.child(footerSchema), opts.Columns)
+	return r.start(&fileMessages{in: in, size: size, mem: r.mem, blocks: blocks}, footer.child(footerSchema))
 }
 
 func newReader(opts ReadOptions) *Reader {
@@ -76,22 +75,23 @@ func newReader(opts ReadOptions) *Reader {
 	}
 }
 
-func (r *Reader) start(messages messages, schema table, columns []string) (_ *Reader, err error) {
+func (r *Reader) start(messages messages, schema table) (_ *Reader, err error) {
 	if r.schema, r.encodings, err = (schemaDecoder{r.dictionaries}).schema(schema); err != nil {
 		return nil, err
 	}
 	r.messages, r.fields = messages, r.schema.Fields()
-	if len(columns) == 0 {
-		for i := range r.fields {
-			r.columns = append(r.columns, i)
-		}
-		return r, nil
+	for i := range r.fields {
+		r.columns = append(r.columns, i)
 	}
-	if r.projection, err = arrays.Project(r.schema, columns); err != nil {
-		return nil, err
-	}
-	r.schema, r.columns = r.projection.Schema(), r.projection.Columns()
 	return r, nil
+}
+
+// Project keeps only the given paths, so that the other columns are not decompressed or checked. Call it at most once.
+func (r *Reader) Project(paths []string) (err error) {
+	if r.projection, err = arrays.Project(r.schema, paths); err == nil {
+		r.schema, r.columns = r.projection.Schema(), r.projection.Columns()
+	}
+	return err
 }
 
 // Schema returns the schema of the batches.

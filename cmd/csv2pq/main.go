@@ -1,0 +1,10 @@
+// Command csv2pq converts CSV, JSON, Arrow IPC or Parquet to Parquet. Run it with --help for its flags.
+package main
+
+import (
+	"os"
+
+	"github.com/chevron/chevron/internal/cli"
+)
+
+func main() { os.Exit(cli.CSVToParquet(os.Args[1:])) }

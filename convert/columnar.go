@@ -1,0 +1,164 @@
+package convert
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/internal/arrowipc"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/predicate"
+)
+
+// readColumnar reads the wanted columns and rows of Parquet and Arrow sources, one after another.
+func (j *job) readColumnar() (array.RecordReader, error) {
+	current, err := j.openColumnar(j.sources[0])
+	if err != nil || len(j.sources) == 1 {
+		return current, err
+	}
+	schema, rest := current.Schema(), j.sources[1:]
+	read := func() (arrow.RecordBatch, error) {
+		for {
+			batch, err := pull(current)
+			if err == nil {
+				defer batch.Release()
+				return array.NewRecordBatch(schema, batch.Columns(), batch.NumRows()), nil
+			}
+			if !isEnd(err) || len(rest) == 0 {
+				return nil, err
+			}
+			next, err := j.openColumnar(rest[0])
+			if err != nil {
+				return nil, err
+			}
+			current.Release()
+			current = next
+			if difference := compareColumns(schema, next.Schema()); difference != "" {
+				return nil, fmt.Errorf("%s and %s have different columns: %s; --columns can choose those they share",
+					j.sources[0].Name, rest[0].Name, difference)
+			}
+			rest = rest[1:]
+		}
+	}
+	return newReader(schema, read, func() { current.Release() }), nil
+}
+
+// compareColumns describes the first thing that keeps rows of next from following those of first.
+func compareColumns(first, next *arrow.Schema) string {
+	for i := range min(first.NumFields(), next.NumFields()) {
+		switch a, b := first.Field(i), next.Field(i); {
+		case a.Name != b.Name:
+			return fmt.Sprintf("column %d is %s in one and %s in the other", i+1, colpath.Format(a.Name), colpath.Format(b.Name))
+		case !arrow.TypeEqual(a.Type, b.Type):
+			return fmt.Sprintf("%s is %s in one and %s in the other", colpath.Format(a.Name), a.Type, b.Type)
+		case b.Nullable && !a.Nullable:
+			return colpath.Format(a.Name) + " may be null only in the second"
+		}
+	}
+	if first.NumFields() != next.NumFields() {
+		return fmt.Sprintf("one has %d and the other %d", first.NumFields(), next.NumFields())
+	}
+	return ""
+}
+
+func (j *job) openColumnar(source *input.Source) (array.RecordReader, error) {
+	j.filesRead++
+	if source.Format == input.Parquet {
+		return j.openParquet(source)
+	}
+	named := func(err error) error {
+		if err == nil || isEnd(err) {
+			return err
+		}
+		return fmt.Errorf("%s: %w", source.Name, err)
+	}
+	r, stream, err := j.openArrow(source)
+	if err != nil {
+		return nil, named(err)
+	}
+	release := func() { r.Close(); closeInput(stream) }
+	if len(j.Columns) > 0 {
+		if err := j.projectArrow(r); err != nil {
+			release()
+			return nil, named(err)
+		}
+	}
+	read := func() (arrow.RecordBatch, error) {
+		batch, err := r.Read()
+		return batch, named(err)
+	}
+	batches, err := j.choose(newReader(r.Schema(), read, release))
+	return batches, named(err)
+}
+
+// projectArrow leaves the columns that are wanted, and those that the filter reads.
+func (j *job) projectArrow(r *arrowipc.Reader) error {
+	paths := slices.Clone(j.Columns)
+	if !j.Filter.IsZero() {
+		bound, err := predicate.Bind(j.Filter, r.Schema())
+		if err != nil {
+			return err
+		}
+		for _, column := range bound.Columns() {
+			paths = append(paths, colpath.Format(r.Schema().Field(column.Indices[0]).Name))
+		}
+	}
+	return r.Project(paths)
+}
+
+// closeInput ignores an error, which cannot change what was read.
+func closeInput(c io.Closer) { _ = c.Close() }
+
+func (j *job) openParquet(source *input.Source) (array.RecordReader, error) {
+	stream, err := source.OpenAt()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source.Name, err)
+	}
+	at, size, _ := stream.At()
+	var limit *int64
+	if j.Limit != nil {
+		limit = new(*j.Limit - j.rows.Load())
+	}
+	r, err := arrowbridge.NewReader(j.ctx, at, size, arrowbridge.ReadOptions{
+		Columns: j.Columns, Filter: j.Filter, Limit: limit, BatchRows: j.BatchRows,
+		Strings: j.Strings, Int96Unit: j.Int96Unit, Limits: j.Limits,
+		Threads: j.Threads, Memory: j.Memory, Allocator: j.Allocator, Name: source.Name, Notice: j.notice,
+	})
+	if err != nil {
+		closeInput(stream)
+		return nil, err
+	}
+	if j.parquet != nil {
+		j.earlierStats.Add(j.parquet.Stats())
+	}
+	j.parquet = r
+	read := func() (arrow.RecordBatch, error) { return pull(r) }
+	return newReader(r.Schema(), read, func() { r.Release(); closeInput(stream) }), nil
+}
+
+func (j *job) openArrow(source *input.Source) (r *arrowipc.Reader, stream *input.Stream, err error) {
+	opts := arrowipc.ReadOptions{Threads: j.Threads, Allocator: j.Allocator}
+	if source.Begins(arrowipc.FileMagic) {
+		if stream, err = source.OpenAt(); err != nil {
+			return nil, nil, err
+		}
+		at, size, _ := stream.At()
+		r, err = arrowipc.NewFileReader(at, size, opts)
+	} else {
+		source.LastPass()
+		if stream, err = source.Open(); err != nil {
+			return nil, nil, err
+		}
+		r, err = arrowipc.NewStreamReader(bufio.NewReaderSize(stream, 64<<10), opts)
+	}
+	if err != nil {
+		closeInput(stream)
+	}
+	return r, stream, err
+}

@@ -1,0 +1,199 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/convert/internal/text"
+	"github.com/chevron/chevron/internal/arrowipc"
+)
+
+// ParquetOptions configure ToParquet.
+type ParquetOptions struct {
+	Options
+	// Write shapes the file. Its Threads, Memory and Allocator follow Options unless they are set.
+	Write arrowbridge.WriteOptions
+}
+
+// ToParquet converts the inputs to one Parquet file.
+//
+// A file at output is replaced, unless it is an input. "-" is Options.Stdout. With a single input file output may be
+// empty, for that file's name with a new extension, and then no file is replaced.
+func ToParquet(ctx context.Context, inputs []string, output string, opts ParquetOptions) (Report, error) {
+	if err := opts.Write.Validate(); err != nil {
+		return Report{}, usageError{err}
+	}
+	return run(ctx, inputs, output, ".parquet", opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
+		write := opts.Write
+		write.Threads, write.Memory = cmp.Or(write.Threads, j.Threads), cmp.Or(write.Memory, j.Memory)
+		if write.Allocator == nil {
+			write.Allocator = j.Allocator
+		}
+		return arrowbridge.NewWriter(j.ctx, out, s, write)
+	})
+}
+
+// ArrowFormat is one of the two Arrow IPC formats.
+type ArrowFormat int
+
+// The IPC formats.
+const (
+	ArrowByName ArrowFormat = iota // the stream format for "-" and names that end in .arrows, else the file format
+	ArrowFile
+	ArrowStream
+)
+
+// ArrowCompression is a codec for the buffers of Arrow IPC output.
+type ArrowCompression int
+
+// The IPC codecs.
+const (
+	ArrowUncompressed = ArrowCompression(arrowipc.Uncompressed)
+	ArrowLZ4          = ArrowCompression(arrowipc.LZ4)
+	ArrowZstd         = ArrowCompression(arrowipc.Zstd)
+)
+
+// ArrowOptions configure ToArrow.
+type ArrowOptions struct {
+	Options
+	To          ArrowFormat
+	Compression ArrowCompression
+}
+
+// ToArrow converts the inputs to Arrow IPC. The output is named as for ToParquet.
+//
+// The file format allows a column one dictionary, so differing ones are unified, in memory that Options.Memory does
+// not bound.
+func ToArrow(ctx context.Context, inputs []string, output string, opts ArrowOptions) (Report, error) {
+	if opts.To < ArrowByName || opts.To > ArrowStream || opts.Compression < 0 || opts.Compression > ArrowZstd {
+		return Report{}, usage("there is no Arrow format %d with compression %d", opts.To, opts.Compression)
+	}
+	stream := opts.To == ArrowStream ||
+		opts.To == ArrowByName && (output == "-" || strings.EqualFold(filepath.Ext(output), ".arrows"))
+	extension := ".arrow"
+	if stream {
+		extension = ".arrows"
+	}
+	return run(ctx, inputs, output, extension, opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
+		return arrowipc.NewWriter(j.ctx, out, s, arrowipc.WriteOptions{
+			Stream: stream, WideIndices: j.wideIndices, Compression: arrowipc.Compression(opts.Compression),
+			Threads: j.Threads, Allocator: j.Allocator, Notice: j.notice,
+		})
+	})
+}
+
+// InferSchema scans CSV or JSON inputs and returns all their columns and types, as TextOptions.Schema takes them.
+func InferSchema(ctx context.Context, inputs []string, opts Options) (string, error) {
+	j, err := startJob(ctx, inputs, opts)
+	if err != nil {
+		return "", err
+	}
+	defer j.close()
+	if first := j.sources[0]; !j.isText() {
+		return "", fmt.Errorf("%s is %s, and only CSV and JSON have a schema to infer", first.Name, first.Format)
+	}
+	if err := j.open(true); err != nil {
+		return "", err
+	}
+	return j.table.SchemaFile(), nil
+}
+
+// A sink consumes batches. Abort does nothing after Close.
+type sink interface {
+	Write(arrow.RecordBatch) error
+	Close() error
+	Abort()
+}
+
+type sinkFunc func(j *job, out io.Writer, schema *arrow.Schema) (sink, error)
+
+// run is the pipeline of every conversion.
+func run(ctx context.Context, inputs []string, path, extension string, opts Options, start sinkFunc) (Report, error) {
+	var err error
+	derived := path == ""
+	if derived && len(inputs) > 0 {
+		if path, err = deriveName(inputs, extension); err != nil {
+			return Report{}, err
+		}
+	}
+	if opts.Allocator == nil {
+		opts.Allocator = arrowbridge.NewRecycler()
+	}
+	opts.Memory = cmp.Or(opts.Memory, defaultMemory)
+	opts.Memory -= opts.Memory / 2 // the source and the sink each get half
+	j, err := startJob(ctx, inputs, opts)
+	if err != nil {
+		return Report{}, err
+	}
+	defer j.close()
+	out, err := j.createOutput(path, derived)
+	if err != nil {
+		return Report{}, err
+	}
+	defer out.Abort()
+	if err := j.convert(out, start); err != nil {
+		return Report{}, cmp.Or(context.Cause(ctx), err) // the rest is only its consequence
+	}
+	report := j.report()
+	report.Output, report.BytesWritten = path, out.Size()
+	return report, nil
+}
+
+func (j *job) convert(out output, start sinkFunc) error {
+	if err := j.open(out.InPlace()); err != nil {
+		return err
+	}
+	err := j.pass(out, start)
+	isPipe := func(s *input.Source) bool { return s.Size() < 0 }
+	if errors.Is(err, arrowipc.ErrNarrowIndices) && !out.InPlace() && !slices.ContainsFunc(j.sources, isPipe) {
+		j.wideIndices = true
+		j.notice("the dictionaries together hold more values than their indices can number, so those are now 32 bits wide")
+	}
+	if errors.Is(err, text.ErrRetry) || j.wideIndices {
+		if err = out.Rewind(); err == nil && j.rejects != nil {
+			err = j.rejects.Rewind()
+		}
+		if err == nil {
+			err = j.pass(out, start)
+		}
+	}
+	if err == nil {
+		err = j.commitRejects()
+	}
+	if err == nil {
+		err = out.Commit()
+	}
+	return err
+}
+
+func (j *job) pass(out io.Writer, start sinkFunc) error {
+	batches, err := j.read()
+	if err != nil {
+		return err
+	}
+	defer batches.Release()
+	w, err := start(j, out, batches.Schema())
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for batches.Next() {
+		if err := w.Write(batches.RecordBatch()); err != nil {
+			return err
+		}
+	}
+	if err := batches.Err(); err != nil {
+		return err
+	}
+	return w.Close()
+}

@@ -1,0 +1,220 @@
+package convert
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/convert/internal/text"
+	"github.com/chevron/chevron/internal/atomicfile"
+)
+
+const progressInterval = 100 * time.Millisecond
+
+// A job is the reading half of the pipeline: sources, then transforms. Options has its defaults filled in.
+type job struct {
+	Options
+	ctx     context.Context
+	cancel  context.CancelFunc
+	sources []*input.Source
+	table   *text.Table // nil for Parquet and Arrow
+	rejects *atomicfile.File
+
+	parquet      *arrowbridge.Reader // of the latest Parquet source
+	earlierStats arrowbridge.Stats   // of those before it
+	wideIndices  bool                // a first pass has shown that the Arrow file needs them
+
+	rows      atomic.Int64
+	filesRead int
+	ticker    sync.WaitGroup
+
+	callbacks sync.Mutex
+	notices   []string
+	told      map[string]bool
+}
+
+func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) {
+	if len(inputs) == 0 {
+		return nil, usage("name an input, or - for standard input")
+	}
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+	opts.Memory, opts.BatchRows = cmp.Or(opts.Memory, defaultMemory), cmp.Or(opts.BatchRows, defaultBatchRows)
+	if opts.Allocator == nil {
+		opts.Allocator = memory.DefaultAllocator
+	}
+	j := &job{Options: opts, notices: []string{}, told: map[string]bool{}}
+	j.ctx, j.cancel = context.WithCancel(ctx)
+	var err error
+	j.sources, err = input.Resolve(j.ctx, inputs, input.Options{
+		From: input.Format(opts.From), Stdin: opts.Stdin, TempDir: opts.TempDir, Notice: j.notice,
+	})
+	if err == nil {
+		err = j.checkFormats()
+	}
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	if j.Progress != nil {
+		j.ticker.Go(j.tick)
+	}
+	return j, nil
+}
+
+func (j *job) isText() bool { return j.sources[0].Format.IsText() }
+
+func (j *job) checkFormats() error {
+	first := j.sources[0]
+	for _, source := range j.sources {
+		if source.Format.IsText() != j.isText() {
+			return fmt.Errorf("%s is %s and %s is %s; convert them separately",
+				first.Name, first.Format, source.Name, source.Format)
+		}
+	}
+	if t := j.Text; !j.isText() && (len(t.Types) > 0 || t.AllText || t.Schema != "" || t.CleanNames || t.Rejects != "") {
+		return usage("%s is %s, and --type, --all-text, --schema, --clean-names and --rejects are for CSV and JSON",
+			first.Name, first.Format)
+	}
+	return nil
+}
+
+func (j *job) limit() int64 {
+	if j.Limit == nil {
+		return math.MaxInt64
+	}
+	return *j.Limit
+}
+
+// open prepares text input. With final set, the next read does not end in text.ErrRetry.
+func (j *job) open(final bool) (err error) {
+	if !j.isText() {
+		return nil
+	}
+	env := text.Env{Threads: j.Threads, Memory: j.Memory, Allocator: j.Allocator, Notice: j.notice}
+	if j.Text.Rejects != "" {
+		if j.rejects, err = j.create(j.Text.Rejects, true); err != nil {
+			return err
+		}
+		env.Rejects, final = j.rejects, final || j.rejects.InPlace()
+	}
+	if j.table, err = text.Open(j.ctx, j.sources, text.Options(j.Text), env); err != nil {
+		return err
+	}
+	// The guess may lack a column that comes late, or have a type that the filter does not suit.
+	if _, err := j.planChoice(j.table.Schema()); err != nil || final || j.Limit != nil {
+		return j.table.Settle(j.ctx)
+	}
+	return nil
+}
+
+// read starts a pass over the input.
+func (j *job) read() (batches array.RecordReader, err error) {
+	j.rows.Store(0)
+	j.filesRead, j.parquet, j.earlierStats = 0, nil, arrowbridge.Stats{}
+	if j.table == nil {
+		batches, err = j.readColumnar()
+	} else if batches, err = j.table.Read(j.ctx); err == nil {
+		j.filesRead = len(j.sources)
+		batches, err = j.choose(batches)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return cut(batches, int64(j.BatchRows), j.limit(), func(rows int64) error {
+		j.rows.Add(rows)
+		return context.Cause(j.ctx)
+	}), nil
+}
+
+func (j *job) commitRejects() error {
+	if j.rejects == nil {
+		return nil
+	}
+	if err := j.rejects.Commit(); err != nil {
+		return err
+	}
+	if n := j.table.Rejected(); n == 1 {
+		j.notice("1 record was rejected; it is in " + j.Text.Rejects)
+	} else if n > 1 {
+		j.notice(fmt.Sprintf("%d records were rejected; they are in %s", n, j.Text.Rejects))
+	}
+	return nil
+}
+
+func (j *job) notice(message string) {
+	j.callbacks.Lock()
+	defer j.callbacks.Unlock()
+	if j.told[message] { // by an earlier file or pass
+		return
+	}
+	j.notices, j.told[message] = append(j.notices, message), true
+	if j.Notice != nil {
+		j.Notice(message)
+	}
+}
+
+func (j *job) tick() {
+	for ticks := time.Tick(progressInterval); ; {
+		select {
+		case <-j.ctx.Done():
+			return
+		case <-ticks:
+		}
+		p, sized := Progress{Rows: j.rows.Load()}, true
+		for _, source := range j.sources {
+			p.Bytes, p.TotalBytes = p.Bytes+source.Position(), p.TotalBytes+source.Size()
+			sized = sized && source.Size() >= 0
+		}
+		if sized {
+			p.Bytes = min(p.Bytes, p.TotalBytes)
+		} else {
+			p.TotalBytes = 0
+		}
+		j.callbacks.Lock()
+		j.Progress(p)
+		j.callbacks.Unlock()
+	}
+}
+
+func (j *job) report() Report {
+	j.callbacks.Lock()
+	defer j.callbacks.Unlock()
+	report := Report{Rows: j.rows.Load(), FilesRead: j.filesRead, Notices: slices.Clone(j.notices)}
+	if j.parquet != nil {
+		report.Parquet = new(j.parquet.Stats())
+		report.Parquet.Add(j.earlierStats)
+	}
+	for _, source := range j.sources {
+		report.BytesRead += source.BytesRead()
+	}
+	if j.table != nil {
+		report.Rejected = j.table.Rejected()
+	}
+	return report
+}
+
+func (j *job) close() {
+	j.cancel()
+	j.ticker.Wait()
+	if j.table != nil {
+		closeInput(j.table)
+	}
+	if j.rejects != nil {
+		j.rejects.Abort()
+	}
+	for _, source := range j.sources {
+		closeInput(source)
+	}
+}

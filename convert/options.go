@@ -1,0 +1,117 @@
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/pqcore"
+)
+
+const (
+	defaultMemory    = 1 << 30
+	defaultBatchRows = 1 << 16
+)
+
+// Format is a kind of input.
+type Format int
+
+// The formats.
+const (
+	Detect  = Format(input.Unknown) // by each input's first bytes and name
+	CSV     = Format(input.CSV)
+	JSON    = Format(input.JSON)
+	Arrow   = Format(input.Arrow) // an IPC file or stream
+	Parquet = Format(input.Parquet)
+)
+
+// Options say what to read and with which resources. The zero value reads everything.
+type Options struct {
+	From Format
+	// Columns lists the columns to keep, in the order wanted, as in arrowbridge.ReadOptions.
+	Columns []string
+	// Filter selects rows, before Limit counts them. Its columns need not be among Columns.
+	Filter filter.Expr
+	// Limit is the most rows to read, or nil for all. The types of text are still decided by all its rows.
+	Limit *int64
+	// BatchRows is the most rows in a batch, 65,536 by default.
+	BatchRows int
+
+	// Text applies to CSV and JSON input.
+	Text TextOptions
+	// Strings, Int96Unit and Limits apply to Parquet input, as in arrowbridge.ReadOptions.
+	Strings   arrowbridge.StringLayout
+	Int96Unit *arrow.TimeUnit
+	Limits    pqcore.Limits
+
+	// Threads is the number of goroutines for each stage, one for each core by default.
+	Threads int
+	// Memory bounds the bytes that reading and writing hold together, 1 GiB by default.
+	Memory int64
+	// Allocator provides the batches' buffers. By default Open uses ordinary Go memory and the others recycle theirs.
+	Allocator memory.Allocator
+	// TempDir holds a copy of a pipe that is read twice or out of order. It is the system's folder by default.
+	TempDir string
+	// Stdin and Stdout stand for "-". They are the process's own by default.
+	Stdin  io.Reader
+	Stdout io.Writer
+
+	// Notice is told what a user should know but is no error.
+	Notice func(message string)
+	// Progress is called about ten times a second. No two calls of Notice and Progress overlap.
+	Progress func(Progress)
+}
+
+// Progress is how far the current pass over the input has come. It starts again if text needs a second pass.
+type Progress struct {
+	Rows       int64
+	Bytes      int64 // as stored, before decompression
+	TotalBytes int64 // zero if an input is a pipe
+}
+
+// A Report says what a job did.
+type Report struct {
+	Output       string   `json:"output"` // the path, which may have been derived, or "-"
+	Rows         int64    `json:"rows"`
+	Rejected     int64    `json:"rejected"`   // the records in TextOptions.Rejects
+	BytesRead    int64    `json:"bytes_read"` // as stored, over all passes
+	FilesRead    int      `json:"files_read"`
+	BytesWritten int64    `json:"bytes_written"`
+	Notices      []string `json:"notices"`
+	// Parquet counts what Options.Filter skipped. It is nil unless an input is Parquet.
+	Parquet *arrowbridge.Stats `json:"parquet,omitempty"`
+}
+
+// ErrUsage matches an error in the arguments or options, whatever the input holds.
+var ErrUsage = errors.New("wrong usage")
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() []error { return []error{ErrUsage, e.error} }
+
+func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+func (o *Options) validate() error {
+	switch {
+	case o.From < Detect || o.From > Parquet:
+		return usage("there is no input format %d", o.From)
+	case o.Limit != nil && *o.Limit < 0, o.BatchRows < 0, o.Threads < 0, o.Memory < 0:
+		return usage("the limit, batch size, threads and memory cannot be negative")
+	}
+	for _, column := range o.Columns {
+		if _, err := colpath.Parse(column); err != nil {
+			return usageError{err}
+		}
+	}
+	if err := o.Text.Validate(); err != nil {
+		return usageError{err}
+	}
+	return nil
+}

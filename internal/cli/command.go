@@ -1,0 +1,162 @@
+// Package cli turns flags into the options of package convert, and shows progress, notices and errors.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/internal/version"
+)
+
+// Exit statuses.
+const (
+	exitDone = iota
+	exitFailed
+	exitUsage
+)
+
+// A Command has flags in titled groups, and either work to do or subcommands.
+type Command struct {
+	Name      string
+	Summary   string // goes on from the name: "converts Parquet to Arrow IPC."
+	Example   string // one a line
+	Arguments string // such as "INPUT..."
+	Commands  []*Command
+	// Run gets a context that ends on SIGINT or SIGTERM.
+	Run func(ctx context.Context, c *Console, args []string) error
+
+	groups []group
+}
+
+type group struct {
+	title string
+	flags *pflag.FlagSet
+}
+
+// Group adds a section of flags.
+func (c *Command) Group(title string) *pflag.FlagSet {
+	flags := pflag.NewFlagSet(title, pflag.ContinueOnError)
+	flags.SortFlags = false
+	c.groups = append(c.groups, group{title, flags})
+	return flags
+}
+
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error      { return e.error }
+func (usageError) Is(target error) bool { return target == convert.ErrUsage }
+
+// Usage returns an error that the arguments alone cause, for exit status 2.
+func Usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command and returns its exit status.
+func (c *Command) Main(args []string) int {
+	console := newConsole(c.Name)
+	root := c.build(console, c.Name)
+	root.CompletionOptions.DisableDefaultCmd = true // "completion" may be a file's name
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, c.help(c.Name))
+		return exitUsage
+	}
+	root.SetArgs(args)
+	ran, err := root.ExecuteC()
+	if err == nil {
+		return exitDone
+	}
+	console.fail(err)
+	if errors.Is(err, convert.ErrUsage) {
+		fmt.Fprintf(os.Stderr, "See %s --help.\n", ran.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func (c *Command) build(console *Console, path string) *cobra.Command {
+	cmd := &cobra.Command{Use: c.Name, Short: c.Summary, Args: cobra.ArbitraryArgs}
+	about := c.Group("About")
+	about.BoolP("help", "h", false, "print this help")
+	printVersion := about.Bool("version", false, "print the version")
+	var complete func(io.Writer) error
+	if path == c.Name {
+		AddChoice(about, &complete, "completion", "print the completion script for `SHELL`: %s", completions(cmd))
+	}
+	for _, g := range c.groups {
+		cmd.Flags().AddFlagSet(g.flags)
+	}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) {
+		if words := f.Annotations[choicesKey]; words != nil {
+			// It fails only for a flag that is missing or named twice.
+			_ = cmd.RegisterFlagCompletionFunc(f.Name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+		}
+	})
+	for _, sub := range c.Commands {
+		cmd.AddCommand(sub.build(console, path+" "+sub.Name))
+	}
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { fmt.Print(c.help(path)) })
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		switch {
+		case *printVersion:
+			_, err := fmt.Println(console.name, version.Number)
+			return err
+		case complete != nil:
+			return complete(os.Stdout)
+		case c.Run == nil:
+			return c.noSuchCommand(args)
+		}
+		return untilSignal(console, func(ctx context.Context) error { return c.Run(ctx, console, args) })
+	}
+	return cmd
+}
+
+func completions(root *cobra.Command) []Option[func(io.Writer) error] {
+	return []Option[func(io.Writer) error]{
+		{"bash", func(w io.Writer) error { return root.GenBashCompletionV2(w, true) }},
+		{"zsh", root.GenZshCompletion},
+		{"fish", func(w io.Writer) error { return root.GenFishCompletion(w, true) }},
+		{"powershell", root.GenPowerShellCompletionWithDesc},
+	}
+}
+
+func (c *Command) noSuchCommand(args []string) error {
+	var names []string
+	for _, sub := range c.Commands {
+		names = append(names, sub.Name)
+	}
+	if len(args) == 0 {
+		return Usage("name a command: %s", alternatives(names))
+	}
+	return Usage("there is no command %q; use %s", args[0], alternatives(names))
+}
+
+func (c *Command) help(path string) string {
+	const width = 120
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s %s\n\nExamples:\n", path, c.Summary)
+	for line := range strings.Lines(strings.TrimSpace(c.Example)) {
+		b.WriteString("  " + line)
+	}
+	if c.Run == nil {
+		fmt.Fprintf(&b, "\n\nUsage: %s COMMAND [flags] %s\n\nCommands:\n", path, c.Arguments)
+	} else {
+		fmt.Fprintf(&b, "\n\nUsage: %s [flags] %s\n", path, c.Arguments)
+		b.WriteString("An input is a file, a folder, a pattern or - for standard input. Sizes are written 128MiB or 64k.\n")
+	}
+	for _, sub := range c.Commands {
+		fmt.Fprintf(&b, "  %-10s %s\n", sub.Name, sub.Summary)
+	}
+	for _, g := range c.groups {
+		fmt.Fprintf(&b, "\n%s:\n%s", g.title, g.flags.FlagUsagesWrapped(width))
+	}
+	b.WriteString("\nExit status: 0 done, 1 failed, 2 wrong usage.\n")
+	return b.String()
+}

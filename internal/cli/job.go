@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/spf13/pflag"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/colpath"
+)
+
+const conversionArguments = "INPUT... [-o OUTPUT]"
+
+// JobFlags are the flags that say what to read and with which resources. They set the fields of Options.
+type JobFlags struct {
+	Options *convert.Options
+	Output  string
+	Quiet   bool
+
+	report  string
+	explain bool
+}
+
+// AddGeneral adds the flags of a command that writes a file, which include those of AddResources.
+func (j *JobFlags) AddGeneral(f *pflag.FlagSet) {
+	f.StringVarP(&j.Output, "output", "o", "",
+		"`FILE` to write, or - for standard output (default: the input's name with a new extension)")
+	j.AddResources(f)
+	f.BoolVarP(&j.Quiet, "quiet", "q", false, "show no progress bar or summary; notices still print")
+	f.StringVar(&j.report, "report", "", "write the counts and notices to `FILE` as JSON")
+}
+
+// AddResources adds --threads, --memory and --temp-dir.
+func (j *JobFlags) AddResources(f *pflag.FlagSet) {
+	o := j.Options
+	AddCount(f, &o.Threads, "threads", "use at most `N` cores (default: all)")
+	AddSize(f, &o.Memory, "memory", "hold at most `SIZE` in memory (default 1GiB)")
+	f.StringVar(&o.TempDir, "temp-dir", "", "`DIR` for a copy of a pipe that is read twice")
+}
+
+// AddChoosing adds the flags that choose columns and rows.
+func (j *JobFlags) AddChoosing(f *pflag.FlagSet) {
+	o := j.Options
+	addColumns(f, &o.Columns, "columns", "keep these `COLUMNS` in this order, such as id,actor.geo.lat")
+	f.Func("where", "keep the rows for which `EXPR` holds, such as \"age > 30 AND city IN ('Oslo', 'Rome')\"",
+		func(text string) error {
+			e, err := filter.Parse(text)
+			if err == nil && !o.Filter.IsZero() {
+				e = filter.And(o.Filter, e)
+			}
+			o.Filter = e
+			return err
+		})
+	f.Func("limit", "stop after `N` rows", func(text string) error {
+		n, err := parseCount(text, 0)
+		o.Limit = &n
+		return err
+	})
+	f.BoolVar(&j.explain, "explain", false, "tell what --where skipped, and how many bytes were read")
+}
+
+func addColumns(f *pflag.FlagSet, target *[]string, name, usage string) {
+	f.Func(name, usage, func(list string) error {
+		*target = append(*target, colpath.SplitList(list)...)
+		return nil
+	})
+}
+
+// AddDecoding adds the flags that say which Arrow types Parquet is read as.
+func (j *JobFlags) AddDecoding(f *pflag.FlagSet) {
+	AddChoice(f, &j.Options.Strings, "strings", "`LAYOUT` of text: %s", []Option[arrowbridge.StringLayout]{
+		{"auto", arrowbridge.StringsAuto}, {"plain", arrowbridge.StringsPlain}, {"large", arrowbridge.StringsLarge},
+		{"view", arrowbridge.StringsView}, {"dictionary", arrowbridge.StringsDictionary},
+		{"binary", arrowbridge.StringsBinary},
+	})
+	AddChoice(f, &j.Options.Int96Unit, "int96-unit", "`UNIT` of legacy INT96 timestamps: %s (default us)",
+		[]Option[*arrow.TimeUnit]{
+			{"s", new(arrow.Second)}, {"ms", new(arrow.Millisecond)},
+			{"us", new(arrow.Microsecond)}, {"ns", new(arrow.Nanosecond)},
+		})
+}
+
+// AddLimits adds the flags that bound what a Parquet file may claim.
+func (j *JobFlags) AddLimits(f *pflag.FlagSet) {
+	l := &j.Options.Limits
+	AddSize(f, &l.FooterSize, "max-footer-size", "refuse a footer over `SIZE` (default 1GiB)")
+	AddSize(f, &l.PageSize, "max-page-size", "refuse a page over `SIZE`, decompressed (default 2GiB)")
+	AddSize(f, &l.RowSize, "max-row-size", "refuse a row over `SIZE` in one column (default and most 2GiB)")
+	AddCount(f, &l.Columns, "max-columns", "refuse more than `N` leaf columns (default 1000000)")
+	AddCount(f, &l.Depth, "max-depth", "refuse more than `N` levels of nesting (default 1000)")
+}

@@ -1,0 +1,85 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/internal/atomicfile"
+)
+
+// gcPercent is low because the heap is mostly pooled buffers: they cost nothing to mark, and at the usual 100 as much
+// garbage again would pile up beside them.
+const gcPercent = 25
+
+// Prepare sets up the process, which a library must not do, and connects the options to the console.
+func (j *JobFlags) Prepare(c *Console) {
+	o := j.Options
+	if o.Threads > 0 {
+		runtime.GOMAXPROCS(min(o.Threads, runtime.NumCPU()))
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	o.Notice = c.Notice
+	if !j.Quiet && IsTerminal(os.Stderr) {
+		o.Progress = c.progress
+	}
+}
+
+// Run does a conversion that writes binary data, and reports on it.
+func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job func() (convert.Report, error)) error {
+	if j.Output == "-" && IsTerminal(os.Stdout) {
+		return Usage("standard output is a terminal; redirect it, or name a file with -o")
+	}
+	reportFile, err := j.createReport(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	if reportFile != nil {
+		defer reportFile.Abort()
+	}
+	j.Prepare(c)
+	report, err := job()
+	if err != nil {
+		return err
+	}
+	j.Explain(c, report)
+	if j.Options.Progress != nil {
+		c.summarize(report)
+	}
+	if reportFile == nil {
+		return nil
+	}
+	if atomicfile.SamePath(j.report, report.Output) {
+		return fmt.Errorf("--report %s is the output, so no report was written", j.report)
+	}
+	encoder := json.NewEncoder(reportFile)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return err
+	}
+	return reportFile.Commit()
+}
+
+// createReport comes before the work, so that a bad path costs no time.
+func (j *JobFlags) createReport(ctx context.Context, inputs []string) (*atomicfile.File, error) {
+	switch {
+	case j.report == "":
+		return nil, nil
+	case j.report == "-" && j.Output == "-":
+		return nil, Usage("--report and -o cannot both be standard output")
+	case j.report == "-":
+		return atomicfile.Borrow(os.Stdout, "standard output"), nil
+	}
+	for _, path := range append([]string{j.Output, j.Options.Text.Rejects}, inputs...) {
+		if path != "" && atomicfile.SamePath(path, j.report) {
+			return nil, Usage("--report would replace %s", path)
+		}
+	}
+	return atomicfile.Create(ctx, j.report, true)
+}
