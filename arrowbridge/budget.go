@@ -1,0 +1,85 @@
+package arrowbridge
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/pqcore"
+)
+
+const defaultMemory = 1 << 30
+
+// A budget divides a scan's memory. Nothing that decides where batches end depends on the number of threads.
+type budget struct {
+	memory    int64
+	threads   int
+	batchRows int
+}
+
+// batchBytes is what a batch aims for when its rows are wide.
+func (b budget) batchBytes() int64 { return min(32<<20, b.memory/16) }
+
+// window is how many decoded bytes may wait for the consumer, if a step has about stepBytes.
+func (b budget) window(stepBytes int64) int64 {
+	return min(max(int64(b.threads)*12<<20, 3*min(stepBytes, b.batchBytes())), b.memory/4)
+}
+
+// A groupBudget is how one row group is read.
+type groupBudget struct {
+	stepRows  int
+	stepBytes int64
+	retain    int64 // the bytes of pages and dictionaries that readers may keep between steps
+}
+
+// divide sets the size of a row group's steps, and each strand's share of them.
+func (b budget) divide(strands []*strand) groupBudget {
+	const typicalRetention = 2 << 20 // a dictionary and a page
+	var rowBytes float64
+	var retention int64
+	unbounded := 0
+	for _, s := range strands {
+		s.rowBytes = expectedRowBytes(s.leaf, s.chunk)
+		rowBytes += s.rowBytes
+		retention += min(s.chunk.Size, typicalRetention)
+		if s.leaf.column.Width() == 0 || s.leaf.column.MaxRep > 0 {
+			unbounded++
+		}
+	}
+	g, target := groupBudget{retain: b.memory / 4}, b.batchBytes()
+	// With thousands of columns, pages and dictionaries outweigh a batch. Those that are not kept are decoded again
+	// at each step, so steps must be few.
+	if retention > g.retain/2 {
+		target = b.memory * 5 / 32
+	}
+	if retention > 4*g.retain {
+		g.retain = 0
+	}
+	g.stepRows = int(max(min(float64(target)/max(rowBytes, 1), float64(b.batchRows)), 1))
+	if len(strands) == 0 { // only rows are counted
+		g.stepRows = math.MaxInt
+	}
+	g.stepBytes = int64(rowBytes * float64(g.stepRows))
+	for _, s := range strands {
+		// Metadata does not tell how long dictionary values are. A piece that passes this cuts its batch short.
+		s.opts.MaxBytes = int(min(max(2*s.rowBytes*float64(g.stepRows), float64(2*target)/float64(max(unbounded, 1))), 1<<30))
+	}
+	return g
+}
+
+func expectedRowBytes(leaf *shape, chunk *pqcore.Chunk) float64 {
+	const offsetBytes, shortString, levelBytes = 4, 12, 4
+	rows := float64(max(chunk.Rows, 1))
+	each := float64(leaf.column.Width())
+	if t, ok := arrays.Storage(leaf.field.Type).(arrow.FixedWidthDataType); ok {
+		each = max(each, float64(arrays.Width(t)))
+	}
+	if leaf.column.Width() == 0 {
+		each = max(each, offsetBytes+max(float64(chunk.Size)/float64(max(chunk.Entries, 1)), shortString))
+	}
+	if leaf.column.MaxDef > 1 || leaf.column.MaxRep > 0 {
+		each += levelBytes
+	}
+	return (each + 1.0/8) * float64(chunk.Entries) / rows
+}

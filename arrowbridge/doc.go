@@ -1,0 +1,9 @@
+// Package arrowbridge reads one Parquet file as Arrow record batches, and writes batches to one.
+//
+// A [Reader] decodes pages straight into the buffers that its arrays own, on every core, and delivers batches in
+// order with bounded look-ahead. Given a filter, it returns exactly the matching rows and reads little else.
+// A [Writer] encodes from the arrays' buffers; its output does not depend on threads or on the sizes of batches.
+//
+// Errors match [pqcore.ErrCorrupt], [pqcore.ErrUnsupported] or [pqcore.ErrLimit] where one applies, and a
+// [*pqcore.Error] tells where in the file they arose.
+package arrowbridge

@@ -1,0 +1,59 @@
+package arrowbridge
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/pqcore"
+)
+
+const (
+	epochJulianDay = 2_440_588
+	microsPerDay   = 1000 * millisPerDay
+)
+
+// readInt96 converts legacy timestamps: nanoseconds of the day in eight bytes, then the Julian day in four.
+func (m arrayMaker) readInt96(dst []int64, t arrow.DataType, column *pqcore.Column, v *pqcore.Vector) error {
+	unit := t.(*arrow.TimestampType).Unit
+	microsPerTick, dropped := int64(unit.Multiplier())/1000, false
+	for i := range dst {
+		if !holdsValue(v, i) {
+			dst[i] = 0
+			continue
+		}
+		nanos := int64(binary.LittleEndian.Uint64(v.Data[12*i:]))
+		day := int64(int32(binary.LittleEndian.Uint32(v.Data[12*i+8:])))
+		// Spark overflows when it writes its latest timestamps, and relies on overflowing back here.
+		micros, rest := (day-epochJulianDay)*microsPerDay+nanos/1000, nanos%1000
+		if unit == arrow.Nanosecond {
+			var fits bool
+			if dst[i], fits = toNanos(micros, rest); !fits {
+				return fmt.Errorf("the INT96 timestamp %s is outside the years 1677 to 2262; --int96-unit us reads it",
+					arrow.Timestamp(micros).ToTime(arrow.Microsecond).Format("2006-01-02 15:04:05"))
+			}
+			continue
+		}
+		ticks := micros / microsPerTick
+		if micros%microsPerTick < 0 {
+			ticks--
+		}
+		dst[i], dropped = ticks, dropped || rest != 0 || ticks*microsPerTick != micros
+	}
+	if dropped {
+		m.notice(fmt.Sprintf("column %s has INT96 timestamps with digits finer than %v, which are dropped; "+
+			"--int96-unit ns keeps them", colpath.Format(column.Path()...), unit))
+	}
+	return nil
+}
+
+// toNanos returns micros × 1000 + rest, computed in 128 bits.
+func toNanos(micros, rest int64) (nanos int64, fits bool) {
+	hi, lo := bits.Mul64(uint64(micros), 1000)
+	lo, carry := bits.Add64(lo, uint64(rest), 0)
+	high := int64(hi) - micros>>63&1000 + rest>>63 + int64(carry)
+	return int64(lo), high == int64(lo)>>63
+}

@@ -1,0 +1,185 @@
+package arrowbridge
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore"
+	"github.com/chevron/chevron/simd"
+)
+
+// An arrayMaker turns Vectors into Arrow arrays. Where the layouts agree, as they mostly do, the array takes over the
+// Vector's buffers; the caller releases what is left of it.
+type arrayMaker struct {
+	mem    memory.Allocator
+	notice func(string)
+}
+
+// adopt moves a Vector's buffer into an Arrow buffer.
+func adopt[T cast.Plain](mem memory.Allocator, s *[]T) *memory.Buffer {
+	if cap(*s) == 0 {
+		return memory.NewBufferBytes(nil)
+	}
+	buffer := memory.NewBufferWithAllocator(cast.Bytes((*s)[:cap(*s)]), mem)
+	buffer.ResizeNoShrink(len(*s) * cast.Size[T]())
+	*s = nil
+	return buffer
+}
+
+func releaseBuffers(buffers ...*memory.Buffer) {
+	for _, buffer := range buffers {
+		if buffer != nil {
+			buffer.Release()
+		}
+	}
+}
+
+// makeArray returns v as an array of type t, which is not a dictionary. Unless nullable, null slots count as values.
+func (m arrayMaker) makeArray(column *pqcore.Column, t arrow.DataType, v *pqcore.Vector, nullable bool) (arrow.ArrayData, error) {
+	if t.ID() == arrow.NULL {
+		return array.NewData(t, v.Len, []*memory.Buffer{nil}, nil, v.Len, 0), nil
+	}
+	buffers, nulls := make([]*memory.Buffer, 2, 3), 0
+	var err error
+	if bytes, ok := arrays.Storage(t).(arrow.BinaryDataType); ok {
+		buffers, err = m.byteArrays(buffers[:1], bytes, v)
+	} else {
+		buffers[1], err = m.fixedWidth(column, arrays.Storage(t), v)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if nullable && v.Nulls > 0 {
+		buffers[0], nulls = adopt(m.mem, &v.Valid), v.Nulls
+	}
+	defer releaseBuffers(buffers...)
+	return array.NewData(t, v.Len, buffers, nil, nulls, 0), nil
+}
+
+// makeIndexed returns a Vector of indices as an array of type t, which is a dictionary.
+func (m arrayMaker) makeIndexed(t arrow.DataType, v *pqcore.Vector, dictionary arrow.ArrayData) (arrow.ArrayData, error) {
+	indexType := arrays.Storage(t).(*arrow.DictionaryType).IndexType
+	if int64(dictionary.Len())-1 > arrays.MaxInteger(indexType) {
+		return nil, fault.Limit("the dictionary has %d values, too many for the %v indices in the file's Arrow schema; "+
+			"--strings plain reads the values", dictionary.Len(), indexType)
+	}
+	buffers := make([]*memory.Buffer, 2)
+	if arrays.Width(indexType.(arrow.FixedWidthDataType)) == 4 {
+		buffers[1] = adopt(m.mem, &v.Data)
+	} else {
+		buffers[1] = arrays.Integers(m.mem, indexType, cast.Slice[int32](v.Data))
+	}
+	if v.Nulls > 0 { // even under a null struct, where index 0 might not exist
+		buffers[0] = adopt(m.mem, &v.Valid)
+	}
+	defer releaseBuffers(buffers...)
+	return array.NewDataWithDictionary(t, v.Len, buffers, v.Nulls, 0, dictionary.(*array.Data)), nil
+}
+
+func (m arrayMaker) byteArrays(buffers []*memory.Buffer, t arrow.BinaryDataType, v *pqcore.Vector) ([]*memory.Buffer, error) {
+	if t.IsUtf8() {
+		if err := checkUTF8(v); err != nil {
+			return nil, err
+		}
+	}
+	var index *memory.Buffer
+	switch id := t.ID(); {
+	case id == arrow.STRING_VIEW || id == arrow.BINARY_VIEW:
+		index = m.views(v)
+	case id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY:
+		index = widenOffsets(m.mem, v.Offsets)
+	case len(v.Offsets) == 0:
+		index = arrays.Integers(m.mem, arrow.PrimitiveTypes.Int32, []int32{0})
+	default:
+		index = adopt(m.mem, &v.Offsets)
+	}
+	return append(buffers, index, adopt(m.mem, &v.Data)), nil
+}
+
+func widenOffsets(mem memory.Allocator, offsets []int32) *memory.Buffer {
+	if len(offsets) == 0 {
+		offsets = []int32{0}
+	}
+	return arrays.Integers(mem, arrow.PrimitiveTypes.Int64, offsets)
+}
+
+// checkUTF8 checks the joined values once, and that none of them starts inside a character.
+func checkUTF8(v *pqcore.Vector) error {
+	if simd.IsASCII(v.Data) {
+		return nil
+	}
+	valid := simd.ValidUTF8(v.Data)
+	for _, offset := range v.Offsets {
+		valid = valid && (int(offset) == len(v.Data) || utf8.RuneStart(v.Data[offset]))
+	}
+	for i := 0; !valid && i < v.Len; i++ {
+		if value := v.Data[v.Offsets[i]:v.Offsets[i+1]]; !utf8.Valid(value) {
+			return fault.Corrupt("the text %.40q is not valid UTF-8; --strings binary reads it as bytes", value)
+		}
+	}
+	return nil
+}
+
+const inlineView = 12
+
+// views describes v's values, and leaves in v.Data only those that are too long to sit in their view.
+//
+//	short  length:4  value:12
+//	long   length:4  prefix:4  buffer:4  offset:4
+func (m arrayMaker) views(v *pqcore.Vector) *memory.Buffer {
+	buffer, views := arrays.NewBuffer[[16]byte](m.mem, v.Len)
+	kept := 0
+	for i := range views {
+		value, view := v.Data[v.Offsets[i]:v.Offsets[i+1]], &views[i]
+		*view = [16]byte{}
+		binary.LittleEndian.PutUint32(view[:], uint32(len(value)))
+		if len(value) <= inlineView {
+			copy(view[4:], value)
+			continue
+		}
+		copy(view[4:8], value)
+		binary.LittleEndian.PutUint32(view[12:], uint32(kept))
+		if kept != int(v.Offsets[i]) {
+			copy(v.Data[kept:], value)
+		}
+		kept += len(value)
+	}
+	v.Data = v.Data[:kept]
+	return buffer
+}
+
+func (m arrayMaker) fixedWidth(column *pqcore.Column, t arrow.DataType, v *pqcore.Vector) (*memory.Buffer, error) {
+	width := arrays.Width(t.(arrow.FixedWidthDataType))
+	size := width * v.Len
+	times, per := rescaling(column.Node, t)
+	var convert func(dst []byte) error
+	switch id := t.ID(); {
+	case id == arrow.BOOL:
+		size, convert = bitmap.Size(v.Len), func(dst []byte) error { bitmap.Gather(dst, v.Data); return nil }
+	case arrow.IsDecimal(id):
+		convert = func(dst []byte) error { return readDecimals(dst, width, column, v) }
+	case column.Type == pqcore.Int96:
+		convert = func(dst []byte) error { return m.readInt96(cast.Slice[int64](dst), t, column, v) }
+	case times != per:
+		convert = func(dst []byte) error { return rescale(dst, width, v.Data, column.Width(), per, times, v) }
+	case width < column.Width():
+		convert = func(dst []byte) error { return narrowIntegers(dst, t, cast.Slice[int32](v.Data)) }
+	default:
+		return adopt(m.mem, &v.Data), nil
+	}
+	buffer, dst := arrays.NewBuffer[byte](m.mem, size)
+	if err := convert(dst); err != nil {
+		buffer.Release()
+		return nil, fmt.Errorf("cannot read as %v: %w", t, err)
+	}
+	return buffer, nil
+}

@@ -1,0 +1,113 @@
+package arrowbridge
+
+import (
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A vectorMaker is the inverse of an arrayMaker. Where the layouts agree, the Vector is a view of the array.
+// Otherwise it is in the maker's own buffers, until the next call.
+type vectorMaker struct {
+	pool    *pool.Pool
+	data    []byte
+	offsets []int32
+}
+
+func (m *vectorMaker) release() {
+	pool.Release(m.pool, m.data)
+	pool.Release(m.pool, m.offsets)
+	m.data, m.offsets = nil, nil
+}
+
+func (m *vectorMaker) bytes(n int) []byte {
+	m.data = pool.Reserve(m.pool, m.data[:0], n)[:n]
+	return m.data
+}
+
+func (m *vectorMaker) makeOffsets(slots int) []int32 {
+	m.offsets = pool.Reserve(m.pool, m.offsets[:0], slots+1)[:slots+1]
+	return m.offsets
+}
+
+// flatVector describes the slots of an array that is not nested. fill adds their values.
+func flatVector(data arrow.ArrayData) pqcore.Vector {
+	v := pqcore.Vector{Rows: data.Len(), Len: data.Len(), Valid: arrays.Validity(data), ValidOffset: data.Offset()}
+	if arrays.Storage(data.DataType()).ID() == arrow.NULL {
+		v.Valid, v.ValidOffset = make([]byte, bitmap.Size(v.Len)), 0
+	}
+	return v
+}
+
+// fill gives v, which says which slots hold values, those of data.
+func (m *vectorMaker) fill(v *pqcore.Vector, column *pqcore.Column, data arrow.ArrayData) error {
+	if v.Len == 0 {
+		return nil
+	}
+	switch t := arrays.Storage(data.DataType()).(type) {
+	case arrow.BinaryDataType:
+		return m.fillByteArrays(v, t, data)
+	case *arrow.BooleanType:
+		v.Data = m.bytes(v.Len)
+		bitmap.Spread(v.Data, arrays.Bytes(data, 1), data.Offset())
+	case arrow.FixedWidthDataType:
+		return m.fillFixedWidth(v, column, t, data)
+	default: // all null
+		v.Data = m.bytes(v.Len * column.Width())
+	}
+	return nil
+}
+
+func (m *vectorMaker) fillFixedWidth(v *pqcore.Vector, column *pqcore.Column, t arrow.FixedWidthDataType, data arrow.ArrayData) error {
+	width := arrays.Width(t)
+	src := arrays.Bytes(data, 1)[data.Offset()*width:][:v.Len*width]
+	times, per := rescaling(column.Node, t)
+	isDecimal := arrow.IsDecimal(t.ID())
+	if v.Data = src; width == column.Width() && times == per && (!isDecimal || !isBigEndian(column)) {
+		return nil
+	}
+	v.Data = m.bytes(v.Len * column.Width())
+	switch {
+	case isDecimal:
+		return writeDecimals(v.Data, column, src, width, v)
+	case times != per:
+		return rescale(v.Data, column.Width(), src, width, times, per, v)
+	}
+	widenIntegers(v.Data, t, src)
+	return nil
+}
+
+func (m *vectorMaker) fillByteArrays(v *pqcore.Vector, t arrow.BinaryDataType, data arrow.ArrayData) error {
+	switch {
+	case t.ID() == arrow.STRING_VIEW || t.ID() == arrow.BINARY_VIEW:
+		value := viewValues(data)
+		v.Offsets, m.data = m.makeOffsets(v.Len), m.data[:0]
+		v.Offsets[0] = 0
+		for slot := range v.Len {
+			b := value(slot)
+			if len(b) > math.MaxInt32-len(m.data) {
+				return errRowTooLarge
+			}
+			m.data = append(pool.Reserve(m.pool, m.data, len(b)), b...)
+			v.Offsets[slot+1] = int32(len(m.data))
+		}
+		v.Data = m.data
+	case hasLargeOffsets(data):
+		offsets := arrays.Offsets[int64](data)
+		if offsets[v.Len]-offsets[0] > math.MaxInt32 {
+			return errRowTooLarge
+		}
+		v.Offsets, v.Data = m.makeOffsets(v.Len), arrays.Bytes(data, 2)[offsets[0]:]
+		for i, offset := range offsets {
+			v.Offsets[i] = int32(offset - offsets[0])
+		}
+	default:
+		v.Offsets, v.Data = arrays.Offsets[int32](data), arrays.Bytes(data, 2)
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package arrowbridge
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore"
+	"github.com/chevron/chevron/simd"
+)
+
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16
+}
+
+func convertIntegers[To, From integer](dst []byte, src []From) {
+	out := cast.Slice[To](dst)[:len(src)]
+	for i, v := range src {
+		out[i] = To(v)
+	}
+}
+
+// narrowIntegers stores INT32 values as the 8-bit or 16-bit type t.
+func narrowIntegers(dst []byte, t arrow.DataType, src []int32) error {
+	bits := t.(arrow.FixedWidthDataType).BitWidth()
+	// Some writers sign-extend unsigned values, and the low bits are right all the same.
+	least, most := int32(-1)<<(bits-1), int32(1)<<(bits-1)-1
+	if arrow.IsUnsignedInteger(t.ID()) {
+		most = 1<<bits - 1
+	}
+	if lo, hi, _ := simd.MinMax(src); lo < least || hi > most {
+		return fault.Corrupt("the values run from %d to %d", lo, hi)
+	}
+	if bits == 8 {
+		convertIntegers[int8](dst, src)
+	} else {
+		convertIntegers[int16](dst, src)
+	}
+	return nil
+}
+
+// widenIntegers stores values of the 8-bit or 16-bit type t as INT32.
+func widenIntegers(dst []byte, t arrow.DataType, src []byte) {
+	switch t.ID() {
+	case arrow.INT8:
+		convertIntegers[int32](dst, cast.Slice[int8](src))
+	case arrow.INT16:
+		convertIntegers[int32](dst, cast.Slice[int16](src))
+	case arrow.UINT8:
+		convertIntegers[int32](dst, src)
+	default:
+		convertIntegers[int32](dst, cast.Slice[uint16](src))
+	}
+}
+
+func holdsValue(v *pqcore.Vector, slot int) bool {
+	return v.Valid == nil || bitmap.Get(v.Valid, v.ValidOffset+slot)
+}
+
+// rescale sets dst to src × times / per, exactly, wherever v has a value. Each has integers of 4 or 8 bytes.
+func rescale(dst []byte, dstWidth int, src []byte, srcWidth int, times, per int64, v *pqcore.Vector) error {
+	switch {
+	case dstWidth == 4 && srcWidth == 4:
+		return rescaleAs(cast.Slice[int32](dst), cast.Slice[int32](src), times, per, v)
+	case dstWidth == 4:
+		return rescaleAs(cast.Slice[int32](dst), cast.Slice[int64](src), times, per, v)
+	case srcWidth == 4:
+		return rescaleAs(cast.Slice[int64](dst), cast.Slice[int32](src), times, per, v)
+	}
+	return rescaleAs(cast.Slice[int64](dst), cast.Slice[int64](src), times, per, v)
+}
+
+func rescaleAs[To, From int32 | int64](dst []To, src []From, times, per int64, v *pqcore.Vector) error {
+	limit := math.MaxInt64 / times
+	for i := range dst {
+		value := int64(src[i])
+		scaled := value * times
+		if per != 1 {
+			scaled = value / per
+		}
+		dst[i] = To(scaled)
+		exact := int64(dst[i]) == scaled && (per == 1 && -limit <= value && value <= limit || per != 1 && scaled*per == value)
+		if !exact && holdsValue(v, i) {
+			return fmt.Errorf("%d has no exact form in the other unit", value)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package arrowbridge
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/pqcore"
+)
+
+// WriteOptions configure a Writer. The zero value writes files that every engine reads.
+type WriteOptions struct {
+	// Codec compresses the pages, with Snappy by default.
+	Codec pqcore.Codec
+	// Level is the compression level of zstd, gzip or brotli. Zero is the codec's default.
+	Level int
+
+	// A row group ends at RowGroupSize stored bytes (128 MiB by default) or at RowGroupRows rows (1,048,576).
+	RowGroupSize, RowGroupRows int64
+	// A page ends at PageSize bytes before encoding (1 MiB by default) or at PageRows rows (20,000).
+	PageSize, PageRows int
+	// DictionarySize is the size at which a column chunk's dictionary stops growing, 1 MiB by default.
+	DictionarySize int
+	// PageVersion is 1, the default, or 2.
+	PageVersion int
+	// Encodings fixes the encoding of the columns that it names, by paths as in ReadOptions.Columns.
+	Encodings map[string]pqcore.Encoding
+	// OptimizeSize picks each column chunk's encoding by trial, and makes zstd the default codec. pyarrow, DuckDB
+	// and Polars read the result; older engines may not.
+	OptimizeSize bool
+	// BloomColumns lists the columns that get Bloom filters.
+	BloomColumns []string
+	// Metadata goes into the footer, over the schema's own metadata.
+	Metadata map[string]string
+
+	// Threads is the number of encoding goroutines, one for each core by default.
+	Threads int
+	// Memory bounds the bytes that the Writer holds, 1 GiB by default. A low bound makes row groups smaller.
+	Memory int64
+	// Allocator may be the recycler that the batches come from. The Writer then shares its idle buffers.
+	Allocator memory.Allocator
+}
+
+// Validate checks the options that do not depend on a schema, as NewWriter does.
+func (o WriteOptions) Validate() error {
+	if o.RowGroupSize < 0 || o.Memory < 0 {
+		return errors.New("the size of row groups and the memory must be positive")
+	}
+	return o.core().Validate()
+}
+
+func (o WriteOptions) core() pqcore.WriteOptions {
+	if o.OptimizeSize && o.Codec == 0 {
+		o.Codec = pqcore.Zstd
+	}
+	return pqcore.WriteOptions{
+		Codec: o.Codec, Level: o.Level, PageSize: o.PageSize, PageRows: o.PageRows, PageVersion: o.PageVersion,
+		DictionarySize: o.DictionarySize, RowGroupRows: o.RowGroupRows, TryEncodings: o.OptimizeSize, Threads: o.Threads,
+	}
+}
+
+// resolveColumns turns the options' paths into core's indices. A path that names a struct stands for all its leaves.
+func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.Schema) error {
+	if len(o.Encodings)+len(o.BloomColumns) == 0 {
+		return nil
+	}
+	shapes, schema := readSchema(stored, nil, &ReadOptions{})
+	eachLeaf := func(path string, do func(index int)) error {
+		named, _, err := project(shapes, schema, []string{path})
+		for _, leaf := range leavesOf(named) {
+			do(leaf.column.Index)
+		}
+		return err
+	}
+	core.Encodings = map[int]pqcore.Encoding{}
+	for _, path := range slices.Sorted(maps.Keys(o.Encodings)) { // a struct comes before its fields
+		if err := eachLeaf(path, func(index int) { core.Encodings[index] = o.Encodings[path] }); err != nil {
+			return err
+		}
+	}
+	for _, path := range o.BloomColumns {
+		if err := eachLeaf(path, func(index int) { core.BloomFilters = append(core.BloomFilters, index) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,235 @@
+package arrowbridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"os"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/pqcore"
+)
+
+const defaultBatchRows = 1 << 16
+
+// A Reader is an array.RecordReader of a Parquet file. It reads only the footer until the first call of Next.
+// Apart from Retain, Release and Stats, it is not safe for concurrent use.
+type Reader struct {
+	source
+	ctx     context.Context
+	shapes  []*shape
+	schema  *arrow.Schema
+	matcher *matcher // nil without a filter
+	planner planner
+	numRows int64
+	closer  io.Closer
+
+	running *scan
+	batch   arrow.RecordBatch
+	done    bool
+	err     error
+	refs    atomic.Int64
+}
+
+var _ array.RecordReader = (*Reader)(nil)
+
+// Open returns a Reader of the file at path, which it closes after the last batch or on the last Release.
+func Open(ctx context.Context, path string, opts ReadOptions) (*Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	var r *Reader
+	info, err := file.Stat()
+	if opts.Name = cmp.Or(opts.Name, path); err == nil {
+		r, err = NewReader(ctx, file, info.Size(), opts)
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	r.closer = file
+	return r, nil
+}
+
+// NewReader returns a Reader of the size bytes in file, which it reads from several goroutines. Release it when done.
+func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptions) (*Reader, error) {
+	if err := cmp.Or(context.Cause(ctx), opts.validate()); err != nil {
+		return nil, err
+	}
+	r := &Reader{ctx: ctx}
+	r.refs.Store(1)
+	opts.Notice = once(opts.Notice)
+	r.bytes, r.maker = file, arrayMaker{opts.Allocator, opts.Notice}
+	if r.maker.mem == nil {
+		r.maker.mem = memory.NewGoAllocator()
+	}
+	r.budget = budget{cmp.Or(opts.Memory, defaultMemory), parallel.Threads(opts.Threads), cmp.Or(opts.BatchRows, defaultBatchRows)}
+	var err error
+	if r.file, err = pqcore.Open(&r.source, size, pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: r.maker.mem}); err != nil {
+		return nil, err
+	}
+	r.stats = Stats{Bytes: size, RowGroups: len(r.file.RowGroups), Rows: r.file.Rows}
+	if err := r.prepare(&opts); err != nil {
+		return nil, &pqcore.Error{File: opts.Name, RowGroup: -1, Offset: -1, Err: err}
+	}
+	return r, nil
+}
+
+func (r *Reader) prepare(opts *ReadOptions) (err error) {
+	shapes, schema := readSchema(r.file.Schema, r.file.Metadata, opts)
+	if r.shapes, r.schema, err = project(shapes, schema, opts.Columns); err != nil {
+		return err
+	}
+	selections, err := r.choose(opts)
+	if err != nil {
+		return err
+	}
+	for _, selected := range selections {
+		r.numRows += countRows(selected.ranges)
+	}
+	r.planner = planner{next: selectEach(selections), open: r.openOutput}
+	if !opts.Filter.IsZero() {
+		r.budget.memory /= 2 // for each of two scans
+		if r.matcher, err = newMatcher(&r.source, opts.Filter, shapes, schema, r.shapes, r.planner.next); err != nil {
+			return err
+		}
+		r.planner.next = r.matcher.next
+	}
+	if opts.Limit != nil {
+		r.planner.next, r.numRows = upTo(*opts.Limit, r.planner.next), min(r.numRows, *opts.Limit)
+	}
+	return nil
+}
+
+// openOutput prepares to read the columns that the filter does not bring along.
+func (r *Reader) openOutput(selected *selection) (*group, error) {
+	shapes := make([]*shape, 0, len(r.shapes))
+	for i, s := range r.shapes {
+		if selected.carried == nil || selected.carried[i] == nil {
+			shapes = append(shapes, s)
+		}
+	}
+	return r.openGroup(selected, shapes, declaredType)
+}
+
+func (r *Reader) makeBatch(p part) (output, error) {
+	decoded, rows, err := p.refine(r.maker.mem)
+	if err != nil {
+		return nil, err
+	}
+	defer releaseAll(decoded)
+	if rows == 0 {
+		return nil, nil
+	}
+	st, columns := p.step, make([]arrow.Array, len(r.shapes))
+	for i := range columns {
+		if st.carried == nil || st.carried[i] == nil {
+			columns[i], decoded = array.MakeFromData(decoded[0]), decoded[1:]
+		} else {
+			data := array.NewSliceData(st.carried[i], int64(st.delivered), int64(st.delivered+rows))
+			columns[i] = array.MakeFromData(data)
+			data.Release()
+		}
+	}
+	st.delivered += rows
+	batch := array.NewRecordBatch(r.schema, columns, int64(rows))
+	for _, column := range columns {
+		column.Release()
+	}
+	return batch, nil
+}
+
+// Schema returns the schema of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.schema }
+
+// NumRows returns how many rows the batches will have. With a filter, that is only an upper bound.
+func (r *Reader) NumRows() int64 { return r.numRows }
+
+// Stats returns the counts so far.
+func (r *Reader) Stats() Stats {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stats := r.stats
+	stats.BytesRead = r.bytesRead.Load()
+	return stats
+}
+
+// Next moves to the next batch, which is never empty. When it returns false, see Err.
+func (r *Reader) Next() bool {
+	r.releaseBatch()
+	if r.done {
+		return false
+	}
+	if r.running == nil {
+		r.running = r.scan(r.ctx, &r.planner, r.makeBatch)
+	}
+	var next output
+	if next, r.err = r.running.next(); next == nil {
+		r.stop()
+		return false
+	}
+	r.batch = next.(arrow.RecordBatch)
+	return true
+}
+
+// RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
+func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batch }
+
+// Record is RecordBatch under its older name, which array.RecordReader still requires.
+func (r *Reader) Record() arrow.RecordBatch { return r.batch }
+
+// Err returns the error that ended the batches, if any.
+func (r *Reader) Err() error { return r.err }
+
+// All yields the remaining batches as Next does, and then the error if there is one.
+func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		for r.Next() {
+			if !yield(r.batch, nil) {
+				return
+			}
+		}
+		if r.err != nil {
+			yield(nil, r.err)
+		}
+	}
+}
+
+// Retain adds a reference to the Reader.
+func (r *Reader) Retain() { r.refs.Add(1) }
+
+// Release drops a reference. The last one stops the Reader's goroutines and frees its buffers.
+func (r *Reader) Release() {
+	if r.refs.Add(-1) == 0 {
+		r.releaseBatch()
+		r.stop()
+	}
+}
+
+func (r *Reader) releaseBatch() {
+	if r.batch != nil {
+		r.batch.Release()
+		r.batch = nil
+	}
+}
+
+func (r *Reader) stop() {
+	if r.done {
+		return
+	}
+	if r.done = true; r.running != nil {
+		r.running.close()
+		r.planner.selection.Release()
+		r.matcher.close()
+	}
+	if r.closer != nil {
+		r.err = cmp.Or(r.err, r.closer.Close())
+	}
+}

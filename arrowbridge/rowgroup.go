@@ -1,0 +1,56 @@
+package arrowbridge
+
+import (
+	"cmp"
+
+	"github.com/chevron/chevron/pqcore"
+)
+
+const (
+	defaultRowGroupSize = 128 << 20
+	defaultRowGroupRows = 1 << 20
+)
+
+// A rowGroupMeter decides where row groups end. Measuring one waits for its pages to be compressed, so that happens
+// only at checkpoints: when enough rows have come to have filled it, by their weight. Checkpoints follow from the rows
+// alone, and so do the boundaries.
+type rowGroupMeter struct {
+	maxRows, maxStored, maxHeld int64
+
+	rows, untilCheckpoint int64
+}
+
+func newRowGroupMeter(opts *WriteOptions) rowGroupMeter {
+	m := rowGroupMeter{maxRows: cmp.Or(opts.RowGroupRows, defaultRowGroupRows), maxStored: cmp.Or(opts.RowGroupSize, defaultRowGroupSize)}
+	// Half, because one row group is written out while the next fills.
+	m.maxHeld = min(cmp.Or(opts.Memory, defaultMemory)/2, max(m.maxStored+m.maxStored/4, 64<<20))
+	m.restart()
+	return m
+}
+
+func (m *rowGroupMeter) restart() {
+	m.rows = 0
+	m.setCheckpoint(0, 0)
+}
+
+func (m *rowGroupMeter) setCheckpoint(stored, held int64) {
+	// Levels and hash tables can make a row take twice its weight in memory.
+	m.untilCheckpoint = max(min(m.maxStored-stored, (m.maxHeld-held)/2), min(m.maxStored, m.maxHeld)/32, 1)
+}
+
+// room returns how many rows, and of what weight, may be written before add is called.
+func (m *rowGroupMeter) room() (rows, weight int64) {
+	const maxSlice = 16 << 20 // bounds what expanding a dictionary or a run takes
+	return min(m.maxRows-m.rows, 1<<30), min(m.untilCheckpoint, maxSlice)
+}
+
+// add counts rows that were written, and reports whether the row group is full.
+func (m *rowGroupMeter) add(file *pqcore.Writer, rows int, weight int64) bool {
+	m.rows, m.untilCheckpoint = m.rows+int64(rows), m.untilCheckpoint-weight
+	if m.rows == m.maxRows || m.untilCheckpoint > 0 {
+		return m.rows == m.maxRows
+	}
+	stored, held := file.Size()
+	m.setCheckpoint(stored, held)
+	return stored >= m.maxStored || held >= m.maxHeld
+}

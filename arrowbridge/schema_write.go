@@ -1,0 +1,199 @@
+package arrowbridge
+
+import (
+	"encoding/base64"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/arrowipc"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A hop is one array on the way from a batch down to a leaf.
+type hop struct {
+	name     string
+	index    int // among its siblings
+	optional bool
+}
+
+// A schemaWriter maps an Arrow schema to Parquet.
+type schemaWriter struct {
+	path   []hop
+	leaves [][]hop
+}
+
+// fields returns the nodes of some fields, and the fields as ARROW:schema should have them.
+func (w *schemaWriter) fields(fields []arrow.Field) ([]*pqcore.Node, []arrow.Field, error) {
+	nodes, hints := make([]*pqcore.Node, len(fields)), make([]arrow.Field, len(fields))
+	for i, field := range fields {
+		var err error
+		if nodes[i], hints[i], err = w.field(field, i); err != nil {
+			return nil, nil, err
+		}
+	}
+	return nodes, hints, nil
+}
+
+func (w *schemaWriter) field(field arrow.Field, index int) (*pqcore.Node, arrow.Field, error) {
+	t := plainType(field.Type)
+	// Neither of these has a validity bitmap, so their flag says nothing.
+	field.Nullable = field.Nullable || t.ID() == arrow.NULL || arrays.Storage(field.Type).ID() == arrow.RUN_END_ENCODED
+	w.path = append(w.path, hop{field.Name, index, field.Nullable})
+	defer func() { w.path = w.path[:len(w.path)-1] }()
+
+	node, ok := leafNode(t)
+	var err error
+	if ok {
+		w.leaves = append(w.leaves, slices.Clone(w.path))
+	} else if node, t, err = w.group(t); err != nil {
+		return nil, field, err
+	}
+	if node.Name = field.Name; field.Nullable {
+		node.Repetition = pqcore.Optional
+	}
+	annotateNode(node, field)
+	field.Type = hintType(field.Type, t)
+	return node, field, nil
+}
+
+// group returns the node of a nested type, and the type that will be read back.
+func (w *schemaWriter) group(t arrow.DataType) (*pqcore.Node, arrow.DataType, error) {
+	nested, ok := t.(arrow.NestedType)
+	if !ok || arrow.IsUnion(t.ID()) || nested.NumFields() == 0 {
+		return nil, nil, fault.Unsupported("column %s has the type %v, which Parquet cannot hold; --columns can leave it out",
+			pathName(w.path), t)
+	}
+	children, hints, err := w.fields(nested.Fields())
+	if err != nil {
+		return nil, nil, err
+	}
+	node := &pqcore.Node{Children: children}
+	switch t.ID() {
+	case arrow.STRUCT:
+		return node, arrow.StructOf(hints...), nil
+	case arrow.MAP:
+		entry := children[0]
+		entry.Name, entry.Repetition, node.Logical.Kind = "key_value", pqcore.Repeated, pqcore.Map
+		entry.Children[0].Name, entry.Children[1].Name = "key", "value"
+		return node, arrays.WithFields(t, hints), nil
+	case arrow.LIST_VIEW:
+		t = arrow.ListOfField(hints[0])
+	case arrow.LARGE_LIST_VIEW:
+		t = arrow.LargeListOfField(hints[0])
+	default:
+		t = arrays.WithFields(t, hints)
+	}
+	children[0].Name, node.Logical.Kind = "element", pqcore.List
+	node.Children = []*pqcore.Node{{Name: "list", Repetition: pqcore.Repeated, Children: children}}
+	return node, t, nil
+}
+
+// hintType leaves out the layouts that readers do not restore, since some refuse a hint that has them.
+func hintType(declared, stored arrow.DataType) arrow.DataType {
+	storage := arrays.Storage(declared)
+	if d, ok := storage.(*arrow.DictionaryType); ok && !arrow.IsNested(stored.ID()) {
+		storage = arrays.Storage(d.ValueType)
+	}
+	if arrow.TypeEqual(storage, stored) {
+		return declared
+	}
+	return stored
+}
+
+func pathName(path []hop) string {
+	names := make([]string, len(path))
+	for i, h := range path {
+		names[i] = h.name
+	}
+	return colpath.Format(names...)
+}
+
+// leafNode returns how Parquet stores a type, if it does so in one column.
+func leafNode(t arrow.DataType) (*pqcore.Node, bool) {
+	node := func(physical pqcore.Type, l pqcore.Logical) (*pqcore.Node, bool) {
+		return &pqcore.Node{Type: physical, Logical: l}, true
+	}
+	switch t := t.(type) {
+	case *arrow.NullType:
+		return node(pqcore.Int32, pqcore.Logical{Kind: pqcore.Null})
+	case *arrow.BooleanType:
+		return node(pqcore.Boolean, pqcore.Logical{})
+	case *arrow.Int32Type:
+		return node(pqcore.Int32, pqcore.Logical{})
+	case *arrow.Int64Type, *arrow.DurationType:
+		return node(pqcore.Int64, pqcore.Logical{})
+	case *arrow.Int8Type, *arrow.Int16Type, *arrow.Uint8Type, *arrow.Uint16Type, *arrow.Uint32Type:
+		bits := t.(arrow.FixedWidthDataType).BitWidth()
+		return node(pqcore.Int32, pqcore.Logical{Kind: pqcore.Integer, Bits: bits, Signed: arrow.IsSignedInteger(t.ID())})
+	case *arrow.Uint64Type:
+		return node(pqcore.Int64, pqcore.Logical{Kind: pqcore.Integer, Bits: 64})
+	case *arrow.Float16Type:
+		return &pqcore.Node{Type: pqcore.FixedLenByteArray, Length: 2, Logical: pqcore.Logical{Kind: pqcore.Float16}}, true
+	case *arrow.Float32Type:
+		return node(pqcore.Float, pqcore.Logical{})
+	case *arrow.Float64Type:
+		return node(pqcore.Double, pqcore.Logical{})
+	case *arrow.Date32Type, *arrow.Date64Type:
+		return node(pqcore.Int32, pqcore.Logical{Kind: pqcore.Date})
+	case *arrow.Time32Type:
+		return node(pqcore.Int32, pqcore.Logical{Kind: pqcore.Time, Unit: pqcore.Millis})
+	case *arrow.Time64Type:
+		return node(pqcore.Int64, pqcore.Logical{Kind: pqcore.Time, Unit: storedUnit(t.Unit)})
+	case *arrow.TimestampType:
+		return node(pqcore.Int64, pqcore.Logical{Kind: pqcore.Timestamp, Unit: storedUnit(t.Unit), UTC: t.TimeZone != ""})
+	case *arrow.FixedSizeBinaryType:
+		return &pqcore.Node{Type: pqcore.FixedLenByteArray, Length: t.ByteWidth}, t.ByteWidth > 0
+	case arrow.DecimalType:
+		return decimalNode(int(t.GetPrecision()), int(t.GetScale()))
+	case arrow.BinaryDataType:
+		if t.IsUtf8() {
+			return node(pqcore.ByteArray, pqcore.Logical{Kind: pqcore.String})
+		}
+		return node(pqcore.ByteArray, pqcore.Logical{})
+	}
+	return nil, false
+}
+
+func storedUnit(unit arrow.TimeUnit) pqcore.TimeUnit {
+	for stored, u := range timeUnits {
+		if u == unit {
+			return stored
+		}
+	}
+	return pqcore.Millis
+}
+
+func decimalNode(precision, scale int) (*pqcore.Node, bool) {
+	node := &pqcore.Node{Logical: pqcore.Logical{Kind: pqcore.Decimal, Precision: precision, Scale: scale}}
+	switch size := pqcore.DecimalSize(precision); {
+	case size <= 4:
+		node.Type = pqcore.Int32
+	case size <= 8:
+		node.Type = pqcore.Int64
+	default:
+		node.Type, node.Length = pqcore.FixedLenByteArray, size
+	}
+	return node, 0 <= scale && scale <= precision && precision > 0
+}
+
+// footerMetadata joins the schema's metadata and the options', and adds the hint. That repeats them, because
+// pyarrow looks nowhere else in a file that has one.
+func footerMetadata(hints []arrow.Field, own arrow.Metadata, given map[string]string) ([]pqcore.KeyValue, error) {
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		own = withEntry(own, key, given[key])
+	}
+	var entries []pqcore.KeyValue
+	var keys, values []string
+	for i, key := range own.Keys() {
+		if value := own.Values()[i]; key != hintKey {
+			entries, keys, values = append(entries, pqcore.KeyValue{Key: key, Value: value}), append(keys, key), append(values, value)
+		}
+	}
+	hint, err := arrowipc.EncodeSchema(arrow.NewSchema(hints, new(arrow.NewMetadata(keys, values))))
+	return append(entries, pqcore.KeyValue{Key: hintKey, Value: base64.StdEncoding.EncodeToString(hint)}), err
+}

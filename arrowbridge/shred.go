@@ -1,0 +1,146 @@
+package arrowbridge
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/nested"
+	"github.com/chevron/chevron/pqcore"
+	"github.com/chevron/chevron/simd"
+)
+
+// A leafWriter is one Parquet column, and the way to it from a batch.
+type leafWriter struct {
+	path   []hop
+	column *pqcore.Column
+	out    *pqcore.ColumnWriter
+}
+
+// A shredder takes arrays apart for one leaf at a time, so leaves can be written in parallel.
+type shredder struct {
+	vectorMaker
+	levels nested.Shredder
+	held   []arrow.ArrayData // made on the way down
+}
+
+// write gives leaf some rows of its top-level column.
+func (s *shredder) write(leaf *leafWriter, data arrow.ArrayData, from, to int) error {
+	defer func() {
+		releaseAll(s.held)
+		s.held = s.held[:0]
+		s.release()
+	}()
+	v, err := s.shred(leaf, s.slice(data, from, to))
+	if err != nil {
+		return fmt.Errorf("cannot write column %s: %w", pathName(leaf.path), err)
+	}
+	return leaf.out.Write(v)
+}
+
+func (s *shredder) shred(leaf *leafWriter, data arrow.ArrayData) (*pqcore.Vector, error) {
+	rows, isNested := data.Len(), len(leaf.path) > 1
+	if isNested {
+		s.levels.Reset(rows)
+	}
+	var v pqcore.Vector
+	for depth, at := range leaf.path {
+		var err error
+		if data, err = s.expand(leaf, data); err != nil {
+			return nil, err
+		}
+		if v = flatVector(data); isNested {
+			err = s.levels.Nulls(v.Valid, v.ValidOffset, at.optional)
+		} else if !at.optional && v.Valid != nil && simd.CountBits(v.Valid, v.ValidOffset, v.Len) < v.Len {
+			err = nested.ErrNull
+		}
+		if err == nil && depth+1 < len(leaf.path) {
+			data, err = s.descend(data, leaf.path[depth+1].index)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if isNested {
+		v.Rows, v.ValidOffset = rows, 0
+		v.Rep, v.Def, v.Valid = s.levels.Levels()
+	}
+	return &v, s.fill(&v, leaf.column, data)
+}
+
+func (s *shredder) hold(data arrow.ArrayData) arrow.ArrayData {
+	s.held = append(s.held, data)
+	return data
+}
+
+func (s *shredder) slice(data arrow.ArrayData, from, to int) arrow.ArrayData {
+	if from == 0 && to == data.Len() {
+		return data
+	}
+	return s.hold(array.NewSliceData(data, int64(from), int64(to)))
+}
+
+// expand returns data in a layout without indirection.
+func (s *shredder) expand(leaf *leafWriter, data arrow.ArrayData) (arrow.ArrayData, error) {
+	for {
+		if err := s.seed(leaf, data); err != nil {
+			return nil, err
+		}
+		expanded, err := expandLayout(s.pool, data)
+		if expanded == nil || err != nil {
+			return data, err
+		}
+		data = s.hold(expanded)
+	}
+}
+
+// seed keeps the order of an Arrow dictionary, and the values that no row has: they are the categories of a data frame.
+func (s *shredder) seed(leaf *leafWriter, data arrow.ArrayData) error {
+	const maxCategories = 4096 // a longer dictionary is only a way to save space, unless it is ordered
+	t, ok := arrays.Storage(data.DataType()).(*arrow.DictionaryType)
+	if !ok {
+		return nil
+	}
+	dictionary := arrays.Dictionary(data)
+	if _, isLeaf := leafNode(arrays.Storage(t.ValueType)); !isLeaf || !t.Ordered && dictionary.Len() > maxCategories {
+		return nil
+	}
+	v := flatVector(dictionary)
+	if err := s.fill(&v, leaf.column, dictionary); err != nil {
+		return err
+	}
+	return leaf.out.Seed(&v)
+}
+
+// descend returns the slots of a child that belong to those of data.
+func (s *shredder) descend(data arrow.ArrayData, index int) (arrow.ArrayData, error) {
+	from, to := data.Offset(), data.Offset()+data.Len()
+	var err error
+	switch t := arrays.Storage(data.DataType()).(type) {
+	case *arrow.StructType:
+	case *arrow.FixedSizeListType:
+		size := int(t.Len())
+		offsets := s.makeOffsets(data.Len())
+		for i := range offsets {
+			offsets[i] = int32(i * size)
+		}
+		from, to, err = from*size, to*size, nested.List(&s.levels, offsets)
+	default:
+		switch {
+		case data.Len() == 0: // which needs no offsets
+			from, to, err = 0, 0, nested.List(&s.levels, []int32{0})
+		case hasLargeOffsets(data):
+			from, to = offsetRange(data, 0, data.Len())
+			err = nested.List(&s.levels, arrays.Offsets[int64](data))
+		default:
+			from, to = offsetRange(data, 0, data.Len())
+			err = nested.List(&s.levels, arrays.Offsets[int32](data))
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.slice(data.Children()[index], from, to), nil
+}

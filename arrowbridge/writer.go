@@ -1,0 +1,180 @@
+package arrowbridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sort"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A Writer writes record batches to a Parquet file. It is not safe for concurrent use.
+type Writer struct {
+	ctx      context.Context
+	schema   *arrow.Schema
+	file     *pqcore.Writer
+	metadata []pqcore.KeyValue
+	err      error
+
+	leaves    []leafWriter
+	threads   int
+	shredders sync.Pool
+
+	rowGroupMeter
+}
+
+var errWriterClosed = errors.New("the Parquet writer is closed")
+
+// NewWriter returns a Writer of batches with the given schema. Call Close or Abort when done.
+func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts WriteOptions) (*Writer, error) {
+	if schema == nil {
+		return nil, errors.New("the schema is nil")
+	}
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	var mapper schemaWriter
+	nodes, hints, err := mapper.fields(schema.Fields())
+	if err != nil {
+		return nil, err
+	}
+	stored, err := pqcore.NewSchema(nodes...)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{ctx: ctx, schema: schema, threads: parallel.Threads(opts.Threads), rowGroupMeter: newRowGroupMeter(&opts)}
+	if w.metadata, err = footerMetadata(hints, schema.Metadata(), opts.Metadata); err != nil {
+		return nil, err
+	}
+	buffers, core := pool.For(opts.Allocator), opts.core()
+	core.Allocator = buffers
+	if err := opts.resolveColumns(&core, stored); err != nil {
+		return nil, err
+	}
+	if w.file, err = pqcore.NewWriter(out, stored, core); err != nil {
+		return nil, err
+	}
+	for i, column := range w.file.Columns() {
+		w.leaves = append(w.leaves, leafWriter{mapper.leaves[i], stored.Columns[i], column})
+	}
+	w.shredders.New = func() any { return &shredder{vectorMaker: vectorMaker{pool: buffers}} }
+	return w, nil
+}
+
+// Write adds a batch's rows. Afterwards the caller may release the batch or reuse its buffers. The first error sticks.
+func (w *Writer) Write(batch arrow.RecordBatch) error {
+	if w.err == nil {
+		w.err = w.write(batch)
+	}
+	return w.err
+}
+
+func (w *Writer) write(batch arrow.RecordBatch) (err error) {
+	defer fault.Recover(&err)
+	if err := w.check(batch); err != nil {
+		return err
+	}
+	for from, rows := 0, int(batch.NumRows()); from < rows; {
+		if w.ctx.Err() != nil {
+			return context.Cause(w.ctx)
+		}
+		maxRows, maxWeight := w.room()
+		to, weight := cutSlice(batch, from, int(min(int64(rows), int64(from)+maxRows)), maxWeight)
+		if err := w.encode(batch, from, to, weight); err != nil {
+			return err
+		}
+		if w.add(w.file, to-from, weight) {
+			if err := w.endRowGroup(); err != nil {
+				return err
+			}
+		}
+		from = to
+	}
+	return nil
+}
+
+func (w *Writer) check(batch arrow.RecordBatch) error {
+	switch {
+	case batch == nil:
+		return errors.New("the batch is nil")
+	case int(batch.NumCols()) != w.schema.NumFields():
+		return fmt.Errorf("the batch has %d columns, and the writer's schema %d", batch.NumCols(), w.schema.NumFields())
+	case batch.Schema() == w.schema:
+		return nil
+	}
+	for i, column := range batch.Columns() {
+		if field := w.schema.Field(i); batch.ColumnName(i) != field.Name || !arrow.TypeEqual(column.DataType(), field.Type) {
+			return fmt.Errorf("column %d of the batch is %q of type %v, and the writer's schema has %q of type %v",
+				i, batch.ColumnName(i), column.DataType(), field.Name, field.Type)
+		}
+	}
+	return nil
+}
+
+// cutSlice returns the end of the fewest rows from from that reach a weight, or else limit, and what they weigh.
+func cutSlice(batch arrow.RecordBatch, from, limit int, maxWeight int64) (to int, weight int64) {
+	upTo := func(to int) (weight int64) {
+		for _, column := range batch.Columns() {
+			weight += weigh(column.Data(), from, to)
+		}
+		return weight
+	}
+	if weight = upTo(limit); weight <= maxWeight {
+		return limit, weight
+	}
+	to = from + sort.Search(limit-from, func(rows int) bool { return upTo(from+rows) >= maxWeight })
+	return to, upTo(to)
+}
+
+func (w *Writer) encode(batch arrow.RecordBatch, from, to int, weight int64) error {
+	const weightPerThread = 32 << 10 // less is done before another goroutine has started
+	return parallel.Each(min(w.threads, int(weight/weightPerThread)+1), len(w.leaves), func(i int) error {
+		leaf, s := &w.leaves[i], w.shredders.Get().(*shredder)
+		defer w.shredders.Put(s)
+		return s.write(leaf, batch.Column(leaf.path[0].index).Data(), from, to)
+	})
+}
+
+func (w *Writer) endRowGroup() error {
+	rows := w.rows
+	w.restart()
+	return w.file.EndRowGroup(rows)
+}
+
+// Close writes the last row group and the footer. It does not close the io.Writer. A second call returns what the
+// first did.
+func (w *Writer) Close() error {
+	if w.file == nil {
+		if errors.Is(w.err, errWriterClosed) {
+			return nil
+		}
+		return w.err
+	}
+	err := cmp.Or(w.err, context.Cause(w.ctx))
+	if err == nil {
+		err = w.endRowGroup()
+	}
+	if err == nil {
+		err = w.file.Close(w.metadata...)
+	}
+	w.err = cmp.Or(err, errWriterClosed)
+	w.Abort()
+	return err
+}
+
+// Abort gives up without writing a footer, so no reader takes the output for complete. After Close it does nothing.
+func (w *Writer) Abort() {
+	if w.file != nil {
+		w.file.Abort()
+		w.file, w.leaves, w.err = nil, nil, cmp.Or(w.err, errors.New("the Parquet writer was aborted"))
+	}
+}
