@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -136,27 +135,4 @@ func (c *Command) noSuchCommand(args []string) error {
 		return Usage("name a command: %s", alternatives(names))
 	}
 	return Usage("there is no command %q; use %s", args[0], alternatives(names))
-}
-
-func (c *Command) help(path string) string {
-	const width = 120
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s %s\n\nExamples:\n", path, c.Summary)
-	for line := range strings.Lines(strings.TrimSpace(c.Example)) {
-		b.WriteString("  " + line)
-	}
-	if c.Run == nil {
-		fmt.Fprintf(&b, "\n\nUsage: %s COMMAND [flags] %s\n\nCommands:\n", path, c.Arguments)
-	} else {
-		fmt.Fprintf(&b, "\n\nUsage: %s [flags] %s\n", path, c.Arguments)
-		b.WriteString("An input is a file, a folder, a pattern or - for standard input. Sizes are written 128MiB or 64k.\n")
-	}
-	for _, sub := range c.Commands {
-		fmt.Fprintf(&b, "  %-10s %s\n", sub.Name, sub.Summary)
-	}
-	for _, g := range c.groups {
-		fmt.Fprintf(&b, "\n%s:\n%s", g.title, g.flags.FlagUsagesWrapped(width))
-	}
-	b.WriteString("\nExit status: 0 done, 1 failed, 2 wrong usage.\n")
-	return b.String()
 }
