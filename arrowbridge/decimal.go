@@ -12,7 +12,9 @@ import (
 
 var errDecimalRange = fault.Corrupt("a decimal has more digits than its precision allows")
 
-func isBigEndian(column *pqcore.Column) bool { return column.Type != pqcore.Int32 && column.Type != pqcore.Int64 }
+func isBigEndian(column *pqcore.Column) bool {
+	return column.Type != pqcore.Int32 && column.Type != pqcore.Int64
+}
 
 // readDecimals fills dst with decimals of width bytes.
 func readDecimals(dst []byte, width int, column *pqcore.Column, v *pqcore.Vector) error {

@@ -49,7 +49,7 @@ type planner struct {
 func (p *planner) plan(ctx context.Context) (_ *step, err error) {
 	for p.selection == nil || len(p.selection.ranges) == 0 {
 		p.selection.Release()
-		if p.selection, err = p.next(ctx); p.selection == nil {
+		if p.selection, err = p.next(ctx); p.selection == nil || err != nil {
 			return nil, err
 		}
 		p.planned = 0

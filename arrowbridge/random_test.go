@@ -206,9 +206,12 @@ func (g *generator) writeOptions() arrowbridge.WriteOptions {
 	}
 }
 
-// encodingsFor lists what the format allows for a physical type.
-func encodingsFor(t pqcore.Type) []pqcore.Encoding {
-	return append(map[pqcore.Type][]pqcore.Encoding{
+// encoding picks among those that the format allows for a physical type.
+func (g *generator) encoding(t pqcore.Type) pqcore.Encoding {
+	if g.common && t == pqcore.FixedLenByteArray { // pqarrow lacks DELTA_BYTE_ARRAY for it
+		return pick(g, pqcore.Plain, pqcore.RLEDictionary, pqcore.ByteStreamSplit)
+	}
+	return pick(g, append(map[pqcore.Type][]pqcore.Encoding{
 		pqcore.Boolean:           {pqcore.RLE},
 		pqcore.Int32:             {pqcore.RLEDictionary, pqcore.DeltaBinaryPacked, pqcore.ByteStreamSplit},
 		pqcore.Int64:             {pqcore.RLEDictionary, pqcore.DeltaBinaryPacked, pqcore.ByteStreamSplit},
@@ -216,7 +219,7 @@ func encodingsFor(t pqcore.Type) []pqcore.Encoding {
 		pqcore.Double:            {pqcore.RLEDictionary, pqcore.ByteStreamSplit},
 		pqcore.ByteArray:         {pqcore.RLEDictionary, pqcore.DeltaLengthByteArray, pqcore.DeltaByteArray},
 		pqcore.FixedLenByteArray: {pqcore.RLEDictionary, pqcore.DeltaByteArray, pqcore.ByteStreamSplit},
-	}[t], pqcore.Plain)
+	}[t], pqcore.Plain)...)
 }
 
 // encodings picks one for each top-level column whose leaves have one physical type.
@@ -225,7 +228,7 @@ func (g *generator) encodings(file *pqcore.File) map[string]pqcore.Encoding {
 	types := map[string]pqcore.Type{}
 	for _, column := range file.Schema.Columns {
 		if top := column.Path()[0]; types[top] == 0 {
-			types[top], encodings[top] = column.Type, pick(g, encodingsFor(column.Type)...)
+			types[top], encodings[top] = column.Type, g.encoding(column.Type)
 		} else if types[top] != column.Type {
 			delete(encodings, top)
 		}

@@ -102,37 +102,42 @@ func TestPqarrowReadsOurFiles(t *testing.T) {
 	})
 }
 
+func (g *generator) writeWithPqarrow(t testing.TB, batch arrow.RecordBatch) []byte {
+	properties := []parquet.WriterProperty{
+		parquet.WithDataPageVersion(pick(g, parquet.DataPageV1, parquet.DataPageV2)),
+		parquet.WithCompression(pick(g, compress.Codecs.Uncompressed, compress.Codecs.Snappy, compress.Codecs.Zstd,
+			compress.Codecs.Gzip, compress.Codecs.Brotli, compress.Codecs.Lz4Raw)),
+		parquet.WithDictionaryDefault(g.IntN(2) == 0), parquet.WithDictionaryPageSizeLimit(pick[int64](g, 100, 1<<20)),
+		parquet.WithDataPageSize(pick[int64](g, 50, 1<<20)), parquet.WithBatchSize(pick[int64](g, 9, 1024)),
+		parquet.WithMaxRowGroupLength(pick[int64](g, 99, 1000)), parquet.WithPageIndexEnabled(g.IntN(2) == 0),
+		parquet.WithStoreDecimalAsInteger(g.IntN(2) == 0),
+	}
+	if g.IntN(2) == 0 {
+		for _, column := range footer(write(t, arrowbridge.WriteOptions{}, batch)).Schema.Columns {
+			if e := parquet.Encoding(g.encoding(column.Type)); e != parquet.Encodings.RLEDict && column.Logical.Precision == 0 {
+				properties = append(properties, parquet.WithEncodingPath(column.Path(), e))
+			}
+		}
+	}
+	var file bytes.Buffer
+	w := must(pqarrow.NewFileWriter(batch.Schema(), &file, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps()))
+	if err := w.Write(batch); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
 func TestWeReadPqarrowsFiles(t *testing.T) {
 	eachSeed(t, 300, func(t *testing.T, seed int) {
 		g := newGenerator(seed, true)
 		batch := g.batch(arrow.NewSchema(g.fields(g.IntN(4)), nil), pick(g, 1, 70, 300))
-		properties := []parquet.WriterProperty{
-			parquet.WithDataPageVersion(pick(g, parquet.DataPageV1, parquet.DataPageV2)),
-			parquet.WithCompression(pick(g, compress.Codecs.Uncompressed, compress.Codecs.Snappy, compress.Codecs.Zstd,
-				compress.Codecs.Gzip, compress.Codecs.Brotli, compress.Codecs.Lz4Raw)),
-			parquet.WithDictionaryDefault(g.IntN(2) == 0), parquet.WithDictionaryPageSizeLimit(pick[int64](g, 100, 1<<20)),
-			parquet.WithDataPageSize(pick[int64](g, 50, 1<<20)), parquet.WithBatchSize(pick[int64](g, 9, 1024)),
-			parquet.WithMaxRowGroupLength(pick[int64](g, 99, 1000)), parquet.WithPageIndexEnabled(g.IntN(2) == 0),
-			parquet.WithStoreDecimalAsInteger(g.IntN(2) == 0),
-		}
-		if g.IntN(2) == 0 {
-			for _, column := range footer(write(t, arrowbridge.WriteOptions{}, batch)).Schema.Columns {
-				if e := parquet.Encoding(pick(g, encodingsFor(column.Type)...)); e != parquet.Encodings.RLEDict && column.Logical.Precision == 0 {
-					properties = append(properties, parquet.WithEncodingPath(column.Path(), e))
-				}
-			}
-		}
-		var file bytes.Buffer
-		w := must(pqarrow.NewFileWriter(batch.Schema(), &file, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps()))
-		if err := w.Write(batch); err != nil || w.Close() != nil {
-			t.Fatal(err)
-		}
+		file := g.writeWithPqarrow(t, batch)
 		t.Log(batch.Schema())
 		want, opts := spellRows(batch), g.readOptions()
-		sameRows(t, read(t, file.Bytes(), opts).rows, want)
+		sameRows(t, read(t, file, opts).rows, want)
 		from := g.IntN(len(want))
 		opts.Rows = []arrowbridge.RowRange{{From: int64(from), To: int64(len(want))}}
-		sameRows(t, read(t, file.Bytes(), opts).rows, want[from:])
+		sameRows(t, read(t, file, opts).rows, want[from:])
 	})
 }
 

@@ -48,6 +48,9 @@ type BloomFilter struct {
 	loaded []byte
 }
 
+// HasBloomFilter reports whether the chunk claims a Bloom filter.
+func (c *Chunk) HasBloomFilter() bool { return c.bloom.offset > 0 }
+
 // BloomFilter reads the header of the chunk's filter. It returns nil if there is none of a kind that we know.
 func (c *Chunk) BloomFilter() (*BloomFilter, error) {
 	header, err := c.readExtent(extent{c.bloom.offset, min(maxBloomHeader, c.file.footerAt-c.bloom.offset)})

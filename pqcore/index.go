@@ -85,7 +85,7 @@ func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
 	}
 	pages := slices.Repeat([]Statistics{unknownStatistics}, len(locations))
 	d := thrift.NewDecoder(b)
-	sound := true
+	sound, claimedOrder := true, unorderedPages
 	each := func(kind thrift.Field, decode func(*Statistics)) {
 		if sound = sound && d.List(kind) == len(pages); sound {
 			for i := range pages {
@@ -101,6 +101,8 @@ func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
 			each(thrift.Binary, func(s *Statistics) { s.Min = d.Bytes() })
 		case 3 | thrift.List:
 			each(thrift.Binary, func(s *Statistics) { s.Max = d.Bytes() })
+		case 4 | thrift.I32:
+			claimedOrder = d.Int()
 		case 5 | thrift.List:
 			each(thrift.I64, func(s *Statistics) { s.Nulls = d.Int64(); sound = sound && s.Nulls >= 0 })
 		case 8 | thrift.List:
@@ -125,6 +127,9 @@ func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
 			page.Min = nil
 		}
 		c.dropDoubtfulBounds(page)
+	}
+	if rises, falls := trends(c.Column, pages); claimedOrder == ascendingPages && falls || claimedOrder == descendingPages && rises {
+		pages[0].Contradictory = true
 	}
 	return pages, nil
 }
@@ -165,12 +170,13 @@ func encodeColumnIndex(column *Column, pages []Statistics) []byte {
 	})
 }
 
-func boundaryOrder(column *Column, pages []Statistics) int {
-	const unorderedPages, ascendingPages, descendingPages = 0, 1, 2
+const unorderedPages, ascendingPages, descendingPages = 0, 1, 2
+
+// trends reports whether a bound is ever above, and ever below, that of the page before.
+func trends(column *Column, pages []Statistics) (rises, falls bool) {
 	var previous *Statistics
-	rises, falls := false, false
 	for i := range pages {
-		if pages[i].AllNull {
+		if pages[i].Min == nil {
 			continue
 		}
 		if previous != nil {
@@ -179,7 +185,11 @@ func boundaryOrder(column *Column, pages []Statistics) int {
 		}
 		previous = &pages[i]
 	}
-	switch {
+	return rises, falls
+}
+
+func boundaryOrder(column *Column, pages []Statistics) int {
+	switch rises, falls := trends(column, pages); {
 	case !falls:
 		return ascendingPages
 	case !rises:

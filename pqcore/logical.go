@@ -77,7 +77,9 @@ func (l Logical) String() string {
 }
 
 // DecimalSize returns the fewest bytes that hold every decimal of a precision.
-func DecimalSize(precision int) int { return int(math.Ceil((float64(precision)*math.Log2(10) + 1) / 8)) }
+func DecimalSize(precision int) int {
+	return int(math.Ceil((float64(precision)*math.Log2(10) + 1) / 8))
+}
 
 // suits reports whether the format allows l on n.
 func (l Logical) suits(n *Node) bool {

@@ -11,6 +11,9 @@ type Statistics struct {
 
 	Nulls, NaNs, Distinct int64 // -1 if unknown. Nulls counts empty lists too.
 	AllNull               bool  // false if unknown
+
+	// Contradictory says that something was left out because no data could have it, such as a minimum above the maximum.
+	Contradictory bool
 }
 
 var unknownStatistics = Statistics{Nulls: -1, NaNs: -1, Distinct: -1}
@@ -43,7 +46,7 @@ func (c *Chunk) decodeStatistics(d *thrift.Decoder) Statistics {
 		}
 	}
 	if s.Nulls > c.Entries || s.Nulls > 0 && c.Column.MaxDef == 0 {
-		s.Nulls = -1
+		s.Nulls, s.Contradictory = -1, true
 	}
 	// A writer that gives bounds has seen a value, whatever it counted.
 	s.AllNull = s.Nulls == c.Entries && len(s.Min)+len(s.Max)+len(oldMin)+len(oldMax) == 0
@@ -74,13 +77,15 @@ func (c *Chunk) dropDoubtfulBounds(s *Statistics) {
 	binary := column.Type == ByteArray || column.Type == FixedLenByteArray
 	switch order := column.order(); {
 	case s.Min == nil || s.Max == nil || order == unordered,
-		!column.fits(s.Min) || !column.fits(s.Max),
 		binary && c.file.quirks.badBinaryBounds,
 		order == floatOrder && (isNaN(s.Min) || isNaN(s.Max)),
-		order == decimalOrder && (len(s.Min) == 0 || len(s.Max) == 0),
-		column.Compare(s.Min, s.Max) > 0:
-		s.Min, s.Max, s.MinExact, s.MaxExact = nil, nil, false, false
+		order == decimalOrder && (len(s.Min) == 0 || len(s.Max) == 0):
+	case !column.fits(s.Min) || !column.fits(s.Max) || column.Compare(s.Min, s.Max) > 0:
+		s.Contradictory = true
+	default:
+		return
 	}
+	s.Min, s.Max, s.MinExact, s.MaxExact = nil, nil, false, false
 }
 
 func (s *Statistics) encode(e *thrift.Encoder) {

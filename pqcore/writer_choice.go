@@ -50,11 +50,11 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		return true
 	}
 	patience := opts.DictionarySize + opts.DictionarySize/4
-	if c.doubted && !all && staged.values.PlainSize() < patience {
+	if !all && (staged.rows < defaultPageRows && staged.size() < defaultPageSize || c.doubted && staged.values.PlainSize() < patience) {
 		return false
 	}
 
-	page, _ := staged.cutPage(opts.PageRows, opts.PageSize, c.column.MaxDef)
+	page, _ := staged.cutPage(defaultPageRows, defaultPageSize, c.column.MaxDef) // smaller pages would tell too little
 	seen, count := page.values, float64(page.values.Len())*max(float64(opts.RowGroupRows)/float64(page.rows), 1)
 	if all {
 		seen, count = staged.values, float64(staged.values.Len())
@@ -69,7 +69,7 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		interner.Expect(&page.values)
 	}
 	_, asked := opts.Encodings[c.column.Index]
-	if tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < opts.PageSize; asked || tooSparseToTell {
+	if tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < defaultPageSize; asked || tooSparseToTell {
 		c.useDictionary(interner)
 		return true
 	}

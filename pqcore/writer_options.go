@@ -36,7 +36,11 @@ type WriteOptions struct {
 	Allocator Allocator // shares its idle buffers, if it is arrowbridge's recycler
 }
 
-const maxPageOption = 1 << 30
+const (
+	defaultPageSize = 1 << 20
+	defaultPageRows = 20_000
+	maxPageOption   = 1 << 30
+)
 
 // Validate checks the options that do not depend on a schema.
 func (o WriteOptions) Validate() error {
@@ -75,8 +79,8 @@ func (o WriteOptions) validateFor(s *Schema) error {
 
 func (o WriteOptions) withDefaults() WriteOptions {
 	o.Codec = cmp.Or(o.Codec, Snappy)
-	o.PageSize = cmp.Or(o.PageSize, 1<<20)
-	o.PageRows = cmp.Or(o.PageRows, 20_000)
+	o.PageSize = cmp.Or(o.PageSize, defaultPageSize)
+	o.PageRows = cmp.Or(o.PageRows, defaultPageRows)
 	o.DictionarySize = cmp.Or(o.DictionarySize, 1<<20)
 	o.RowGroupRows = cmp.Or(o.RowGroupRows, 1<<20)
 	o.Threads = parallel.Threads(o.Threads)
