@@ -53,6 +53,7 @@ type evidence struct {
 	known   []knowledge
 	tier    tier
 	deepest tier // that any column offers
+	probed  map[node]bool
 }
 
 type knowledge struct {
@@ -96,6 +97,17 @@ func (e *evidence) limit(column int, data arrow.ArrayData) (arrow.ArrayData, int
 		}
 	}
 	return nil, 0
+}
+
+// probeOnce keeps a later tier from repeating a test's probes, each of which may be a read.
+func (e *evidence) probeOnce(test node, probe func() bool) bool {
+	if e.probed == nil {
+		e.probed = map[node]bool{}
+	}
+	if _, done := e.probed[test]; !done {
+		e.probed[test] = probe()
+	}
+	return e.probed[test]
 }
 
 // inDictionary returns false if the column's values are all listed and none passes the test.

@@ -3,6 +3,7 @@ package predicate
 import (
 	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -62,6 +63,9 @@ func (d wideDecimals) array(k string) arrow.ArrayData {
 }
 
 func (d wideDecimals) tester(l lookup[string]) valueTest {
+	if d.width == 16 && len(l.set) <= fewSpans {
+		return decimal128Tester(l.set)
+	}
 	contains := l.contains()
 	return func(rows selection, data arrow.ArrayData) {
 		values, offset, scratch := arrays.Bytes(data, 1), data.Offset(), make([]byte, d.width)
@@ -71,4 +75,38 @@ func (d wideDecimals) tester(l lookup[string]) valueTest {
 			}
 		}
 	}
+}
+
+// decimal128Tester compares words in place, for the type that most decimals have.
+func decimal128Tester(s set[string]) valueTest {
+	return func(rows selection, data arrow.ArrayData) {
+		values := arrays.Values[[16]byte](data, 1)
+		for i, word := range rows {
+			if word == 0 {
+				continue
+			}
+			var passed uint64
+			for _, held := range s {
+				passed |= below128(block(values, i), held.to) &^ below128(block(values, i), held.from)
+			}
+			rows[i] = word & passed
+		}
+	}
+}
+
+// below128 returns a bit for each value that lies before a cut.
+func below128(values [][16]byte, c cut[string]) (below uint64) {
+	switch {
+	case c.end:
+		return ^uint64(0)
+	case c.key == "":
+		return 0
+	}
+	high, low := binary.BigEndian.Uint64([]byte(c.key)), binary.BigEndian.Uint64([]byte(c.key[8:]))
+	for i := len(values) - 1; i >= 0; i-- {
+		_, borrow := bits.Sub64(binary.LittleEndian.Uint64(values[i][:]), low, 0)
+		_, borrow = bits.Sub64(binary.LittleEndian.Uint64(values[i][8:])^signBit<<56, high, borrow)
+		below, _ = bits.Add64(below, below, borrow)
+	}
+	return below
 }

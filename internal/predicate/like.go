@@ -88,6 +88,10 @@ func (s segment) cutSuffix(text string) (rest string, ok bool) {
 
 // cutThrough returns what follows the segment's first occurrence.
 func (s segment) cutThrough(text string) (rest string, ok bool) {
+	if len(s) == 1 {
+		_, rest, ok = strings.Cut(text, s[0])
+		return rest, ok
+	}
 	for {
 		at := strings.Index(text, s[0])
 		if at < 0 {

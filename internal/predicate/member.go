@@ -103,7 +103,7 @@ func (m *member[K]) mayMatch(e *evidence) bool {
 	case !m.set.overlaps(possible):
 		return false
 	case e.tier >= byProbes && bounds.MayHold != nil && !m.ranges.overlaps(possible):
-		if !m.probe(possible, bounds.MayHold) {
+		if !e.probeOnce(m, func() bool { return m.probe(possible, bounds.MayHold) }) {
 			return false
 		}
 	}
