@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/values"
 )
@@ -21,6 +22,26 @@ var (
 	ErrShortHead = errors.New("the first record is too long")
 	ErrEmpty     = errors.New("the input is empty")
 )
+
+// Limits bound what the input may hold.
+type Limits struct {
+	RowSize int // bytes of text in a record
+	Columns int // that hold no others
+	Depth   int // of objects and arrays, counting the record itself
+}
+
+// The defaults, and the most that a window's 32-bit positions allow.
+const (
+	DefaultRowSize = 256 << 20
+	MaxRowSize     = 1 << 30
+	DefaultColumns = 100_000
+	DefaultDepth   = 200
+)
+
+// TooWide returns the error for too many columns.
+func (l Limits) TooWide() error {
+	return fault.Limit("the table is over the limit of %d columns, which --max-columns raises", l.Columns)
+}
 
 // A Goal is what a pass over the input is for.
 type Goal uint8
@@ -34,6 +55,7 @@ const (
 
 // A Pass is what all the blocks of one reading of the input have in common.
 type Pass struct {
+	Limits
 	Goal       Goal
 	Plan       *schema.Column
 	Schema     *arrow.Schema  // of the plan
@@ -93,12 +115,29 @@ type Result struct {
 	Notes  []Note
 }
 
+// ShiftLines accounts for the lines before the block.
+func (r *Result) ShiftLines(before int64) {
+	for _, p := range r.Bad {
+		p.Line += before
+	}
+	if r.Fatal != nil {
+		r.Fatal.Line += before
+	}
+	for i := range r.Notes {
+		r.Notes[i].Line += before
+	}
+	if r.News != nil {
+		r.News.ShiftLines(before)
+	}
+}
+
 // A Problem is an error at a line.
 type Problem struct {
 	Line   int64
 	Column string
 	Err    error
 	Record string // the record's text, if it is left out
+	Final  bool   // leaving out a record would not help
 }
 
 func (p *Problem) Error() string { return p.Err.Error() }
@@ -107,5 +146,5 @@ func (p *Problem) Error() string { return p.Err.Error() }
 type Note struct {
 	Line int64
 	Text string
-	Once bool // only the first such note of a pass is told
+	Once string // if set, only the first note of a pass that has this word is told
 }

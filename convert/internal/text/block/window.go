@@ -18,6 +18,17 @@ const (
 	Null = simd.Span(simd.TextMargin | simd.TextMargin<<32)
 )
 
+// ErrTooLong says that a window cannot show a whole record.
+var ErrTooLong = errors.New("the record is too long")
+
+// ReadError explains an error from reading a range that a file should have.
+func ReadError(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file became shorter while it was read")
+	}
+	return err
+}
+
 // A Window shows a block one piece at a time, so that the text stays in the processor's cache.
 //
 //	| margin | used | unread | margin | rewritten values | margin |
@@ -26,7 +37,8 @@ type Window struct {
 	Bytes    []byte
 	Pos, End int
 	File     int
-	Err      error // from reading
+	Limit    int   // on the bytes in a record
+	Err      error // from reading, or ErrTooLong
 
 	pool      *pool.Pool
 	source    io.Reader
@@ -42,10 +54,10 @@ type Window struct {
 // Open points the window at a block of the given length and offset in its file. It shows up to size bytes at a time.
 func (w *Window) Open(p *pool.Pool, source io.Reader, offset, length int64, last bool, size int) {
 	*w = Window{
-		Bytes: w.Bytes, Pos: Margin, End: Margin, File: w.File,
+		Bytes: w.Bytes, Pos: Margin, End: Margin, File: w.File, Limit: w.Limit,
 		pool: p, source: source, left: length, last: last, offset: offset - Margin, counted: Margin,
 	}
-	w.resize(int(min(int64(size), length)))
+	w.resize(int(min(int64(size), int64(w.Limit)+2, length)))
 }
 
 // Close frees the window's buffer.
@@ -79,13 +91,15 @@ func (w *Window) Fill() bool {
 		return false
 	}
 	unread := w.End - w.Pos
+	if unread > w.Limit+1 {
+		w.Err = ErrTooLong
+		return false
+	}
 	w.LineAt(w.Pos)
-	w.resize(int(max(int64(w.size), min(2*int64(unread), int64(unread)+w.left))))
+	w.resize(int(max(int64(w.size), min(2*int64(unread), int64(unread)+w.left, int64(w.Limit)+2))))
 	n, err := io.ReadFull(w.source, w.Bytes[w.End:][:min(int64(w.size-unread), w.left)])
 	if err != nil {
-		if w.Err, w.source = err, nil; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			w.Err = errors.New("the file became shorter while it was read")
-		}
+		w.Err, w.source = ReadError(err), nil
 		return false
 	}
 	w.End, w.left = w.End+n, w.left-int64(n)
@@ -104,7 +118,7 @@ func (w *Window) Fill() bool {
 func (w *Window) Drained() bool { return w.left == 0 }
 
 // AtEOF reports whether the window reaches the end of the file.
-func (w *Window) AtEOF() bool { return w.left == 0 && w.last }
+func (w *Window) AtEOF() bool { return w.left == 0 && w.last && w.Err == nil }
 
 // Offset returns the place of a position in the file.
 func (w *Window) Offset(pos int) int64 { return w.offset + int64(pos) }

@@ -14,6 +14,9 @@ import (
 	"github.com/chevron/chevron/internal/values"
 )
 
+var errBinary = errors.New("the first row has NUL bytes, so this is not UTF-8 text; " +
+	"--encoding names another character set, such as utf-16le")
+
 // Options are what the user says about the layout.
 type Options struct {
 	Dialect          // whose delimiter may be empty
@@ -21,6 +24,7 @@ type Options struct {
 	SkipRows         int
 	PadRows          bool
 	Strict           bool
+	Limits           block.Limits
 	Nulls            values.NullWords
 	Names            []string // of a schema's columns, for a file without a header
 	Tabs             bool     // the file's name says that it has tabs
@@ -60,7 +64,7 @@ func Sniff(head []byte, eof bool, opts Options) (*Layout, error) {
 	}
 	s := opts.bestSample(text, pos, eof)
 	switch {
-	case !eof && len(s.rows) < s.titles+leastRows && len(head) < maxHead, !eof && len(s.rows) == 0:
+	case !eof && len(s.rows) < s.titles+leastRows && len(head) < min(maxHead, opts.Limits.RowSize), !eof && len(s.rows) == 0:
 		return nil, block.ErrShortHead
 	case len(s.rows) == 0:
 		return nil, block.ErrEmpty
@@ -91,11 +95,13 @@ func sepLine(text []byte, pos int) (delimiter string, end int, ok bool) {
 func (l *Layout) describe(s *sample, opts Options) error {
 	first := s.rows[s.titles]
 	if first.err != nil && !opts.NoHeader {
-		return &block.Problem{Line: s.line(first), Err: first.err}
+		return &block.Problem{Line: s.line(first), Err: first.err, Final: true}
 	}
 	if bytes.IndexByte(s.text[first.start:first.end], 0) >= 0 && !opts.NoHeader {
-		return &block.Problem{Line: s.line(first), Err: errors.New("the first row has NUL bytes, so this is not UTF-8 " +
-			"text; --encoding names another character set, such as utf-16le")}
+		return &block.Problem{Line: s.line(first), Err: errBinary, Final: true}
+	}
+	if len(first.cells) > opts.Limits.Columns {
+		return &block.Problem{Line: s.line(first), Err: opts.Limits.TooWide(), Final: true}
 	}
 	l.noteTitles(s)
 	l.width = max(len(first.cells), 1)
@@ -103,7 +109,7 @@ func (l *Layout) describe(s *sample, opts Options) error {
 	isHeader := opts.Header || !opts.NoHeader && (opts.Strict || !s.isData(s.titles) || opts.namesMatch(first))
 	if isHeader {
 		if _, err := block.CheckUTF8(s.text[first.start:first.end]); err != nil {
-			return &block.Problem{Line: s.line(first), Err: err}
+			return &block.Problem{Line: s.line(first), Err: err, Final: true}
 		}
 		for i, cell := range first.cells {
 			names[i] = strings.TrimFunc(string(cell), func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })

@@ -195,7 +195,7 @@ func (p *parser) finish() {
 		data, err := b.Finish()
 		if err != nil {
 			column.Release(columns)
-			r.Fatal = &block.Problem{Line: 1, Err: err}
+			r.Fatal = &block.Problem{Line: 1, Err: err, Final: true}
 			return
 		}
 		columns = append(columns, data)

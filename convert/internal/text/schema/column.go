@@ -127,6 +127,16 @@ func (c *Column) Width() int {
 	return width
 }
 
+// Leaves counts the columns that hold no others.
+func (c *Column) Leaves() (leaves int) {
+	c.Walk(func(c *Column) {
+		if c.Form == Scalar || c.Form == Raw {
+			leaves++
+		}
+	})
+	return leaves
+}
+
 // KeepMaps makes the shapes that were planned as maps stay so, since a reader that follows the plan counts no keys.
 func (c *Column) KeepMaps() {
 	c.Walk(func(c *Column) {

@@ -12,8 +12,8 @@ import (
 	"github.com/chevron/chevron/internal/values"
 )
 
-// MaxDepth is how deeply values and types may nest, counting the record itself.
-const MaxDepth = 200
+// MaxDepth is how deeply types may nest, counting the record itself, whatever the limit on values.
+const MaxDepth = 2000
 
 // ParseType reads a type, such as decimal(12,2) or list<int32>, or a date layout, such as %d.%m.%y.
 func ParseType(text string) (*Column, error) {

@@ -242,7 +242,7 @@ func (p *Planner) Certain(guess *Column, root *Shape) bool {
 		case c.Form == Map:
 			return certain(c.Item, s.Values)
 		}
-		fieldOf := func(f *Column) *Shape { return s.byKey[f.Key] }
+		fieldOf := func(f *Column) *Shape { return s.find([]byte(f.Key)) }
 		if s.keysAreData() {
 			fieldOf = func(*Column) *Shape { return s.AsMap() }
 		}

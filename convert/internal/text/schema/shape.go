@@ -43,23 +43,30 @@ type Shape struct {
 	Semicolon bool // on the root: some file has that delimiter
 	Needed    bool // the column is kept even without values
 
-	byKey map[string]*Shape
+	byKey map[string]*Shape // an index of the first Fields, so that the exported fields are the whole state
 }
 
 // Field returns the shape of the values under a key, which is added if it is new.
 func (s *Shape) Field(key []byte, origin Origin) *Shape {
-	if f := s.byKey[string(key)]; f != nil {
+	if f := s.find(key); f != nil {
 		return f
 	}
 	if s.Values != nil || len(s.Fields) == alwaysMap && !s.Root {
 		return s.AsMap()
 	}
 	f := &Shape{Key: string(key), Origin: origin}
+	s.Fields = append(s.Fields, f)
+	return f
+}
+
+func (s *Shape) find(key []byte) *Shape {
 	if s.byKey == nil {
 		s.byKey = map[string]*Shape{}
 	}
-	s.Fields, s.byKey[f.Key] = append(s.Fields, f), f
-	return f
+	for _, f := range s.Fields[len(s.byKey):] {
+		s.byKey[f.Key] = f
+	}
+	return s.byKey[string(key)]
 }
 
 // Items returns the shape of what arrays hold.
@@ -109,8 +116,24 @@ func (s *Shape) Merge(other *Shape) (changed bool) {
 	return changed || len(s.Fields) != keys
 }
 
+// ShiftLines adds to the line of every witness.
+func (s *Shape) ShiftLines(by int64) {
+	if s == nil {
+		return
+	}
+	for i := range s.Witnesses {
+		s.Witnesses[i].Line += by
+	}
+	for _, f := range s.Fields {
+		f.ShiftLines(by)
+	}
+	s.Values.ShiftLines(by)
+	s.Item.ShiftLines(by)
+}
+
 // ordered returns the fields as they were first seen.
 func (s *Shape) ordered() []*Shape {
+	s.find(nil)
 	slices.SortStableFunc(s.Fields, func(a, b *Shape) int { return a.Origin.compare(b.Origin) })
 	return s.Fields
 }

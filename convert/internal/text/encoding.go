@@ -1,0 +1,69 @@
+package text
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
+
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/convert/internal/text/block"
+)
+
+const byteOrderMark = "\ufeff"
+
+// findEncoding returns nil for UTF-8.
+func findEncoding(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
+	e, err := htmlindex.Get(name)
+	if err != nil || e == encoding.Replacement {
+		e, _ = ianaindex.IANA.Encoding(name)
+	}
+	switch e {
+	case nil:
+		return nil, fmt.Errorf("--encoding %q is unknown; some are utf-8, utf-16le, windows-1252 and shift_jis", name)
+	case unicode.UTF8:
+		return nil, nil
+	}
+	return e, nil
+}
+
+// encodingOf returns what a byte-order mark says, or else the given encoding.
+func encodingOf(source *input.Source, given encoding.Encoding) encoding.Encoding {
+	switch {
+	case source.Begins(byteOrderMark):
+		return nil
+	case source.Begins("\xff\xfe\x00\x00"), source.Begins("\x00\x00\xfe\xff"):
+		return utf32.UTF32(utf32.LittleEndian, utf32.ExpectBOM)
+	case source.Begins("\xff\xfe"), source.Begins("\xfe\xff"):
+		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
+	}
+	return given
+}
+
+func decode(r io.Reader, e encoding.Encoding) io.Reader {
+	return transform.NewReader(r, strictDecoder{e.NewDecoder()})
+}
+
+// A strictDecoder makes invalid UTF-8 of what x/text would quietly replace, so that the parsers report it with its line.
+type strictDecoder struct{ transform.Transformer }
+
+func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	const replacement = "\ufffd"
+	written, read, err = d.Transformer.Transform(dst, src, atEOF)
+	if replaced := bytes.Count(dst[:written], []byte(replacement)); replaced > 0 {
+		// UTF-16 and UTF-32 can hold the replacement character itself.
+		if replaced > bytes.Count(src[:read], []byte("\xfd\xff"))+bytes.Count(src[:read], []byte("\xff\xfd")) {
+			written = copy(dst, bytes.ReplaceAll(dst[:written], []byte(replacement), []byte{block.Undecodable}))
+		}
+	}
+	return written, read, err
+}

@@ -1,0 +1,165 @@
+package text
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/csv"
+	"github.com/chevron/chevron/internal/pool"
+)
+
+const (
+	headSize  = 64 << 10
+	leastPeek = 16 << 10
+	mostPeek  = 1 << 20
+)
+
+// A file is one pass over a source, as UTF-8, which is taken from the front one block at a time.
+//
+// The blocks of a plain file are only ranges, which the workers read themselves. Those of a stream hold their bytes.
+type file struct {
+	index  int
+	layout block.Layout // nil if the file is empty
+	close  func()
+	pool   *pool.Pool
+	offset int64 // of what has not been taken
+
+	at   io.ReaderAt // nil for a stream
+	size int64
+
+	stream io.Reader // nil at its end
+	buffer []byte    // a stream's bytes from offset on, or the latest peek into a plain file
+}
+
+// openFile opens a source until the file is closed or the context ends, and takes all that is before its records.
+func (t *Table) openFile(ctx context.Context, index int) (*file, error) {
+	source := t.sources[index]
+	stream, err := source.Open()
+	if err != nil {
+		return nil, err
+	}
+	closeStream := sync.OnceFunc(func() { _ = stream.Close() }) // it was only read
+	forget := context.AfterFunc(ctx, closeStream)
+	f := &file{index: index, pool: t.pool, stream: stream, close: func() { forget(); closeStream() }}
+	if e := encodingOf(source, t.encoding); e != nil {
+		f.stream = decode(stream, e)
+	} else {
+		f.at, f.size, _ = stream.At()
+	}
+	if source.Begins(byteOrderMark) {
+		err = f.skip(len(byteOrderMark))
+	}
+	if err == nil {
+		f.layout, err = t.layoutOf(f)
+	}
+	if err == nil && f.layout != nil {
+		err = f.skip(int(f.layout.Start().Offset))
+	}
+	if err != nil {
+		f.close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (t *Table) layoutOf(f *file) (block.Layout, error) {
+	if f.index == 0 && t.firstLayout != nil {
+		return t.firstLayout, nil
+	}
+	for size := headSize; ; size = min(4*size, t.limits.RowSize+headSize) {
+		head, err := f.peek(0, size)
+		if err != nil {
+			return nil, err
+		}
+		layout, err := t.sniff(t.sources[f.index], head, len(head) < size)
+		switch {
+		case errors.Is(err, block.ErrEmpty):
+			return nil, nil
+		case !errors.Is(err, block.ErrShortHead):
+			if f.index == 0 && err == nil {
+				t.firstLayout = layout
+			}
+			return layout, err
+		case size == t.limits.RowSize+headSize:
+			return nil, &block.Problem{Line: 1, Err: t.tooLong(), Final: true}
+		}
+	}
+}
+
+func (t *Table) sniff(source *input.Source, head []byte, eof bool) (block.Layout, error) {
+	opts := t.csv
+	_, extension := input.SplitName(source.Name)
+	opts.Tabs, opts.Limits = extension == ".tsv" || extension == ".tab", t.limits
+	return csv.Sniff(head, eof, opts)
+}
+
+// peek returns n bytes from a position in what has not been taken, or fewer at the end. They last until the next call.
+func (f *file) peek(from, n int) ([]byte, error) {
+	if f.at != nil {
+		n = int(max(0, min(int64(n), f.size-f.offset-int64(from))))
+		f.buffer = f.pool.Grow(f.buffer[:0], n)[:n]
+		_, err := io.ReadFull(io.NewSectionReader(f.at, f.offset+int64(from), int64(n)), f.buffer)
+		return f.buffer, block.ReadError(err)
+	}
+	for end := from + n; f.stream != nil && len(f.buffer) < end; {
+		f.buffer = f.pool.Grow(f.buffer, end-len(f.buffer))
+		read, err := f.stream.Read(f.buffer[len(f.buffer):end])
+		if f.buffer = f.buffer[:len(f.buffer)+read]; err == io.EOF { //nolint:errorlint // a wrapped one is a failure
+			f.stream = nil
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return f.buffer[min(from, len(f.buffer)):min(from+n, len(f.buffer))], nil
+}
+
+// left returns how many bytes have not been taken, once a peek has met the end.
+func (f *file) left() int {
+	if f.at != nil {
+		return int(f.size - f.offset)
+	}
+	return len(f.buffer)
+}
+
+func (f *file) take(n int) *piece {
+	p := &piece{file: f, offset: f.offset, end: f.offset + int64(n)}
+	if f.offset = p.end; f.at == nil {
+		rest := f.buffer[n:]
+		p.data, f.buffer = f.buffer[:n], append(f.pool.Get(len(rest))[:0], rest...)
+	}
+	return p
+}
+
+func (f *file) skip(n int) error {
+	_, err := f.peek(n, 0)
+	f.take(min(n, f.left())).release()
+	return err
+}
+
+// cut takes about size bytes, up to where a record probably starts. It reports whether it found such a place.
+func (f *file) cut(size int) (p *piece, found bool, err error) {
+	for n := leastPeek; ; n *= 4 {
+		text, err := f.peek(size, n)
+		if err != nil {
+			return nil, false, err
+		}
+		if len(text) < n {
+			p = f.take(f.left())
+			p.last = true
+			return p, false, nil
+		}
+		if at := f.layout.Cut(text); at >= 0 {
+			return f.take(size + at), true, nil
+		}
+		if n >= mostPeek {
+			if text[n-1] == '\n' {
+				n++ // not between \r and \n
+			}
+			return f.take(size + n - 1), false, nil
+		}
+	}
+}

@@ -1,0 +1,159 @@
+package text
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/schema"
+)
+
+// The guess rests on a few rows that are described in full, and on a share of the input that is scanned for what
+// contradicts them. The share costs little, and saves most second passes.
+const (
+	described               = leastBlock
+	sampleShare             = 128
+	leastSample, mostSample = 512 << 10, 16 << 20
+	sampleBlock             = 128 << 10
+	everything              = math.MaxInt64
+)
+
+func (t *Table) guess(ctx context.Context) error {
+	if err := t.replan(); err != nil {
+		return err
+	}
+	first := t.sizesFor(described)
+	first.workers, first.ahead = 0, 0
+	if err := t.survey(ctx, block.Describe, first, 0); err != nil || t.settled {
+		return err
+	}
+	if t.planner.Schema != nil {
+		t.settled = true
+		return t.planErr
+	}
+	var size int64
+	for _, source := range t.sources {
+		size += source.Size()
+	}
+	limit := min(max(size/sampleShare, leastSample), mostSample)
+	if t.env.fixed != nil {
+		limit = 0
+	}
+	if err := t.survey(ctx, block.Scan, t.sizesFor(sampleBlock), limit); err != nil {
+		return err
+	}
+	if t.planErr != nil && !t.planner.JSON && len(t.sources) == 1 {
+		return t.planErr
+	}
+	if t.planErr != nil || len(t.plan.Fields) == 0 {
+		return t.Settle(ctx)
+	}
+	return nil
+}
+
+// Settle scans all input for types, so that Read cannot ask for a retry.
+func (t *Table) Settle(ctx context.Context) error {
+	if t.settled {
+		return nil
+	}
+	return t.survey(ctx, block.Scan, t.sizesFor(mostBlock), everything)
+}
+
+// survey learns from the input until it has had a row and more than limit bytes. At the end it settles the plan.
+func (t *Table) survey(ctx context.Context, goal block.Goal, s sizes, limit int64) error {
+	t.forgetNotes()
+	r := t.start(ctx, t.newPass(goal, s), s)
+	defer r.stop()
+	return t.finishSurvey(ctx, r, limit)
+}
+
+func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
+	// The workers are given a better plan now and then, since they are slow on values that theirs does not foresee.
+	pass, stale := r.pass.Load(), false
+	plans := []*schema.Column{pass.Plan}
+	var bytes, rows, parts, replanAt int64
+	for ; bytes <= limit || rows == 0; parts++ {
+		if pass.Goal == block.Convert || pass.Goal == block.Scan && stale && parts >= replanAt {
+			if err := t.replan(); err != nil {
+				return err
+			}
+			if pass.Goal == block.Convert || !t.plan.Same(pass.Plan) {
+				pass, plans, replanAt = t.newPass(block.Scan, r.sizes), append(plans, t.plan), parts+parts/4
+				r.pass.Store(pass)
+			}
+			stale = false
+		}
+		part, err := r.next()
+		if errors.Is(err, errEnd) {
+			r.stop()
+			return t.conclude(ctx, pass.Goal, plans)
+		} else if err != nil {
+			return err
+		}
+		part.release()
+		changed, err := t.learn(&part)
+		if err != nil {
+			return err
+		}
+		stale, bytes, rows = stale || changed, bytes+part.bytes, rows+part.Rows
+	}
+	return t.replan()
+}
+
+// conclude settles the plan after a whole pass that followed the given ones.
+func (t *Table) conclude(ctx context.Context, goal block.Goal, plans []*schema.Column) error {
+	if err := t.replan(); err != nil {
+		return err
+	}
+	if goal != block.Describe && !t.isCertain(plans) {
+		return t.survey(ctx, block.Describe, t.sizesFor(mostBlock), everything)
+	}
+	switch {
+	case len(t.plan.Fields) == 0 && t.emptyFiles == len(t.sources):
+		t.forgetNotes()
+		return fmt.Errorf("%s: %w", t.sources[0].Name, block.ErrEmpty)
+	case len(t.plan.Fields) == 0:
+		return fmt.Errorf("%s: the input is empty of keys, so there are no columns; --schema gives some", t.sources[0].Name)
+	case t.planErr != nil:
+		return t.planErr
+	}
+	t.settled = true
+	t.tellAll()
+	return nil
+}
+
+func (t *Table) isCertain(plans []*schema.Column) bool {
+	return !slices.ContainsFunc(plans, func(plan *schema.Column) bool { return !t.planner.Certain(plan, t.shape) })
+}
+
+// learn adds a part's news to what is known, and reports whether that may change the plan.
+func (t *Table) learn(p *part) (changed bool, err error) {
+	t.bytes, t.rows = t.bytes+p.bytes, t.rows+p.Rows
+	t.noteAll(p)
+	if p.layout != nil {
+		changed = t.shape.Merge(p.layout.Shape(p.file))
+	}
+	if p.News != nil && t.shape.Merge(p.News) {
+		changed = true
+	}
+	if len(t.shape.Fields) > t.limits.Columns {
+		return false, t.tooWide()
+	}
+	return changed, nil
+}
+
+func (t *Table) replan() error {
+	t.plan, t.planErr = t.planner.Plan(t.shape)
+	t.plan.KeepMaps()
+	if t.plan.Leaves() > t.limits.Columns {
+		return t.tooWide()
+	}
+	return nil
+}
+
+func (t *Table) tooWide() error {
+	return t.locate(0, t.limits.TooWide())
+}

@@ -1,0 +1,54 @@
+package text
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/chevron/chevron/internal/parallel"
+)
+
+const (
+	usualBlock, leastBlock, mostBlock = 1 << 20, 16 << 10, 4 << 20
+	usualWindow, mostWindow           = 128 << 10, 1 << 20
+
+	// Each column costs something for each window and each batch, which these many rows make up for.
+	windowRows, blockRows = 32, 512
+
+	cellSize      = 8 // bytes that a value takes in a batch, null or not
+	defaultMemory = 512 << 20
+)
+
+// sizes shape a run. Those that decide where batches end do not depend on the number of threads.
+type sizes struct {
+	block    int // bytes in a piece
+	window   int // bytes that are parsed at a time
+	maxCells int // in a batch
+	workers  int // none leaves all parsing to the caller
+	ahead    int // pieces that are cut before the caller asks for them
+}
+
+// sizesFor suits the sizes to the rows so far and to the memory. A piece has at most the given size.
+func (t *Table) sizesFor(most int) sizes {
+	memory := cmp.Or(t.env.Memory, defaultMemory)
+	rowBytes, width := int(min(t.bytes/max(t.rows, 1), mostBlock))+1, t.plan.Width()
+
+	// Most of what a sparse table takes is its nulls.
+	rowCost := max(rowBytes, width*cellSize/4)
+	cost := min(max(usualBlock, blockRows*rowCost), mostBlock, int(min(memory/32, math.MaxInt32)))
+	s := sizes{
+		block:    min(max(int(int64(cost)*int64(rowBytes)/int64(rowCost)), leastBlock), most),
+		maxCells: max(cost, leastBlock),
+	}
+	s.window = min(max(usualWindow, windowRows*rowBytes), mostWindow, s.block)
+
+	// A piece may hold its text and two batches, and its worker a window with the positions of the cells.
+	const perColumn = 2 << 10
+	pieces := int(min(memory/int64(8*cost+8*s.window+width*perColumn), math.MaxInt32))
+	threads := parallel.Threads(t.env.Threads)
+	s.workers = max(1, min(threads, pieces-1))
+	s.ahead = max(1, min(s.workers+max(2, s.workers/2), pieces-1))
+	if t.env.fixed != nil {
+		s.block, s.window, s.maxCells = t.env.fixed.block, t.env.fixed.window, t.env.fixed.maxCells
+	}
+	return s
+}
