@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/csv"
+	"github.com/chevron/chevron/convert/internal/text/json"
 	"github.com/chevron/chevron/internal/pool"
 )
 
@@ -91,6 +92,9 @@ func (t *Table) layoutOf(f *file) (block.Layout, error) {
 }
 
 func (t *Table) sniff(source *input.Source, head []byte, eof bool) (block.Layout, error) {
+	if t.planner.JSON {
+		return json.Sniff(head, eof, t.path, t.limits)
+	}
 	opts := t.csv
 	_, extension := input.SplitName(source.Name)
 	opts.Tabs, opts.Limits = extension == ".tsv" || extension == ".tab", t.limits

@@ -22,11 +22,14 @@ const (
 )
 
 func (t *Table) guess(ctx context.Context) error {
-	if err := t.replan(); err != nil {
-		return err
-	}
+	t.plan = &schema.Column{Form: schema.Struct}
 	first := t.sizesFor(described)
 	first.workers, first.ahead = 0, 0
+	if t.env.Rejects != nil && len(t.planner.Types) > 0 {
+		if err := t.findGiven(ctx, first); err != nil {
+			return err
+		}
+	}
 	if err := t.survey(ctx, block.Describe, first, 0); err != nil || t.settled {
 		return err
 	}
@@ -50,6 +53,28 @@ func (t *Table) guess(ctx context.Context) error {
 	}
 	if t.planErr != nil || len(t.plan.Fields) == 0 {
 		return t.Settle(ctx)
+	}
+	return nil
+}
+
+// findGiven plans the columns whose types are given, since the records that those reject must not decide the others.
+func (t *Table) findGiven(ctx context.Context, s sizes) error {
+	r := t.start(ctx, t.newPass(block.Describe, s), s)
+	defer r.stop()
+	defer t.shape.ForgetScalars()
+	for found := false; !found; {
+		part, err := r.next()
+		if errors.Is(err, errEnd) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if changed, err := t.learn(&part); err != nil {
+			return err
+		} else if changed {
+			t.plan, t.planErr = t.planner.Plan(t.shape)
+			found = t.planErr == nil
+		}
 	}
 	return nil
 }
@@ -147,7 +172,6 @@ func (t *Table) learn(p *part) (changed bool, err error) {
 
 func (t *Table) replan() error {
 	t.plan, t.planErr = t.planner.Plan(t.shape)
-	t.plan.KeepMaps()
 	if t.plan.Leaves() > t.limits.Columns {
 		return t.tooWide()
 	}

@@ -1,7 +1,9 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/internal/values"
@@ -10,20 +12,18 @@ import (
 // maxNotes bounds what is said about the layouts of many files.
 const maxNotes = 200
 
-// notes wait until it is clear which pass is the last, so that each is told once.
+// notes are what one pass has to say. They wait for its end, since a pass that is given up says nothing.
 type notes struct {
-	waiting    []string
-	left       int             // beyond maxNotes
-	kinds      map[string]bool // that have had their one note
+	waiting    []block.Note
+	untold     int // beyond maxNotes
 	emptyFiles int
-	told       bool
-	toldTypes  bool
+	records    int64
 }
 
-func (t *Table) forgetNotes() { t.notes = notes{told: t.told, toldTypes: t.toldTypes} }
+func (t *Table) forgetNotes() { t.notes = notes{} }
 
 func (t *Table) noteAll(p *part) {
-	if p.layout != nil {
+	if t.records += p.Rows; p.layout != nil {
 		for _, n := range p.layout.Notes() {
 			t.note(p.file, n)
 		}
@@ -35,18 +35,13 @@ func (t *Table) noteAll(p *part) {
 
 func (t *Table) note(file int, n block.Note) {
 	switch {
-	case t.kinds[n.Once]:
-		return
-	case n.Once != "":
-		if t.kinds == nil {
-			t.kinds = map[string]bool{}
-		}
-		t.kinds[n.Once] = true
-	case len(t.waiting) >= maxNotes:
-		t.left++
-		return
+	case n.Once != "" && slices.ContainsFunc(t.waiting, func(other block.Note) bool { return other.Once == n.Once }):
+	case n.Once == "" && len(t.waiting) >= maxNotes:
+		t.untold++
+	default:
+		n.Text = t.name(values.Place{File: file, Line: n.Line}) + ": " + n.Text
+		t.waiting = append(t.waiting, n)
 	}
-	t.waiting = append(t.waiting, t.name(values.Place{File: file, Line: n.Line})+": "+n.Text)
 }
 
 func (t *Table) name(p values.Place) string {
@@ -58,27 +53,30 @@ func (t *Table) name(p values.Place) string {
 
 // tellNotes gives the notices about layouts and records.
 func (t *Table) tellNotes() {
-	if t.left > 0 {
-		t.waiting = append(t.waiting, fmt.Sprintf("there are %d more notices about the layouts of files", t.left))
+	for _, n := range t.waiting {
+		t.tell(n.Text, n.Once)
 	}
-	if !t.told {
-		t.tell(t.waiting)
+	if t.untold > 0 {
+		t.tell(fmt.Sprintf("there are %d more notices about the layouts of files", t.untold), "")
 	}
-	t.told = true
 }
 
 // tellAll also gives those about the types, after a whole pass.
 func (t *Table) tellAll() {
-	if t.tellNotes(); !t.toldTypes {
-		t.tell(t.planner.Notices(t.plan, t.name))
+	t.tellNotes()
+	for _, notice := range t.planner.Notices(t.plan, t.name) {
+		t.tell(notice, "")
 	}
-	t.toldTypes = true
+	if path, ok := t.plan.RecordsPath(); ok && t.path == nil && t.records == int64(len(t.sources)) {
+		t.tell(fmt.Sprintf("%s: the file is one object, which makes one row; --records %s makes a row of each object in "+
+			"that array", t.sources[0].Name, path), "")
+	}
 }
 
-func (t *Table) tell(notices []string) {
-	for _, notice := range notices {
-		if t.env.Notice != nil {
-			t.env.Notice(notice)
-		}
+// tell gives a notice, unless it or one of its kind was given.
+func (t *Table) tell(notice, kind string) {
+	if key := cmp.Or(kind, notice); !t.told[key] && t.env.Notice != nil {
+		t.told[key] = true
+		t.env.Notice(notice)
 	}
 }

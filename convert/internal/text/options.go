@@ -54,7 +54,7 @@ type settings struct {
 	csv      csv.Options
 	planner  schema.Planner
 	encoding encoding.Encoding // nil for UTF-8
-	records  []string
+	path     []string          // of the records in a JSON document
 }
 
 func (o Options) settings() (s settings, err error) {
@@ -70,7 +70,7 @@ func (o Options) settings() (s settings, err error) {
 		}
 	}
 	if o.Records != "" {
-		if s.records, err = colpath.Parse(o.Records); err != nil {
+		if s.path, err = colpath.Parse(o.Records); err != nil {
 			return s, fmt.Errorf("--records: %w", err)
 		}
 	}
@@ -110,7 +110,9 @@ func (o Options) csv() (c csv.Options, err error) {
 	return c, nil
 }
 
-func isInLine(text string) bool { return utf8.ValidString(text) && !strings.ContainsAny(text, "\r\n\x00") }
+func isInLine(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsAny(text, "\r\n\x00")
+}
 
 func character(flag, text string) (byte, error) {
 	if strings.EqualFold(text, "none") {

@@ -57,6 +57,7 @@ func (e *Error) Unwrap() error { return e.Err }
 type Table struct {
 	settings
 	notes
+	told        map[string]bool // notices, or their kinds
 	env         Env
 	limits      block.Limits
 	pool        *pool.Pool
@@ -82,6 +83,7 @@ func Open(ctx context.Context, sources []*input.Source, opts Options, env Env) (
 	}
 	t := &Table{
 		settings: s, env: env, sources: sources, pool: pool.For(env.Allocator), shape: &schema.Shape{Root: true},
+		told: map[string]bool{},
 		limits: block.Limits{
 			RowSize: min(cmp.Or(env.Limits.RowSize, block.DefaultRowSize), block.MaxRowSize),
 			Columns: cmp.Or(env.Limits.Columns, block.DefaultColumns),
@@ -106,7 +108,7 @@ func (t *Table) checkFormats() error {
 				first.Name, first.Format, source.Name, source.Format)
 		}
 	}
-	if t.planner.JSON = first.Format == input.JSON; !t.planner.JSON && t.records != nil {
+	if t.planner.JSON = first.Format == input.JSON; !t.planner.JSON && t.path != nil {
 		return fmt.Errorf("%s is read as CSV, and --records is for JSON; --from json reads it as that", first.Name)
 	}
 	return nil

@@ -115,6 +115,13 @@ type Result struct {
 	Notes  []Note
 }
 
+// Fail makes a problem fatal, unless it is nil or one on an earlier line is.
+func (r *Result) Fail(p *Problem) {
+	if p != nil && (r.Fatal == nil || p.Line < r.Fatal.Line) {
+		r.Fatal = p
+	}
+}
+
 // ShiftLines accounts for the lines before the block.
 func (r *Result) ShiftLines(before int64) {
 	for _, p := range r.Bad {

@@ -34,21 +34,21 @@ func ReadError(err error) error {
 //	| margin | used | unread | margin | rewritten values | margin |
 //	              Pos^     End^
 type Window struct {
-	Bytes    []byte
-	Pos, End int
-	File     int
-	Limit    int   // on the bytes in a record
-	Err      error // from reading, or ErrTooLong
+	Bytes     []byte
+	Pos, End  int
+	Rewritten int // where the next rewritten value goes
+	File      int
+	Limit     int   // on the bytes in a record
+	Err       error // from reading, or ErrTooLong
 
-	pool      *pool.Pool
-	source    io.Reader
-	left      int64 // bytes still in source
-	last      bool  // the block ends the file
-	size      int   // room for text
-	offset    int64 // of Bytes[0] in the file
-	rewritten int   // where the next rewritten value goes
-	lines     int64 // line ends before counted
-	counted   int
+	pool    *pool.Pool
+	source  io.Reader
+	left    int64 // bytes still in source
+	last    bool  // the block ends the file
+	size    int   // room for text
+	offset  int64 // of Bytes[0] in the file
+	lines   int64 // line ends before counted
+	counted int
 }
 
 // Open points the window at a block of the given length and offset in its file. It shows up to size bytes at a time.
@@ -126,7 +126,7 @@ func (w *Window) Offset(pos int) int64 { return w.offset + int64(pos) }
 // LineAt returns the line of a position, or of the value that was rewritten there.
 func (w *Window) LineAt(pos int) int64 {
 	if pos > w.End {
-		pos = int(binary.LittleEndian.Uint32(w.Bytes[pos-4:]))
+		pos = w.Source(pos)
 	}
 	if pos = max(pos, Margin); pos >= w.counted {
 		w.lines += countLines(w.Bytes, w.counted, pos)
@@ -175,16 +175,19 @@ func LineEnd(text []byte, pos int) int {
 
 // Rewrite returns an empty slice to which the plain form of the escaped value at pos is appended, for Keep.
 func (w *Window) Rewrite(pos int) []byte {
-	binary.LittleEndian.PutUint32(w.Bytes[w.rewritten:], uint32(pos))
-	return w.Bytes[w.rewritten+4:][:0]
+	binary.LittleEndian.PutUint32(w.Bytes[w.Rewritten:], uint32(pos))
+	return w.Bytes[w.Rewritten+4:][:0]
 }
+
+// Source returns the position that was given to Rewrite for the value that starts at pos.
+func (w *Window) Source(pos int) int { return int(binary.LittleEndian.Uint32(w.Bytes[pos-4:])) }
 
 // Keep returns the cell of a rewritten value, which is not empty.
 func (w *Window) Keep(value []byte) simd.Span {
-	start := w.rewritten + 4
-	w.rewritten = start + len(value)
-	return simd.NewSpan(start, w.rewritten)
+	start := w.Rewritten + 4
+	w.Rewritten = start + len(value)
+	return simd.NewSpan(start, w.Rewritten)
 }
 
 // ForgetRewritten frees the room of all rewritten values.
-func (w *Window) ForgetRewritten() { w.rewritten = w.End + Margin }
+func (w *Window) ForgetRewritten() { w.Rewritten = w.End + Margin }

@@ -5,6 +5,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
@@ -29,18 +30,39 @@ func Release(data []arrow.ArrayData) {
 	}
 }
 
-// NewBatch returns a batch that takes over the caller's references to columns.
-func NewBatch(s *arrow.Schema, columns []arrow.ArrayData, rows int64) arrow.RecordBatch {
-	all := make([]arrow.Array, len(columns))
-	for i, data := range columns {
-		all[i] = array.MakeFromData(data)
+// FinishAll returns an array for each of the columns, or none.
+func FinishAll[T any](columns []T, finish func(T) (arrow.ArrayData, error)) ([]arrow.ArrayData, error) {
+	all := make([]arrow.ArrayData, 0, len(columns))
+	for _, c := range columns {
+		data, err := finish(c)
+		if err != nil {
+			Release(all)
+			return nil, err
+		}
+		all = append(all, data)
 	}
-	batch := array.NewRecordBatch(s, all, rows)
+	return all, nil
+}
+
+// FinishBatch gives a result its batch, if it has rows and all went well.
+func FinishBatch[T any](r *block.Result, s *arrow.Schema, columns []T, finish func(T) (arrow.ArrayData, error)) {
+	if r.Misfit || r.Fatal != nil || r.Rows == 0 {
+		return
+	}
+	data, err := FinishAll(columns, finish)
+	if err != nil {
+		r.Fatal = &block.Problem{Line: 1, Err: err, Final: true}
+		return
+	}
+	all := make([]arrow.Array, len(data))
+	for i, d := range data {
+		all[i] = array.MakeFromData(d)
+	}
+	r.Batch = array.NewRecordBatch(s, all, r.Rows)
 	for _, a := range all {
 		a.Release()
 	}
-	Release(columns)
-	return batch
+	Release(data)
 }
 
 // recast gives strings one of the layouts that only a given type has.

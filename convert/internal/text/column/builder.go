@@ -206,6 +206,9 @@ func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 	return cell, len(cell) == 0 || b.pass.Nulls.Has(cell)
 }
 
+// CanFail reports whether there is text that the column does not take.
+func (b *Builder) CanFail() bool { return b.parse != nil }
+
 // Fits returns the error that a cell would cause in a column whose type is given.
 func (b *Builder) Fits(cell []byte) error {
 	text, isNull := b.value(cell)
@@ -242,9 +245,6 @@ func (b *Builder) Note(clue values.Clue, file int, line int64, text []byte) {
 	}
 }
 
-// Knows reports whether the column has had a value with any of the traits.
-func (b *Builder) Knows(some values.Traits) bool { return b.known.Has(some) }
-
 // check looks at strings that are text only for now, or that must be JSON.
 func (b *Builder) check(c *Cells) {
 	if !b.watch && b.parse == nil || c.count == 0 && !b.pass.JSON {
@@ -252,7 +252,7 @@ func (b *Builder) check(c *Cells) {
 	}
 	for i := 0; i < len(c.Spans) && (b.watch || b.parse != nil); i++ {
 		switch {
-		case c.Spans[i] == block.Null:
+		case c.Spans[i].Start() < block.Margin: // null
 		case b.parse != nil:
 			b.convert(c, i, nil)
 		case bitmap.Get(c.present, i) || b.pass.JSON:

@@ -169,9 +169,8 @@ func (p *parser) convert(rows int, load func(index int)) {
 		} else {
 			simd.Fill(cast.Slice[uint64](p.cells.Spans), uint64(block.Null))
 		}
-		if b.Append(&p.cells); b.Bad != nil && (p.result.Fatal == nil || b.Bad.Line < p.result.Fatal.Line) {
-			p.result.Fatal = b.Bad
-		}
+		b.Append(&p.cells)
+		p.result.Fail(b.Bad)
 	}
 	p.result.Rows += int64(rows)
 }
@@ -187,18 +186,7 @@ func (p *parser) finish() {
 			r.News.Field([]byte(p.names[i]), schema.Origin{File: p.w.File, Position: int64(i)}).Facts = b.Facts
 		}
 	}
-	if p.pass.Goal != block.Convert || r.Misfit || r.Fatal != nil || r.Rows == 0 {
-		return
+	if p.pass.Goal == block.Convert {
+		column.FinishBatch(r, p.pass.Schema, p.output, (*column.Builder).Finish)
 	}
-	columns := make([]arrow.ArrayData, 0, len(p.output))
-	for _, b := range p.output {
-		data, err := b.Finish()
-		if err != nil {
-			column.Release(columns)
-			r.Fatal = &block.Problem{Line: 1, Err: err, Final: true}
-			return
-		}
-		columns = append(columns, data)
-	}
-	r.Batch = column.NewBatch(p.pass.Schema, columns, r.Rows)
 }

@@ -44,6 +44,8 @@ type Column struct {
 	Doubt values.Doubt
 	// AnyScalar is set if every scalar is taken as text.
 	AnyScalar bool
+	// Unseen is set for a given field that the input has not shown, so that its Key is only its Name.
+	Unseen bool
 	// Dropped is set for a column that is left out as long as it has no values.
 	Dropped bool
 
@@ -135,15 +137,6 @@ func (c *Column) Leaves() (leaves int) {
 		}
 	})
 	return leaves
-}
-
-// KeepMaps makes the shapes that were planned as maps stay so, since a reader that follows the plan counts no keys.
-func (c *Column) KeepMaps() {
-	c.Walk(func(c *Column) {
-		if c.Form == Map && !c.Given {
-			c.shape.AsMap()
-		}
-	})
 }
 
 // skimmed returns the most that the cells which the vector kernels took, without describing them, can have told.

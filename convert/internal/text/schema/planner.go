@@ -124,6 +124,7 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 		}
 		f := p.column(shape, fieldType, append(slices.Clip(path), names[i]), below)
 		f.Key, f.Name, f.Origin = shape.Key, names[i], shape.Origin
+		f.Unseen = c.shape.find([]byte(shape.Key)) == nil
 		f.Dropped = !p.JSON && !shape.Needed && shape.Traits == 0 && !f.Given
 		c.Fields = append(c.Fields, f)
 	}
@@ -166,9 +167,8 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 		c.Item = p.column(shape.Item, given.Item, path, wishes)
 		c.Type = listOf(c.Item.Type, c.Type)
 	case c.Form == Map:
-		all := new(Shape)
-		all.Merge(shape)
-		c.Item = p.column(all.AsMap(), given.Item, path, wishes)
+		// It stays a map, since a reader that follows this plan counts no keys.
+		c.Item = p.column(shape.AsMap(), given.Item, path, wishes)
 		c.Type = arrow.MapOf(arrow.BinaryTypes.String, c.Item.Type)
 	case c.Given:
 	case c.Form == Raw:

@@ -116,19 +116,34 @@ func (s *Shape) Merge(other *Shape) (changed bool) {
 	return changed || len(s.Fields) != keys
 }
 
+// ForgetScalars forgets the values that hold no others, and keeps the keys.
+func (s *Shape) ForgetScalars() {
+	s.walk(func(s *Shape) {
+		if !s.Has(values.IsObject | values.IsArray) {
+			s.Facts = values.Facts{}
+		}
+	})
+}
+
 // ShiftLines adds to the line of every witness.
 func (s *Shape) ShiftLines(by int64) {
+	s.walk(func(s *Shape) {
+		for i := range s.Witnesses {
+			s.Witnesses[i].Line += by
+		}
+	})
+}
+
+func (s *Shape) walk(visit func(*Shape)) {
 	if s == nil {
 		return
 	}
-	for i := range s.Witnesses {
-		s.Witnesses[i].Line += by
-	}
+	visit(s)
 	for _, f := range s.Fields {
-		f.ShiftLines(by)
+		f.walk(visit)
 	}
-	s.Values.ShiftLines(by)
-	s.Item.ShiftLines(by)
+	s.Values.walk(visit)
+	s.Item.walk(visit)
 }
 
 // ordered returns the fields as they were first seen.

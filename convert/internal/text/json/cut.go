@@ -1,0 +1,81 @@
+package json
+
+import (
+	"bytes"
+	"math"
+	"strings"
+)
+
+// Cut implements block.Layout.
+func (l *Layout) Cut(text []byte) int {
+	if l.usual.open == "" {
+		if at := cutAtLine(text); at >= 0 || !bytes.Contains(text, []byte("}{")) && !bytes.Contains(text, []byte("} {")) {
+			return at
+		}
+	}
+	// A stretch that is longer than a record has the start of one, which is less deep than anything inside it.
+	stretch := 4<<10 + 4*l.longest
+	if len(text) < stretch {
+		return -1
+	}
+	return l.shallowest(text[:stretch])
+}
+
+// cutAtLine finds a line end with a whole value on each side. In valid JSON only the top level has those.
+func cutAtLine(text []byte) int {
+	for pos := 0; ; {
+		i := bytes.IndexByte(text[pos:], '\n')
+		if i < 0 {
+			return -1
+		}
+		before := bytes.TrimRight(text[pos:pos+i], " \t\r")
+		for pos += i; pos < len(text) && isSpace(text[pos]); {
+			pos++
+		}
+		if pos < len(text) && len(before) > 0 &&
+			!strings.Contains(",:[{", string(before[len(before)-1])) && !strings.Contains(",:]}", string(text[pos])) {
+			return pos
+		}
+	}
+}
+
+// shallowest returns the first of the least deep values that follow another, or -1.
+func (l *Layout) shallowest(text []byte) int {
+	best, least, depth := -1, math.MaxInt, 0
+	before, gap := byte(0), byte(',')
+	if l.usual.open == "" {
+		gap = '}'
+	}
+	for pos := outsideStrings(text); pos < len(text); pos++ {
+		c := text[pos]
+		if isSpace(c) {
+			continue
+		}
+		if before == gap && depth < least && (c == '{' || l.bare) {
+			best, least = pos, depth
+		}
+		switch before = c; c {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		case '"':
+			for pos++; pos < len(text) && text[pos] != '"'; pos++ {
+				if text[pos] == '\\' {
+					pos++
+				}
+			}
+		}
+	}
+	return best
+}
+
+// outsideStrings returns the position after the first quote that can only close a string, or else 0.
+func outsideStrings(text []byte) int {
+	for pos := 1; pos < len(text); pos++ {
+		if text[pos] == '"' && !isSpace(text[pos-1]) && !strings.Contains(`\,:[{`, string(text[pos-1])) {
+			return pos + 1
+		}
+	}
+	return 0
+}

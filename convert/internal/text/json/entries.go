@@ -1,0 +1,73 @@
+package json
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/values"
+	"github.com/chevron/chevron/simd"
+)
+
+// entries stores an object as a map. The last value of a repeated key counts, so if there is one, the object is read
+// again without the others.
+func (p *parser) entries(n *node, row, start int) int {
+	cell, rewritten, first := present, p.w.Rewritten, n.items.rows
+	pos, more := p.enter(start)
+	for more {
+		keyEnd, value, escaped := p.key(pos)
+		switch {
+		case value == failed:
+			pos = failed
+		case len(p.superseded) > 0 && p.superseded[pos]:
+			pos = p.skip(value, n.depth+1)
+		default:
+			item := p.addRow(n.items)
+			cell, n.keys.cells[item] = cell+present, p.stringCell(pos, keyEnd, escaped)
+			pos = p.value(n.item, item, value)
+		}
+		pos, more = p.proceed(pos, '}')
+	}
+	if n.cells[row] = cell; pos == failed || !p.findRepeats(n.keys.cells[first:n.items.rows]) {
+		return pos
+	}
+	n.erase(row)
+	p.w.Rewritten = rewritten
+	return p.entries(n, row, start)
+}
+
+// findRepeats adds to p.superseded each key that comes again later, and reports whether there is any.
+func (p *parser) findRepeats(keys []simd.Span) (found bool) {
+	const fewKeys = 16
+	text := func(key simd.Span) []byte { return p.w.Bytes[key.Start():key.End()] }
+	var later map[string]bool
+	if len(keys) > fewKeys {
+		later = make(map[string]bool, len(keys))
+	}
+	for i := len(keys) - 1; i >= 0; i-- {
+		key, repeated := text(keys[i]), false
+		if later != nil {
+			repeated, later[cast.String(key)] = later[cast.String(key)], true
+		} else {
+			repeated = slices.ContainsFunc(keys[i+1:], func(other simd.Span) bool { return bytes.Equal(key, text(other)) })
+		}
+		if repeated {
+			pos := keys[i].Start() - 1
+			if pos >= p.end {
+				pos = p.w.Source(keys[i].Start())
+			}
+			p.superseded[pos], found = true, true
+			p.noteRepeat(pos)
+		}
+	}
+	return found
+}
+
+func (p *parser) noteRepeat(keyAt int) {
+	if p.mayNote("repeat") {
+		key, _ := p.unescape(nil, keyAt)
+		p.note("repeat", keyAt, fmt.Sprintf("the key %q is repeated in one object; "+
+			"here and wherever else that happens, the last value is kept", values.Abridge(key)))
+	}
+}

@@ -1,0 +1,137 @@
+package json
+
+import "strings"
+
+// What is open around a place that is outside any record.
+const (
+	recordsArray = 'R'
+	pathObject   = '{' // on the way to the records
+	pathArray    = '['
+	otherObject  = 'o'
+	otherArray   = 'a'
+)
+
+// What may come next there.
+const (
+	aValue = iota
+	aKey
+	aComma
+)
+
+// A place is all that must be known to go on from between two tokens outside any record.
+type place struct {
+	open     string
+	next     uint8
+	mayClose bool
+	onPath   bool // the latest key is the next part of the path
+	found    bool // there has been an array of records
+}
+
+// An envelope reads what is around the records a token at a time, so that none of it has to fit in memory.
+type envelope struct {
+	scanner
+	place
+	path          []string
+	arraysAreRows bool // an array at the top is a record, not a list of them
+}
+
+func (e *envelope) innermost() byte {
+	if e.open == "" {
+		return 0
+	}
+	return e.open[len(e.open)-1]
+}
+
+func (e *envelope) inObject() bool {
+	return e.innermost() == pathObject || e.innermost() == otherObject
+}
+
+// passValue notes the end of a value.
+func (e *envelope) passValue() {
+	if e.next, e.mayClose, e.onPath = aComma, true, false; e.open == "" {
+		e.next, e.mayClose = aValue, false
+	}
+}
+
+// seek returns the position of the next record. If there is none, it returns that of the first token that it could not
+// read, which is the end of the text unless the scanner has failed.
+func (e *envelope) seek(pos int) (at int, isRecord bool) {
+	for {
+		pos = skipSpace(e.text, pos)
+		c, closer := e.text[pos], byte(']')
+		if e.inObject() {
+			closer = '}'
+		}
+		end := pos + 1
+		switch {
+		case pos >= e.end && e.open == "":
+			e.fail(pos, "a value")
+			return pos, false
+		case c == closer && e.mayClose:
+			e.open = e.open[:len(e.open)-1]
+			e.passValue()
+		case e.next == aComma && c != ',':
+			end = e.fail(pos, "a comma or "+string(closer))
+		case e.next == aComma:
+			if e.next, e.mayClose = aValue, false; e.inObject() {
+				e.next = aKey
+			}
+		case e.next == aKey:
+			end = e.passKey(pos)
+		case pos >= e.end:
+			end = e.fail(pos, "a value")
+		case e.innermost() == recordsArray, e.open == "" && e.path == nil && (c != '[' || e.arraysAreRows):
+			return pos, true
+		default:
+			end = e.enterValue(pos)
+		}
+		if end == failed {
+			return pos, false
+		}
+		pos = end
+	}
+}
+
+func (e *envelope) passKey(pos int) int {
+	keyEnd, value, _ := e.key(pos)
+	if value == failed {
+		return failed
+	}
+	if e.next, e.mayClose = aValue, false; e.innermost() == pathObject {
+		key, _ := e.unescape(nil, pos)
+		e.onPath = string(key) == e.path[strings.Count(e.open, string(pathObject))-1]
+	}
+	return keyEnd + strings.IndexByte(string(e.text[keyEnd:value]), ':') + 1
+}
+
+// enterValue opens an object or an array, or passes a scalar.
+func (e *envelope) enterValue(pos int) int {
+	onPath := e.open == "" || e.onPath || e.innermost() == pathArray
+	arrived := onPath && strings.Count(e.open, string(pathObject)) == len(e.path)
+	opened, next := byte(otherArray), uint8(aValue)
+	switch c := e.text[pos]; {
+	case c == '[' && arrived:
+		opened = recordsArray
+	case arrived && c != 'n':
+		return e.fail(pos, "the array that --records names")
+	case c != '[' && c != '{':
+		end := e.skip(pos, 0)
+		if end == e.end {
+			return e.fail(end, "more") // the number may go on
+		} else if end != failed {
+			e.passValue()
+		}
+		return end
+	case c == '{' && onPath:
+		opened, next = pathObject, aKey
+	case c == '{':
+		opened, next = otherObject, aKey
+	case onPath:
+		opened = pathArray
+	}
+	if len(e.open) >= e.maxDepth {
+		return e.fail(pos, "")
+	}
+	e.place = place{open: e.open + string(opened), next: next, mayClose: true, found: e.found || arrived}
+	return pos + 1
+}

@@ -1,0 +1,205 @@
+package json
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/column"
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/values"
+	"github.com/chevron/chevron/simd"
+)
+
+// A missing value's cell is block.Null. An object's cell is present, and an array's is that and its length.
+const (
+	writtenNull = block.Null + 1 + 1<<32
+	present     = simd.Span(1 << 32)
+)
+
+func lengthOf(cell simd.Span) int { return max(cell.End()-cell.Start()-1, 0) }
+
+// A level is the nodes that have the same rows: the records, or the items of one list or map, with their structs'
+// fields. Cells start as null, so a missing key or a null struct costs nothing until the cells are converted.
+type level struct {
+	rows, room int
+	nodes      []*node
+}
+
+func (l *level) grow() {
+	l.room = max(2*l.room, 15) | 1 // a power of two would put all the nodes' cells for a row in one cache set
+	all := make([]simd.Span, l.room*len(l.nodes))
+	fillNull(all)
+	for i, n := range l.nodes {
+		cells := all[i*l.room:][:l.room]
+		copy(cells, n.cells)
+		n.cells = cells
+	}
+}
+
+func fillNull(cells []simd.Span) { simd.Fill(cast.Slice[uint64](cells), uint64(block.Null)) }
+
+// A node collects the values of one column of the plan.
+type node struct {
+	cells   []simd.Span
+	pattern pattern
+	next    *node // the field that came after this one last time
+	quick   kind  // what is stored without a closer look
+	takes   kind  // what the column can hold
+
+	first            *node // of a struct, as next
+	fields           []*node
+	byKey            map[string]*node
+	recent           []*node // fields by a hash that may collide
+	objects, members int64
+
+	items      *level // of a list or a map
+	item, keys *node
+
+	plan    *schema.Column
+	parent  *node
+	level   *level
+	depth   int
+	builder *column.Builder // if it holds no others
+	valid   column.Validity // if it does
+	ends    column.Buffer[int32]
+}
+
+// A pattern is a key as it is usually written, with its quotes and its colon.
+type pattern struct {
+	words, masks [2]uint64
+	text         string
+}
+
+func newPattern(key string) pattern {
+	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
+		return pattern{words: [2]uint64{1}} // which nothing matches
+	}
+	p := pattern{text: `"` + key + `":`}
+	for i, c := range []byte(p.text[:min(len(p.text), 16)]) {
+		p.words[i/8] |= uint64(c) << (i % 8 * 8)
+		p.masks[i/8] |= 0xff << (i % 8 * 8)
+	}
+	return p
+}
+
+// begins reports whether the first 16 bytes match.
+func (p *pattern) begins(text *[16]byte) bool {
+	return (binary.LittleEndian.Uint64(text[:])&p.masks[0]^p.words[0])|
+		(binary.LittleEndian.Uint64(text[8:])&p.masks[1]^p.words[1]) == 0
+}
+
+func (p *pattern) ends(text []byte) bool {
+	return len(p.text) <= 16 || strings.HasPrefix(cast.String(text), p.text)
+}
+
+func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
+	n := &node{plan: plan, parent: parent, level: l, depth: 1, pattern: newPattern(plan.Key)}
+	if parent != nil {
+		n.depth = parent.depth + 1
+	}
+	p.nodes, l.nodes = append(p.nodes, n), append(l.nodes, n)
+	switch plan.Form {
+	case schema.Struct:
+		n.takes, n.byKey = objectKind, make(map[string]*node, len(plan.Fields))
+		none, link := &node{pattern: newPattern(`"`)}, &n.first
+		for _, field := range plan.Fields {
+			f := p.newNode(field, n, l)
+			n.fields, n.byKey[field.Key] = append(n.fields, f), f
+			*link, link = f, &f.next
+		}
+		*link, n.recent = none, make([]*node, 4<<bits.Len(uint(len(n.fields))))
+		for i := range n.recent {
+			n.recent[i] = none
+		}
+	case schema.List:
+		n.takes, n.items = arrayKind, new(level)
+		n.item = p.newNode(plan.Item, n, n.items)
+	case schema.Map:
+		n.takes, n.items = objectKind, new(level)
+		n.keys = p.newNode(&schema.Column{Type: arrow.BinaryTypes.String, Given: true}, n, n.items)
+		n.item = p.newNode(plan.Item, n, n.items)
+	default:
+		n.takes, n.builder = takenBy(plan), column.NewBuilder(plan, p.pass)
+	}
+	if n.builder == nil && n.depth > p.maxDepth {
+		n.takes = 0
+	}
+	return n
+}
+
+// takenBy returns the kinds of value that a column without children can hold.
+func takenBy(plan *schema.Column) kind {
+	switch id := plan.Type.ID(); {
+	case plan.Form == schema.Raw && plan.Doubt != values.NoDoubt:
+		return objectKind
+	case plan.Form == schema.Raw:
+		return scalarKinds | objectKind | arrayKind
+	case plan.Given || plan.AnyScalar:
+		return scalarKinds
+	case id == arrow.BOOL:
+		return boolKind
+	case id == arrow.DATE32 || id == arrow.TIMESTAMP || plan.Doubt != values.NoDoubt:
+		return stringKind
+	case id == arrow.STRING:
+		return stringKind | numberKind | wordKind
+	}
+	return numberKind | wordKind
+}
+
+// isNewKind reports whether a text column's first string or first number, which gets a notice, may be of this kind.
+func (n *node) isNewKind(k kind) bool {
+	if plan := n.plan; plan.Given || plan.AnyScalar || plan.Doubt != values.NoDoubt || plan.Type.ID() != arrow.STRING {
+		return false
+	}
+	if k == stringKind {
+		return !n.plan.Known.Has(values.IsText | values.IsTime)
+	}
+	return !n.plan.Known.Has(values.IsNumber)
+}
+
+// mustProbe reports whether each value is tried at once, because its record is left out if it does not fit.
+func (p *parser) mustProbe(n *node) bool {
+	return p.pass.KeepBad && n.plan.Given && n.builder != nil && n.builder.CanFail()
+}
+
+// reset prepares for another block.
+func (p *parser) reset(n *node) {
+	n.quick, n.objects, n.members = n.takes, 0, 0
+	n.valid.Reset()
+	n.ends.Values = n.ends.Values[:0]
+	if n.builder == nil {
+		return
+	}
+	if n.builder.Reset(); n.plan.Form == schema.Raw || p.mustProbe(n) {
+		n.quick = 0
+	}
+	for _, k := range []kind{stringKind, numberKind | wordKind} {
+		if n.isNewKind(k) {
+			n.quick &^= k
+		}
+	}
+}
+
+// erase takes back the latest value.
+func (n *node) erase(row int) {
+	cell := n.cells[row]
+	if n.cells[row] = block.Null; cell == block.Null {
+		return
+	}
+	for _, f := range n.fields {
+		f.erase(row)
+	}
+	if n.items != nil {
+		for range lengthOf(cell) {
+			n.items.rows--
+			if n.item.erase(n.items.rows); n.keys != nil {
+				n.keys.erase(n.items.rows)
+			}
+		}
+	}
+}

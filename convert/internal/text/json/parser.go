@@ -1,0 +1,184 @@
+package json
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/column"
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
+)
+
+// Cells are converted once there are this many, and at least as many as these rows have.
+const flushCells, flushRows = 1 << 15, 64
+
+// A parser notes where each column's values are in a run of records, and then converts one column at a time.
+type parser struct {
+	envelope
+	layout *Layout
+	pass   *block.Pass
+	root   *node
+	nodes  []*node
+
+	w       *block.Window
+	isUTF8  bool // all of the window is
+	result  block.Result
+	cells   column.Cells
+	waiting int // cells that are not converted yet
+	built   int // those that are
+
+	// About the current record.
+	surprises  []surprise
+	superseded map[int]bool // the positions of keys that come again in their map
+	refusal    *block.Problem
+	scratch    []byte
+}
+
+// NewParser implements block.Layout.
+func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
+	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}, cells: column.Cells{Quote: '"'}}
+	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
+	p.root = p.newNode(pass.Plan, nil, new(level))
+	return p, nil
+}
+
+// Close implements block.Parser.
+func (p *parser) Close() {
+	for _, n := range p.nodes {
+		if n.builder != nil {
+			n.builder.Release()
+		}
+		n.valid.Release(p.pass.Memory)
+		n.ends.Release(p.pass.Memory)
+	}
+	pool.Release(p.pass.Pool, p.marks)
+}
+
+// Parse implements block.Parser.
+func (p *parser) Parse(w *block.Window, state block.State) block.Result {
+	p.w, p.cells.Window, p.result, p.built, p.place = w, w, block.Result{}, 0, p.layout.usual
+	if state != nil {
+		p.place = state.(place)
+	}
+	for _, n := range p.nodes {
+		p.reset(n)
+	}
+	for p.goOn() && w.Fill() {
+		p.show(w, p.pass.Pool)
+		p.parseWindow()
+		p.flush()
+	}
+	p.result.State = p.layout.stateOf(p.place)
+	p.finish()
+	return p.result
+}
+
+func (p *parser) goOn() bool {
+	p.result.Full = p.built+p.waiting >= p.pass.MaxCells
+	return p.result.Fatal == nil && !p.result.Full
+}
+
+func (p *parser) parseWindow() {
+	w, whole := p.w, p.end
+	for whole > w.Pos && p.text[whole-1] >= 0x80 {
+		whole-- // the last character may be cut off, but then so is its record
+	}
+	p.isUTF8 = simd.ValidUTF8(p.text[w.Pos:whole])
+	for more := true; more && p.goOn(); {
+		pos, isRecord := p.seek(w.Pos)
+		if problem := p.checkUTF8(w.Pos, pos); problem != nil {
+			problem.Final, p.result.Fatal = true, problem
+			return
+		}
+		if w.Pos = pos; !isRecord {
+			p.endWindow()
+			return
+		}
+		if more = p.record(); p.waiting >= max(flushCells, flushRows*len(p.root.level.nodes)) {
+			p.flush()
+		}
+	}
+}
+
+func (p *parser) checkUTF8(from, to int) *block.Problem {
+	if p.isUTF8 {
+		return nil
+	}
+	at, err := block.CheckUTF8(p.text[from:to])
+	if err == nil {
+		return nil
+	}
+	return &block.Problem{Line: p.w.LineAt(from + at), Err: err}
+}
+
+// endWindow deals with what stopped the search for a record.
+func (p *parser) endWindow() {
+	w := p.w
+	switch {
+	case !p.isCutOff() || w.AtEOF() && (p.open != "" || w.Pos < p.end):
+		p.result.Fatal = &block.Problem{Line: p.failedLine(), Err: p.syntaxError(), Final: true}
+	case w.AtEOF() && p.path != nil && !p.found:
+		err := fmt.Errorf("--records: there is no array at %s", schema.DisplayPath(p.path))
+		p.result.Fatal = &block.Problem{Line: p.failedLine(), Err: err, Final: true}
+	case !w.Drained() && p.text[w.Pos-1] == '\r':
+		w.Pos-- // with a \n it is one line end
+	}
+}
+
+// failedLine returns the line of the scanner's failure, which is the last one if the text ran out.
+func (p *parser) failedLine() int64 { return p.w.LineAt(min(p.failedAt, p.end-1)) }
+
+// record takes the record at the window's position, and reports whether to go on.
+func (p *parser) record() bool {
+	start, notes := p.w.Pos, len(p.result.Notes)
+	row := p.addRow(p.root.level)
+	if p.surprises, p.refusal = p.surprises[:0], nil; len(p.superseded) > 0 {
+		p.superseded = map[int]bool{}
+	}
+	end := p.recordValue(row, start)
+	if end == failed || end == p.end && kinds[p.text[start]] == numberKind || p.checkUTF8(start, end) != nil {
+		p.root.erase(row)
+		p.root.level.rows--
+		p.result.Notes = p.result.Notes[:notes]
+		return p.badRecord()
+	}
+	switch {
+	case p.pass.Goal != block.Describe:
+		p.describeSurprises()
+	case p.layout.bare:
+		p.describe(p.fieldShape(p.news(p.root), bareKey), start)
+	default:
+		p.describe(p.news(p.root), start)
+	}
+	p.w.Pos = end
+	p.result.Rows++
+	p.passValue()
+	return true
+}
+
+var errNoObject = errors.New("the record is not an object")
+
+func (p *parser) recordValue(row, pos int) int {
+	switch {
+	case p.layout.bare:
+		p.root.cells[row] = present
+		if f := p.root.byKey[valueKey]; f != nil {
+			return p.value(f, row, pos)
+		}
+		return p.unlisted(p.root, []byte(valueKey), bareKey, pos)
+	case p.text[pos] != '{':
+		return p.refuse("", pos, errNoObject)
+	}
+	return p.object(p.root, row, pos)
+}
+
+func (p *parser) mayNote(kind string) bool {
+	return !slices.ContainsFunc(p.result.Notes, func(n block.Note) bool { return n.Once == kind })
+}
+
+func (p *parser) note(kind string, pos int, text string) {
+	p.result.Notes = append(p.result.Notes, block.Note{Line: p.w.LineAt(pos), Text: text, Once: kind})
+}

@@ -1,0 +1,88 @@
+package json
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+)
+
+// badRecord deals with the record at the window's position, which could not be taken, and reports whether to go on.
+// If it is merely cut off, it waits for the next window.
+func (p *parser) badRecord() bool {
+	start, depth := p.w.Pos, 1
+	if p.layout.bare {
+		depth++ // it is a field
+	}
+	if p.refusal == nil && p.isCutOff() && p.isUTF8 && !p.w.AtEOF() {
+		return false
+	}
+	end := p.skip(start, depth)
+	if (end == p.end && kinds[p.text[start]] == numberKind || end == failed && p.isCutOff()) && !p.w.AtEOF() {
+		return false
+	}
+	var problem *block.Problem
+	if end != failed {
+		problem = cmp.Or(p.checkUTF8(start, end), p.refusal)
+	} else {
+		problem = p.syntaxProblem(start)
+		if end = p.endOfBroken(start); end == failed && !p.w.AtEOF() && p.pass.KeepBad {
+			return false
+		}
+	}
+	if problem.Final = end == failed && p.w.AtEOF(); problem.Final || !p.pass.KeepBad {
+		p.result.Fatal = problem
+		return false
+	}
+	problem.Record = string(bytes.TrimRight(p.text[start:end], " \t\r\n"))
+	p.result.Bad, p.w.Pos = append(p.result.Bad, problem), end
+	p.passValue()
+	return true
+}
+
+func (p *parser) syntaxProblem(start int) *block.Problem {
+	first, last := p.w.LineAt(start), p.failedLine()
+	if first == last || p.layout.multiline && !p.isCutOff() {
+		return &block.Problem{Line: last, Err: p.syntaxError()}
+	}
+	return &block.Problem{Line: first, Err: fmt.Errorf("the record is not closed before line %d: %w", last, p.syntaxError())}
+}
+
+// endOfBroken returns where a record with bad syntax seems to end, or failed if the window does not show that.
+func (p *parser) endOfBroken(start int) int {
+	text := p.text[:p.end]
+	if p.open != "" {
+		return endOfElement(text, start)
+	}
+	for pos := start; ; {
+		pos = block.LineEnd(text, pos)
+		switch {
+		case pos < 0 || pos == len(text) && !p.w.Drained():
+			return failed
+		case !p.layout.multiline || pos == len(text) && p.w.AtEOF() || p.text[pos] == '{':
+			return pos
+		}
+	}
+}
+
+// endOfElement matches brackets up to the comma or bracket after an element of an array. A string ends with its line.
+func endOfElement(text []byte, pos int) int {
+	for depth, inString := 0, false; pos < len(text); pos++ {
+		switch c := text[pos]; {
+		case inString && c == '\\':
+			pos++
+		case inString:
+			inString = c != '"' && c != '\n'
+		case c == '"':
+			inString = true
+		case c == '{' || c == '[':
+			depth++
+		case depth == 0 && (c == ',' || c == ']'):
+			return pos
+		case depth > 0 && (c == '}' || c == ']'):
+			depth--
+		}
+	}
+	return failed
+}

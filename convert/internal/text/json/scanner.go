@@ -1,0 +1,284 @@
+// Package json parses blocks of JSON straight into columns, without a tree.
+package json
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
+)
+
+// A kind is a kind of value, as its first byte tells it, or a set of them.
+type kind uint8
+
+const (
+	stringKind kind = 1 << iota
+	numberKind
+	boolKind
+	nullKind
+	objectKind
+	arrayKind
+	wordKind // NaN or Infinity, which Python writes although JSON has no such numbers
+
+	scalarKinds = stringKind | numberKind | boolKind | wordKind
+)
+
+var kinds = [256]kind{
+	'"': stringKind, 't': boolKind, 'f': boolKind, 'n': nullKind, '{': objectKind, '[': arrayKind,
+	'0': numberKind, '1': numberKind, '2': numberKind, '3': numberKind, '4': numberKind, '5': numberKind,
+	'6': numberKind, '7': numberKind, '8': numberKind, '9': numberKind, '-': numberKind, 'N': wordKind, 'I': wordKind,
+}
+
+// failed is the position after text that is not valid.
+const failed = -1
+
+// A scanner checks the syntax of the text in a window. Its methods take the position of a token's first byte, and
+// return the one after its last. Zeros follow the text, so a token that is cut off fails at the end.
+type scanner struct {
+	text             []byte
+	end              int
+	stops, nonDigits []byte // the bitmaps of simd.JSONMarks
+	marks            []uint64
+	maxDepth         int
+
+	failedAt int
+	expected string // there, or nothing if the text nests too deeply
+	wordAt   int    // the latest NaN or Infinity
+}
+
+func (s *scanner) show(w *block.Window, p *pool.Pool) {
+	s.text, s.end = w.Bytes[:w.End+block.Margin], w.End
+	words := len(s.text)/64 + 2
+	s.marks = pool.Reserve(p, s.marks[:0], 2*words)[:2*words]
+	simd.JSONMarks(s.marks[:words], s.marks[words:], s.text)
+	s.stops, s.nonDigits = cast.Bytes(s.marks[:words]), cast.Bytes(s.marks[words:])
+}
+
+// nextMark finds the end of most tokens without a branch that depends on their length.
+func nextMark(marks []byte, pos int) int {
+	for ; ; pos += 56 {
+		if word := binary.LittleEndian.Uint64(marks[pos>>3:]) >> (pos & 7); word != 0 {
+			return pos + bits.TrailingZeros64(word)
+		}
+	}
+}
+
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t') }
+
+func skipSpace(text []byte, pos int) int {
+	for isSpace(text[pos]) {
+		pos++
+	}
+	return pos
+}
+
+func (s *scanner) fail(pos int, expected string) int {
+	s.failedAt, s.expected = pos, expected
+	return failed
+}
+
+// isCutOff reports whether the latest failure was for want of text.
+func (s *scanner) isCutOff() bool { return s.failedAt >= s.end }
+
+func (s *scanner) syntaxError() error {
+	rest := s.text[min(s.failedAt, s.end):s.end]
+	switch {
+	case s.expected == "":
+		return fault.Limit("values nest deeper than the limit of %d levels, which --max-depth raises", s.maxDepth)
+	case len(rest) == 0:
+		return fmt.Errorf("invalid JSON: the input ends where %s should be", s.expected)
+	case rest[0] == '\n' || rest[0] == '\r':
+		return fmt.Errorf("invalid JSON: the line ends where %s should be", s.expected)
+	}
+	const shown = 20
+	n := 1
+	for n < len(rest) && rest[n] != '\n' && rest[n] != '\r' && (n < shown || n < 2*shown && !utf8.RuneStart(rest[n])) {
+		n++
+	}
+	return fmt.Errorf("invalid JSON: expected %s at %q", s.expected, rest[:n])
+}
+
+// string also reports whether the string has escapes.
+func (s *scanner) string(pos int) (end int, escaped bool) {
+	for pos++; ; escaped = true {
+		switch pos = nextMark(s.stops, pos); s.text[pos] {
+		case '"':
+			return pos + 1, escaped
+		case '\\':
+		default:
+			return s.fail(pos, "a closing quote or an escape"), false
+		}
+		if pos += 2; s.text[pos-1] == 'u' {
+			for end := pos + 4; pos < end; pos++ {
+				if c := s.text[pos]; c-'0' > 9 && c|0x20-'a' > 5 {
+					return s.fail(pos, "a hexadecimal digit"), false
+				}
+			}
+		} else if unescaped[s.text[pos-1]] == 0 {
+			return s.fail(pos-1, `one of "\/bfnrtu after a backslash`), false
+		}
+	}
+}
+
+var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unescape appends the value of a valid string. Half a surrogate pair becomes U+FFFD, and the value is then not whole.
+func (s *scanner) unescape(dst []byte, pos int) (value []byte, whole bool) {
+	unit := func(pos int) rune {
+		u, _ := strconv.ParseUint(cast.String(s.text[pos+2:pos+6]), 16, 16)
+		return rune(u)
+	}
+	for pos, whole = pos+1, true; ; {
+		stop := nextMark(s.stops, pos)
+		if dst = append(dst, s.text[pos:stop]...); s.text[stop] == '"' {
+			return dst, whole
+		}
+		if c := s.text[stop+1]; c != 'u' {
+			dst, pos = append(dst, unescaped[c]), stop+2
+			continue
+		}
+		r := unit(stop)
+		if pos = stop + 6; utf16.IsSurrogate(r) {
+			low := utf8.RuneError
+			if s.text[pos] == '\\' && s.text[pos+1] == 'u' {
+				low = unit(pos)
+			}
+			if r = utf16.DecodeRune(r, low); r == utf8.RuneError {
+				whole = false
+			} else {
+				pos += 6
+			}
+		}
+		dst = utf8.AppendRune(dst, r)
+	}
+}
+
+func (s *scanner) number(pos int) int {
+	text, first := s.text, pos
+	if text[pos] == '-' {
+		first++
+	}
+	end := nextMark(s.nonDigits, first)
+	switch {
+	case end == first && text[first] == 'I':
+		return s.word(first)
+	case end == first:
+		return s.fail(end, "a digit")
+	case text[first] == '0' && end > first+1:
+		return s.fail(pos, "a number without a leading zero")
+	}
+	if text[end] == '.' {
+		first = end + 1
+		end = nextMark(s.nonDigits, first)
+	}
+	if end > first && text[end]|0x20 == 'e' {
+		if first = end + 1; text[first] == '-' || text[first] == '+' {
+			first++
+		}
+		end = nextMark(s.nonDigits, first)
+	}
+	if end == first {
+		return s.fail(end, "a digit")
+	}
+	return end
+}
+
+// word reads true, false, null, NaN or Infinity.
+func (s *scanner) word(pos int) int {
+	var word string
+	switch s.text[pos] {
+	case 't':
+		word = "true"
+	case 'f':
+		word = "false"
+	case 'n':
+		word = "null"
+	case 'N':
+		word, s.wordAt = "NaN", pos
+	default:
+		word, s.wordAt = "Infinity", pos
+	}
+	if string(s.text[pos:][:len(word)]) == word {
+		return pos + len(word)
+	}
+	if rest := s.text[pos:s.end]; len(rest) < len(word) && string(rest) == word[:len(rest)] {
+		pos = s.end
+	}
+	return s.fail(pos, "a value")
+}
+
+// key reads a key and its colon, and returns the position of the value.
+func (s *scanner) key(pos int) (keyEnd, value int, escaped bool) {
+	if s.text[pos] != '"' {
+		return 0, s.fail(pos, "a key in double quotes"), false
+	}
+	if keyEnd, escaped = s.string(pos); keyEnd == failed {
+		return 0, failed, false
+	}
+	if pos = skipSpace(s.text, keyEnd); s.text[pos] != ':' {
+		return 0, s.fail(pos, "a colon"), false
+	}
+	return keyEnd, skipSpace(s.text, pos+1), escaped
+}
+
+// closing returns the bracket that matches an opening one.
+func closing(bracket byte) byte { return bracket + 2 }
+
+// enter passes an opening bracket. It returns the position of the first element, or else the one after the end.
+func (s *scanner) enter(pos int) (next int, more bool) {
+	if next = skipSpace(s.text, pos+1); s.text[next] == closing(s.text[pos]) {
+		return next + 1, false
+	}
+	return next, true
+}
+
+// proceed is enter for what follows an element. It passes a failure on.
+func (s *scanner) proceed(pos int, closing byte) (next int, more bool) {
+	if pos == failed {
+		return failed, false
+	}
+	switch pos = skipSpace(s.text, pos); s.text[pos] {
+	case ',':
+		return skipSpace(s.text, pos+1), true
+	case closing:
+		return pos + 1, false
+	}
+	return s.fail(pos, "a comma or "+string(closing)), false
+}
+
+// skip passes any value. The depth is the one that it has if it is an object or an array.
+func (s *scanner) skip(pos, depth int) int {
+	first := s.text[pos]
+	switch kinds[first] {
+	case stringKind:
+		end, _ := s.string(pos)
+		return end
+	case numberKind:
+		return s.number(pos)
+	case boolKind, nullKind, wordKind:
+		return s.word(pos)
+	case 0:
+		return s.fail(pos, "a value")
+	}
+	if depth > s.maxDepth {
+		return s.fail(pos, "")
+	}
+	pos, more := s.enter(pos)
+	for more {
+		if first == '{' {
+			if _, pos, _ = s.key(pos); pos == failed {
+				break
+			}
+		}
+		pos, more = s.proceed(s.skip(pos, depth+1), closing(first))
+	}
+	return pos
+}
