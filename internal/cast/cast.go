@@ -4,7 +4,11 @@
 // unaligned loads, as amd64 and arm64 do.
 package cast
 
-import "unsafe"
+import (
+	"cmp"
+	"slices"
+	"unsafe"
+)
 
 // Plain types hold no pointers, so any bytes are a valid value.
 type Plain interface {
@@ -34,5 +38,23 @@ func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b))
 
 // Padding returns how many bytes of b come before an address that is a multiple of alignment, a power of two.
 func Padding(b []byte, alignment int) int {
-	return int(-uintptr(unsafe.Pointer(unsafe.SliceData(b))) & uintptr(alignment-1))
+	return int(-address(b) & uintptr(alignment-1))
+}
+
+func address(b []byte) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(b))) }
+
+// JoinAdjacent replaces slices that follow each other in memory by one, in place.
+// The caller must know that such slices are parts of one allocation.
+func JoinAdjacent(list [][]byte) [][]byte {
+	slices.SortFunc(list, func(a, b []byte) int { return cmp.Compare(address(a), address(b)) })
+	joined := list[:0]
+	for _, b := range list {
+		if last := len(joined) - 1; last >= 0 && address(joined[last])+uintptr(len(joined[last])) == address(b) {
+			joined[last] = unsafe.Slice(unsafe.SliceData(joined[last]), len(joined[last])+len(b))
+		} else {
+			joined = append(joined, b)
+		}
+	}
+	clear(list[len(joined):])
+	return joined
 }

@@ -14,7 +14,7 @@ const (
 
 	// Buffers up to maxCarved are cut from slabs that are backed by huge pages. A small job never needs a slab.
 	maxCarved       = 2 << 20
-	slabSize        = 16 << 20
+	slabSize        = 8 << 20
 	bytesBeforeSlab = 2 << 20
 
 	// Larger buffers go back to the garbage collector once this many of their bytes lie idle.
@@ -35,9 +35,10 @@ type Allocator interface {
 type Pool struct {
 	mu        sync.Mutex
 	free      [64 * classesPerDoubling][][]byte
-	slab      []byte
+	spare     [][]byte // the parts of slabs that are in no buffer, shortest first
 	allocated int
-	idleLarge int
+	// The bytes in the free lists.
+	idleSmall, idleLarge int
 }
 
 // classOf returns the smallest class that holds n bytes, and that class's size.
@@ -59,22 +60,20 @@ func (p *Pool) Get(n int) []byte {
 			list[len(list)-1], p.free[c] = nil, list[:len(list)-1]
 			if cap(b) > maxCarved {
 				p.idleLarge -= cap(b)
+			} else {
+				p.idleSmall -= cap(b)
 			}
 			return b[:n]
 		}
 	}
-	p.allocated += size
 	switch {
 	case size > maxCarved:
 		return allocateHuge(size)[:n]
-	case p.allocated <= bytesBeforeSlab:
+	case p.allocated+size <= bytesBeforeSlab:
+		p.allocated += size
 		return allocateAligned(size, alignment)[:n]
-	case len(p.slab) < size:
-		p.slab = allocateHuge(slabSize)
 	}
-	b := p.slab[:n:size]
-	p.slab = p.slab[size:]
-	return b
+	return p.carve(size)[:n]
 }
 
 // Put takes back a buffer that Get returned, at any length. It ignores nil.
@@ -90,6 +89,8 @@ func (p *Pool) Put(b []byte) {
 			return
 		}
 		p.idleLarge += size
+	} else {
+		p.idleSmall += size
 	}
 	p.free[class] = append(p.free[class], b)
 }
@@ -136,6 +137,7 @@ type dirty struct{ *Pool }
 func (d dirty) Allocate(size int) []byte             { return d.Get(size) }
 func (d dirty) Reallocate(size int, b []byte) []byte { return d.Grow(b, size-len(b))[:size] }
 
+// allocateAligned always leaves a byte unused at the end, so memory from two calls is never adjacent.
 func allocateAligned(size, to int) []byte {
 	b := make([]byte, size+to)
 	return b[cast.Padding(b, to):][:size:size]
