@@ -30,7 +30,8 @@ func (v *view) value(data arrow.ArrayData) []byte {
 }
 
 // CompactViews returns a view array's values without the rest of the buffers that they point into.
-// It returns the same array if the values are at least as long as those buffers.
+// It returns the same array if the values are at least as long as those buffers and none is empty, which Polars
+// cannot read from a compressed file.
 func CompactViews(mem memory.Allocator, data arrow.ArrayData) arrow.ArrayData {
 	src, used, held := Values[view](data, 1), 0, 0
 	for i := range src {
@@ -38,10 +39,11 @@ func CompactViews(mem memory.Allocator, data arrow.ArrayData) arrow.ArrayData {
 			used += n
 		}
 	}
+	hasEmpty := false
 	for i := 2; i < len(data.Buffers()); i++ {
-		held += len(Bytes(data, i))
+		held, hasEmpty = held+len(Bytes(data, i)), hasEmpty || len(Bytes(data, i)) == 0
 	}
-	if used >= held {
+	if used >= held && !hasEmpty {
 		data.Retain()
 		return data
 	}
