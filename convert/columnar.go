@@ -10,9 +10,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/arrowbridge"
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/predicate"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/arrowbridge"
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/convert/internal/text"
 	"github.com/chevron/chevron/internal/arrowipc"
+	"github.com/chevron/chevron/internal/input"
 )
 
 // ParquetOptions configure ToParquet.
@@ -126,9 +126,7 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 			return Report{}, err
 		}
 	}
-	if opts.Allocator == nil {
-		opts.Allocator = arrowbridge.NewRecycler()
-	}
+	opts.Allocator = cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
 	opts.Memory = cmp.Or(opts.Memory, defaultMemory)
 	opts.Memory -= opts.Memory / 2 // the source and the sink each get half
 	j, err := startJob(ctx, inputs, opts)
@@ -144,7 +142,7 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 	if err := j.convert(out, start); err != nil {
 		return Report{}, cmp.Or(context.Cause(ctx), err) // the rest is only its consequence
 	}
-	report := j.report()
+	report := j.finish()
 	report.Output, report.BytesWritten = path, out.Size()
 	return report, nil
 }

@@ -174,3 +174,26 @@ func TestOpenEndsCleanlyWhenReleasedEarly(t *testing.T) {
 		r.Release()
 	}
 }
+
+func TestCount(t *testing.T) {
+	text := inputFile(t, "in.csv", numbered(""))
+	parquet, ipcFile := toParquet(t, text, convert.Options{}), filepath.Join(t.TempDir(), "in.arrow")
+	_, err := convert.ToArrow(t.Context(), text, ipcFile, convert.ArrowOptions{})
+	noError(t, err)
+	for _, inputs := range [][]string{{text[0], text[0]}, {parquet[0], parquet[0]}, {ipcFile, parquet[0]}} {
+		for want, opts := range map[int64]convert.Options{
+			400_000: {},
+			400:     {Filter: filter.Eq("code", 7)},
+			201:     {Filter: filter.Eq("code", 7), Limit: new(int64(201))},
+			250_000: {Limit: new(int64(250_000))},
+		} {
+			if report, err := convert.Count(t.Context(), inputs, opts); err != nil || report.Rows != want {
+				t.Errorf("%v: got %d, %v; want %d", inputs, report.Rows, err, want)
+			}
+		}
+	}
+	report, err := convert.Count(t.Context(), parquet, convert.Options{})
+	if noError(t, err); report.BytesRead > report.Parquet.Bytes/4 {
+		t.Errorf("counting read %d of %d bytes", report.BytesRead, report.Parquet.Bytes)
+	}
+}

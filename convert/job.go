@@ -14,9 +14,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/convert/internal/text"
 	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/internal/input"
 )
 
 const progressInterval = 100 * time.Millisecond
@@ -53,6 +53,9 @@ func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) 
 	opts.Memory, opts.BatchRows = cmp.Or(opts.Memory, defaultMemory), cmp.Or(opts.BatchRows, defaultBatchRows)
 	if opts.Allocator == nil {
 		opts.Allocator = memory.DefaultAllocator
+	}
+	if len(opts.Columns) == 0 {
+		opts.Columns = nil // to arrowbridge, an empty list is no columns
 	}
 	j := &job{Options: opts, notices: []string{}, told: map[string]bool{}}
 	j.ctx, j.cancel = context.WithCancel(ctx)
@@ -102,7 +105,7 @@ func (j *job) open(final bool) (err error) {
 	if !j.isText() {
 		return nil
 	}
-	env := text.Env{Threads: j.Threads, Memory: j.Memory, Allocator: j.Allocator, Notice: j.notice}
+	env := text.Env{Threads: j.Threads, Memory: j.Memory, Limits: j.Limits, Allocator: j.Allocator, Notice: j.notice}
 	if j.Text.Rejects != "" {
 		if j.rejects, err = j.create(j.Text.Rejects, true); err != nil {
 			return err
@@ -205,6 +208,13 @@ func (j *job) report() Report {
 	return report
 }
 
+// finish closes the job before it reports, because that may still give notices.
+func (j *job) finish() Report {
+	j.close()
+	return j.report()
+}
+
+// close may be called again.
 func (j *job) close() {
 	j.cancel()
 	j.ticker.Wait()

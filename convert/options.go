@@ -9,9 +9,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -46,10 +46,12 @@ type Options struct {
 
 	// Text applies to CSV and JSON input.
 	Text TextOptions
-	// Strings, Int96Unit and Limits apply to Parquet input, as in arrowbridge.ReadOptions.
+	// Limits bound what Parquet input may claim. RowSize, Columns and Depth also bound CSV and JSON, where they are by
+	// default 256 MiB (and at most 1 GiB), 100,000 and 200 (at most 2,000).
+	Limits pqcore.Limits
+	// Strings and Int96Unit apply to Parquet input, as in arrowbridge.ReadOptions.
 	Strings   arrowbridge.StringLayout
 	Int96Unit *arrow.TimeUnit
-	Limits    pqcore.Limits
 
 	// Threads is the number of goroutines for each stage, one for each core by default.
 	Threads int

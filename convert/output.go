@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/internal/input"
 )
 
 // An output is where a sink's bytes go. *atomicfile.File is one.

@@ -38,7 +38,7 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	text.AddTypes(cmd.Group("Types"))
 	job.AddDecoding(cmd.Group("Parquet input"))
 	AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
-	job.AddLimits(cmd.Group("Limits on Parquet input"))
+	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) (err error) {
 		if opts.Text, err = text.Options(); err != nil {

@@ -41,8 +41,23 @@ func (j *JobFlags) AddResources(f *pflag.FlagSet) {
 
 // AddChoosing adds the flags that choose columns and rows.
 func (j *JobFlags) AddChoosing(f *pflag.FlagSet) {
+	j.AddColumns(f)
+	j.AddWhere(f)
+	f.Func("limit", "stop after `N` rows", func(text string) error {
+		n, err := parseCount(text, 0)
+		j.Options.Limit = &n
+		return err
+	})
+}
+
+// AddColumns adds --columns.
+func (j *JobFlags) AddColumns(f *pflag.FlagSet) {
+	addColumns(f, &j.Options.Columns, "columns", "keep these `COLUMNS` in this order, such as id,actor.geo.lat")
+}
+
+// AddWhere adds --where and --explain.
+func (j *JobFlags) AddWhere(f *pflag.FlagSet) {
 	o := j.Options
-	addColumns(f, &o.Columns, "columns", "keep these `COLUMNS` in this order, such as id,actor.geo.lat")
 	f.Func("where", "keep the rows for which `EXPR` holds, such as \"age > 30 AND city IN ('Oslo', 'Rome')\"",
 		func(text string) error {
 			e, err := filter.Parse(text)
@@ -52,11 +67,6 @@ func (j *JobFlags) AddChoosing(f *pflag.FlagSet) {
 			o.Filter = e
 			return err
 		})
-	f.Func("limit", "stop after `N` rows", func(text string) error {
-		n, err := parseCount(text, 0)
-		o.Limit = &n
-		return err
-	})
 	f.BoolVar(&j.explain, "explain", false, "tell what --where skipped, and how many bytes were read")
 }
 
@@ -81,12 +91,12 @@ func (j *JobFlags) AddDecoding(f *pflag.FlagSet) {
 		})
 }
 
-// AddLimits adds the flags that bound what a Parquet file may claim.
+// AddLimits adds the flags that bound what an input may hold.
 func (j *JobFlags) AddLimits(f *pflag.FlagSet) {
 	l := &j.Options.Limits
-	AddSize(f, &l.FooterSize, "max-footer-size", "refuse a footer over `SIZE` (default 1GiB)")
-	AddSize(f, &l.PageSize, "max-page-size", "refuse a page over `SIZE`, decompressed (default 2GiB)")
-	AddSize(f, &l.RowSize, "max-row-size", "refuse a row over `SIZE` in one column (default and most 2GiB)")
-	AddCount(f, &l.Columns, "max-columns", "refuse more than `N` leaf columns (default 1000000)")
-	AddCount(f, &l.Depth, "max-depth", "refuse more than `N` levels of nesting (default 1000)")
+	AddSize(f, &l.FooterSize, "max-footer-size", "refuse a Parquet footer over `SIZE` (default 1GiB)")
+	AddSize(f, &l.PageSize, "max-page-size", "refuse a Parquet page over `SIZE`, decompressed (default 2GiB)")
+	AddSize(f, &l.RowSize, "max-row-size", "refuse a row over `SIZE` (default 2GiB in each column; for text, 256MiB in all)")
+	AddCount(f, &l.Columns, "max-columns", "refuse more than `N` leaf columns (default 1000000; for text, 100000)")
+	AddCount(f, &l.Depth, "max-depth", "refuse more than `N` levels of nesting (default 1000; for text, 200)")
 }

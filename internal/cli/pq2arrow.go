@@ -28,7 +28,7 @@ pq2arrow trips.parquet -o - | python consume.py          a stream on standard ou
 		})
 	AddCount(f, &opts.BatchRows, "batch-rows", "put at most `N` rows in a batch (default 65536)")
 	job.AddDecoding(f)
-	job.AddLimits(cmd.Group("Limits on Parquet input"))
+	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) error {
 		return job.Run(ctx, c, inputs, func() (convert.Report, error) {

@@ -17,7 +17,7 @@ const module = "github.com/chevron/chevron/"
 // The longest entry that holds a package is the one that counts.
 var layers = [][]string{
 	{"cmd"},
-	{"internal/cli", "internal/pqtool"},
+	{"internal/cli"},
 	{"convert"},
 	{"dataset"},
 	{"arrowbridge"},
@@ -35,7 +35,7 @@ var onlyFor = map[string][]string{
 	"github.com/apache/arrow-go/v18/arrow/compute": nil,
 	"github.com/parquet-go":                        nil,
 	module + "internal/arraytest":                  nil,
-	"github.com/spf13":                             {"cmd", "internal/cli", "internal/pqtool"},
+	"github.com/spf13":                             {"cmd", "internal/cli"},
 	"C":                                            nil,
 }
 
@@ -56,15 +56,23 @@ func layerOf(t *testing.T, pkg string) int {
 	return 0
 }
 
+// isIgnored reports a folder that the go command skips.
+func isIgnored(entry fs.DirEntry) bool {
+	return entry.IsDir() && (entry.Name() == "testdata" || strings.ContainsAny(entry.Name()[:1], "._"))
+}
+
 // readImports gives each package's imports, for any build tags and without those of its tests.
 func readImports(t *testing.T) map[string][]string {
 	tree, imports := os.DirFS(root), map[string][]string{}
 	check(t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
-		if _, noModule := fs.Stat(tree, name+"/go.mod"); noModule == nil || name == ".git" || entry.Name() == "testdata" {
+		if err != nil || name == "." {
+			return err
+		}
+		if _, noModule := fs.Stat(tree, name+"/go.mod"); noModule == nil || isIgnored(entry) {
 			return fs.SkipDir
 		}
-		if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
-			return err
+		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return nil
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path.Join(root, name), nil, parser.ImportsOnly)
 		check(t, err)
