@@ -21,16 +21,12 @@ type budget struct {
 // batchBytes is what a batch aims for when its rows are wide.
 func (b budget) batchBytes() int64 { return min(32<<20, b.memory/16) }
 
-// window is how many decoded bytes may wait for the consumer, if a step has about stepBytes.
-func (b budget) window(stepBytes int64) int64 {
-	return min(max(int64(b.threads)*12<<20, 3*min(stepBytes, b.batchBytes())), b.memory/4)
-}
-
 // A groupBudget is how one row group is read.
 type groupBudget struct {
-	stepRows  int
-	stepBytes int64
-	retain    int64 // the bytes of pages and dictionaries that readers may keep between steps
+	stepRows int
+	laneRows int64 // after which other strands take over, so that they can run beside these
+	window   int64 // the decoded bytes that may wait for the consumer
+	retain   int64 // the bytes of pages and dictionaries that readers may keep between steps
 }
 
 // divide sets the size of a row group's steps, and each strand's share of them.
@@ -60,12 +56,48 @@ func (b budget) divide(strands []*strand) groupBudget {
 	if len(strands) == 0 { // only rows are counted
 		g.stepRows = math.MaxInt
 	}
-	g.stepBytes = int64(rowBytes * float64(g.stepRows))
+	b.spread(&g, strands, rowBytes)
 	for _, s := range strands {
 		// Metadata does not tell how long dictionary values are. A piece that passes this cuts its batch short.
 		s.opts.MaxBytes = int(min(max(2*s.rowBytes*float64(g.stepRows), float64(2*target)/float64(max(unbounded, 1))), 1<<30))
 	}
 	return g
+}
+
+// spread finds work for every thread. A strand is serial, so a row group keeps only as many busy as its heaviest
+// column allows. The others need later rows: further row groups, or lanes of this one where it is cheap to start in
+// the middle.
+func (b budget) spread(g *groupBudget, strands []*strand, rowBytes float64) {
+	const workPerStart = 8
+	var heaviest, start, rows float64
+	for _, s := range strands {
+		heaviest, start, rows = max(heaviest, s.rowBytes), start+startCost(s.chunk), float64(s.chunk.Rows)
+	}
+	threads, stepRows := float64(b.threads), min(float64(g.stepRows), rows)
+	window := max(2*min(rowBytes*stepRows, float64(b.batchBytes())), threads*(2<<20))
+	g.laneRows = math.MaxInt64
+	if lanes := math.Ceil(threads * heaviest / max(rowBytes, 1)); lanes > 1 {
+		laneRows, most := min(max(workPerStart*start/rowBytes, stepRows), rows), threads*threads*(4<<20)
+		if laneRows < rows/2 && laneRows*rowBytes < most {
+			g.laneRows = int64(laneRows)
+		}
+		window = max(window, min(lanes*(laneRows+stepRows)*rowBytes, most))
+	}
+	g.window = int64(max(min(window, float64(b.memory/4)), 1))
+}
+
+// startCost estimates the work of starting in the middle of a chunk, in bytes that could be decoded instead.
+func startCost(chunk *pqcore.Chunk) float64 {
+	pages, perPage := 0.0, 100.0
+	for _, count := range chunk.PageCounts {
+		pages += float64(max(count.Count, 0))
+	}
+	if indexed, _ := chunk.HasPageIndex(); !indexed && chunk.Column.MaxRep > 0 {
+		return float64(chunk.Size) // only the levels tell where rows are
+	} else if !indexed {
+		perPage = 2000 // a read for each header
+	}
+	return 2*float64(min(chunk.DictionarySize, chunk.StoredSize)) + float64(chunk.Size)/max(pages-1, 1) + pages*perPage
 }
 
 func expectedRowBytes(leaf *shape, chunk *pqcore.Chunk) float64 {

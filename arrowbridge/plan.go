@@ -42,6 +42,7 @@ type planner struct {
 	open func(*selection) (*group, error)
 
 	group     *group
+	inGroup   int64 // rows
 	selection *selection
 	planned   int64 // rows of selection
 }
@@ -54,13 +55,15 @@ func (p *planner) plan(ctx context.Context) (_ *step, err error) {
 		}
 		p.planned = 0
 	}
-	if p.group == nil || p.group.index != p.selection.rowGroup {
+	if p.group == nil || p.group.index != p.selection.rowGroup || p.inGroup >= p.group.laneRows {
 		if p.group, err = p.open(p.selection); err != nil {
 			return nil, err
 		}
+		p.inGroup = 0
 	}
 	st := &step{group: p.group}
 	st.wanted, p.selection.ranges = st.fill(p.selection.ranges)
+	p.inGroup += int64(st.rows)
 	from := p.planned
 	p.planned += countRows(st.wanted)
 	for _, data := range p.selection.carried {

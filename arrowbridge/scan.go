@@ -19,9 +19,9 @@ import (
 // steps in order; different strands and different row groups run side by side. Workers always take the earliest step's
 // work, and stop when a window of bytes is waiting, unless the consumer needs that work to go on.
 type scan struct {
-	file   *pqcore.File
-	maker  arrayMaker
-	budget budget
+	file    *pqcore.File
+	maker   arrayMaker
+	threads int
 	// plan returns the next step, or nil. finish turns a part into what the consumer gets, which may be nil.
 	plan   func(context.Context) (*step, error)
 	finish func(part) (output, error)
@@ -71,7 +71,7 @@ type pendingOutput struct {
 	bytes int64
 }
 
-// A group is a row group that is being read.
+// A group is a row group that is being read, or one lane of it.
 type group struct {
 	index   int
 	shapes  []*shape
@@ -85,7 +85,7 @@ type group struct {
 
 func (s *scan) start(ctx context.Context) {
 	s.hasWork.L, s.hasRoom.L, s.hasOutput.L = &s.mu, &s.mu, &s.mu
-	s.errStep, s.window = math.MaxInt, s.budget.window(0)
+	s.errStep = math.MaxInt
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.running.Go(func() {
 		<-s.ctx.Done()
@@ -94,7 +94,7 @@ func (s *scan) start(ctx context.Context) {
 		s.fail(-1, context.Cause(s.ctx))
 	})
 	s.running.Go(s.feed)
-	for range s.budget.threads {
+	for range s.threads {
 		s.running.Go(s.work)
 	}
 }
@@ -140,7 +140,7 @@ func (s *scan) feed() {
 
 func (s *scan) admits() bool {
 	const stepsPerThread, maxStrands = 32, 40_000
-	return s.steps == 0 || s.buffered < s.window && s.steps < stepsPerThread*s.budget.threads &&
+	return s.steps == 0 || s.buffered < s.window && s.steps < stepsPerThread*s.threads &&
 		s.steps*len(s.last.group.strands) < maxStrands
 }
 
@@ -155,7 +155,7 @@ func (s *scan) add(next *step) {
 		s.retire(s.last.group)
 	}
 	s.last, s.steps, s.planned = next, s.steps+1, s.planned+1
-	s.window, s.buffered = s.budget.window(next.group.stepBytes), s.buffered+next.carriedBytes
+	s.window, s.buffered = next.group.window, s.buffered+next.carriedBytes
 
 	g := next.group
 	for _, strand := range g.strands {

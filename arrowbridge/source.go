@@ -116,7 +116,7 @@ func declaredType(leaf *shape, _ *pqcore.Chunk) arrow.DataType { return leaf.fie
 
 // scan starts to decode what p plans. Closing the scan does not release p.
 func (s *source) scan(ctx context.Context, p *planner, finish func(part) (output, error)) *scan {
-	running := &scan{file: s.file, maker: s.maker, budget: s.budget, plan: p.plan, finish: finish}
+	running := &scan{file: s.file, maker: s.maker, threads: s.budget.threads, plan: p.plan, finish: finish}
 	running.start(ctx)
 	return running
 }

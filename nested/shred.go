@@ -42,7 +42,9 @@ func (s *Shredder) Reset(rows int) {
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-func (s *Shredder) isReached(slot int) bool { return len(s.reached) == 0 || bitmap.Get(s.reached, slot) }
+func (s *Shredder) isReached(slot int) bool {
+	return len(s.reached) == 0 || bitmap.Get(s.reached, slot)
+}
 
 // Nulls applies this array's validity bitmap, which has the first slot at offset, or is nil.
 // It returns ErrNull if the array is not optional and a null in it is not hidden under another.

@@ -18,10 +18,12 @@ type Chunk struct {
 	Offset     int64 // of the first page
 	StoredSize int64
 	Size       int64 // once decompressed
-	Codec      Codec
-	Encodings  []Encoding
-	PageCounts []PageCount // empty if the writer did not count
-	Statistics Statistics
+	// DictionarySize is the part of StoredSize before the first data page, or 0 if the metadata does not tell.
+	DictionarySize int64
+	Codec          Codec
+	Encodings      []Encoding
+	PageCounts     []PageCount // empty if the writer did not count
+	Statistics     Statistics
 
 	file                            *File
 	offsetIndex, columnIndex, bloom extent
@@ -116,7 +118,9 @@ func (c *Chunk) decodeMetadata(d *thrift.Decoder) (physical Type) {
 			c.StoredSize = d.Int64()
 		case 9 | thrift.I64, 11 | thrift.I64:
 			// Either of the data page and dictionary page offsets can be 0 or point at the other.
-			if offset := d.Int64(); offset > 0 && (c.Offset == 0 || offset < c.Offset) {
+			if offset := d.Int64(); offset > 0 && c.Offset > 0 {
+				c.Offset, c.DictionarySize = min(offset, c.Offset), max(offset-c.Offset, c.Offset-offset)
+			} else if offset > 0 {
 				c.Offset = offset
 			}
 		case 12 | thrift.Struct:

@@ -1,0 +1,87 @@
+package arrowbridge_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/arraytest"
+)
+
+// A gauge is an allocator that knows the most that was ever in use.
+type gauge struct {
+	memory.GoAllocator
+	used, peak atomic.Int64
+}
+
+func (g *gauge) Allocate(size int) []byte {
+	used := g.used.Add(int64(size))
+	for peak := g.peak.Load(); used > peak && !g.peak.CompareAndSwap(peak, used); {
+		peak = g.peak.Load()
+	}
+	return g.GoAllocator.Allocate(size)
+}
+
+func (g *gauge) Free(b []byte) { g.used.Add(-int64(len(b))) }
+
+// A small file can hold a great deal, and its metadata does not tell.
+func TestLongDictionaryValuesStayWithinMemory(t *testing.T) {
+	const rows, length, budget = 4000, 50_000, 16 << 20
+	indices := arraytest.Parse(t, number, "["+strings.Repeat("0,", rows-1)+"0]")
+	values := arraytest.Parse(t, text, fmt.Sprintf("[%q]", strings.Repeat("x", length)))
+	file := write(t, arrowbridge.WriteOptions{}, arraytest.Batch(
+		array.NewDictionaryArray(&arrow.DictionaryType{IndexType: number, ValueType: text}, indices, values), indices))
+	for _, threads := range []int{1, 16} {
+		mem := new(gauge)
+		r := must(arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)),
+			arrowbridge.ReadOptions{Strings: arrowbridge.StringsPlain, Memory: budget, Threads: threads, Allocator: mem}))
+		total := 0
+		for batch, err := range r.All() {
+			total += len(must(batch, err).Column(0).(*array.String).ValueBytes())
+		}
+		if r.Release(); total != rows*length || mem.peak.Load() > budget {
+			t.Errorf("%d threads read %d bytes with a peak of %d", threads, total, mem.peak.Load())
+		}
+	}
+}
+
+func TestRowGroupsEndAtTheirSize(t *testing.T) {
+	const size = 100_000
+	g := newGenerator(1, true)
+	b := array.NewInt64Builder(memory.DefaultAllocator)
+	for range 100_000 {
+		b.Append(g.Int64())
+	}
+	file := footer(write(t, arrowbridge.WriteOptions{RowGroupSize: size, PageRows: 1000}, arraytest.Batch(b.NewArray())))
+	for group := range len(file.RowGroups) - 1 {
+		if stored := must(file.Chunk(group, 0)).StoredSize; stored < size*9/10 || stored > size*11/10 {
+			t.Errorf("row group %d has %d bytes", group, stored)
+		}
+	}
+	if len(file.RowGroups) < 7 {
+		t.Errorf("%d row groups", len(file.RowGroups))
+	}
+}
+
+// Threads share one long chunk, each starting at a page in its middle.
+func TestOneChunkIsReadInLanes(t *testing.T) {
+	for _, kind := range []arrow.DataType{text, arrow.ListOf(number)} {
+		g := newGenerator(5, true)
+		batch := g.batch(arrow.NewSchema([]arrow.Field{field("c", kind)}, nil), 60_000)
+		file := write(t, arrowbridge.WriteOptions{PageRows: 3000, DictionarySize: 100}, batch)
+		serial := read(t, file, arrowbridge.ReadOptions{Threads: 1, BatchRows: 700})
+		inLanes := read(t, file, arrowbridge.ReadOptions{Threads: 4, BatchRows: 700})
+		sameRows(t, inLanes.rows, spellRows(batch))
+		if inLanes.batches != serial.batches || inLanes.stats.BytesRead <= serial.stats.BytesRead {
+			t.Errorf("%v: %d batches from %d bytes, and with one thread %d from %d",
+				kind, inLanes.batches, inLanes.stats.BytesRead, serial.batches, serial.stats.BytesRead)
+		}
+	}
+}

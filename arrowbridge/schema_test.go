@@ -1,0 +1,117 @@
+package arrowbridge_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/arraytest"
+	"github.com/chevron/chevron/pqcore"
+)
+
+var text, number = arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int32
+
+func field(name string, t arrow.DataType) arrow.Field {
+	return arrow.Field{Name: name, Type: t, Nullable: true}
+}
+
+func batchOf(t testing.TB, f arrow.Field, values string) arrow.RecordBatch {
+	column := arraytest.Parse(t, f.Type, values)
+	return array.NewRecordBatch(arrow.NewSchema([]arrow.Field{f}, nil), []arrow.Array{column}, int64(column.Len()))
+}
+
+func TestTypesWithNoParquetFormAreRefusedByName(t *testing.T) {
+	for _, kind := range []arrow.DataType{
+		arrow.SparseUnionOf([]arrow.Field{field("n", number)}, []arrow.UnionTypeCode{0}), arrow.StructOf(),
+		arrow.FixedWidthTypes.MonthDayNanoInterval, &arrow.Decimal128Type{Precision: 5, Scale: -1}, &arrow.FixedSizeBinaryType{},
+	} {
+		schema := arrow.NewSchema([]arrow.Field{field("outer", arrow.StructOf(field("inner", kind)))}, nil)
+		_, err := arrowbridge.NewWriter(t.Context(), io.Discard, schema, arrowbridge.WriteOptions{})
+		if wantError(t, err, "outer.inner"); !errors.Is(err, pqcore.ErrUnsupported) {
+			t.Errorf("%v is not ErrUnsupported", err)
+		}
+	}
+}
+
+func TestValuesThatWouldChangeAreRefused(t *testing.T) {
+	for want, batch := range map[string]arrow.RecordBatch{
+		"not nullable":  batchOf(t, arrow.Field{Name: "c", Type: number}, `[1, null]`),
+		"c.item":        batchOf(t, field("c", arrow.ListOfNonNullable(number)), `[[1], [null]]`),
+		"no exact form": batchOf(t, field("c", arrow.FixedWidthTypes.Date64), `[86400001]`),
+		"other unit":    batchOf(t, field("c", arrow.FixedWidthTypes.Timestamp_s), `[9000000000000000000]`),
+	} {
+		w := must(arrowbridge.NewWriter(t.Context(), io.Discard, batch.Schema(), arrowbridge.WriteOptions{}))
+		wantError(t, w.Write(batch), "column c", want)
+		wantError(t, w.Close(), want)
+	}
+	w := must(arrowbridge.NewWriter(t.Context(), io.Discard, arrow.NewSchema([]arrow.Field{field("c", text)}, nil), arrowbridge.WriteOptions{}))
+	defer w.Abort()
+	wantError(t, w.Write(batchOf(t, field("c", number), `[1]`)), "int32", "utf8")
+}
+
+func TestMetadataAndFieldIDsAreCarried(t *testing.T) {
+	inner := field("item", number)
+	inner.Metadata = arrow.MetadataFrom(map[string]string{"PARQUET:field_id": "7", "unit": "m"})
+	batch := batchOf(t, field("c", arrow.ListOfField(inner)), `[[1]]`)
+	schema := arrow.NewSchema(batch.Schema().Fields(), new(arrow.MetadataFrom(map[string]string{"kept": "1", "replaced": "2"})))
+	file := write(t, arrowbridge.WriteOptions{Metadata: map[string]string{"replaced": "3"}}, array.NewRecordBatch(schema, batch.Columns(), 1))
+
+	got := read(t, file, arrowbridge.ReadOptions{}).schema
+	if !got.Metadata().Equal(arrow.MetadataFrom(map[string]string{"kept": "1", "replaced": "3"})) ||
+		!arrow.TypeEqual(got.Field(0).Type, schema.Field(0).Type, arrow.CheckMetadata()) {
+		t.Errorf("the schema came back as %v", got)
+	}
+	if column := footer(file).Schema.Columns[0]; *column.FieldID != 7 || !slices.Equal(column.Path(), []string{"c", "list", "element"}) {
+		t.Errorf("the column is %v with the id %d", column.Path(), *column.FieldID)
+	}
+}
+
+func TestCategoriesKeepTheirOrder(t *testing.T) {
+	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: text, Ordered: true}
+	categories := arraytest.Parse(t, text, `["low", "unused", "high"]`)
+	column := array.NewDictionaryArray(kind, arraytest.Parse(t, kind.IndexType, `[2, null, 0]`), categories)
+	file := write(t, arrowbridge.WriteOptions{}, arraytest.Batch(column))
+	r := must(arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)), arrowbridge.ReadOptions{}))
+	defer r.Release()
+	if !r.Next() || !array.Equal(r.RecordBatch().Column(0), column) {
+		t.Errorf("got %v (%v)", r.RecordBatch(), r.Err())
+	}
+}
+
+func TestInvalidTextNamesTheFlagThatReadsIt(t *testing.T) {
+	// Each half of a character is invalid, though the two are valid together.
+	for _, values := range [][]string{{"ok", "\xff"}, {"\xc3", "\xa9"}} {
+		b := array.NewStringBuilder(arraytest.Checked(t))
+		b.AppendValues(values, nil)
+		column := b.NewArray()
+		batch := arraytest.Batch(column)
+		file := write(t, arrowbridge.WriteOptions{}, batch)
+		for layout := range arrowbridge.StringsBinary {
+			_, err := tryRead(t, file, arrowbridge.ReadOptions{Strings: layout})
+			wantError(t, err, "column c0", "--strings binary")
+		}
+		sameRows(t, read(t, file, arrowbridge.ReadOptions{Strings: arrowbridge.StringsBinary}).rows, spellRows(batch))
+		batch.Release()
+		column.Release()
+	}
+}
+
+func TestProjectingALeafReadsNoneOfItsNeighbours(t *testing.T) {
+	geo := arrow.StructOf(field("lat", number), field("name", text))
+	batch := batchOf(t, field("actor", arrow.StructOf(field("id", number), field("geo", arrow.ListOf(geo)))),
+		`[{"id": 1, "geo": [{"lat": 52, "name": "a"}, null]}, null, {"id": 2}]`)
+	file := write(t, arrowbridge.WriteOptions{}, batch)
+	got := read(t, file, arrowbridge.ReadOptions{Columns: []string{"actor.geo.lat"}})
+	sameRows(t, got.rows, []string{"{[{52 } null ] } ", "null ", "{null } "})
+	if want := int64(footer(file).FooterSize()) + 8 + must(footer(file).Chunk(0, 1)).StoredSize; got.stats.BytesRead != want {
+		t.Errorf("read %d bytes, want %d", got.stats.BytesRead, want)
+	}
+	_, err := tryRead(t, file, arrowbridge.ReadOptions{Columns: []string{"actor.goe"}})
+	wantError(t, err, "geo")
+}

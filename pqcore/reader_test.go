@@ -1,0 +1,219 @@
+package pqcore
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+func TestOpenSaysWhatAFileIs(t *testing.T) {
+	file := writeColumn(t, int64Node, WriteOptions{}, numbers[int64](1))
+	for want, damaged := range map[string][]byte{
+		"f.parquet: the file is empty": nil,
+		"not a Parquet file":           []byte("a,b\n1,2\n3,4\n5,6\n"),
+		"truncated":                    file[:len(file)-1],
+		"claims 4294967295 bytes":      slices.Concat(file[:len(file)-8], []byte("\xff\xff\xff\xffPAR1")),
+		"encrypted":                    slices.Concat(file[:len(file)-4], []byte("PARE")),
+	} {
+		_, err := openBytes(damaged, Limits{})
+		wantError(t, err, want)
+	}
+}
+
+func TestLimitsNameTheirFlags(t *testing.T) {
+	file := writeColumn(t, textNode, WriteOptions{}, texts(strings.Repeat("x", 5000)))
+	var nested bytes.Buffer
+	if err := must(NewWriter(&nested, must(NewSchema(&Node{Children: []*Node{&int64Node, &textNode}})), WriteOptions{})).Close(); err != nil {
+		t.Fatal(err)
+	}
+	for flag, c := range map[string]struct {
+		file   []byte
+		limits Limits
+	}{
+		"--max-footer-size": {file, Limits{FooterSize: 10}},
+		"--max-page-size":   {file, Limits{PageSize: 1000}},
+		"--max-row-size":    {file, Limits{RowSize: 1000}},
+		"--max-columns":     {nested.Bytes(), Limits{Columns: 1}},
+		"--max-depth":       {nested.Bytes(), Limits{Depth: 1}},
+	} {
+		f, err := openBytes(c.file, c.limits)
+		if err == nil {
+			_, err = must(f.Chunk(0, 0)).NewReader(ColumnOptions{MaxBytes: 1}).Read(new(Vector), 1)
+		}
+		if wantError(t, err, flag); !errors.Is(err, ErrLimit) {
+			t.Errorf("%v is not ErrLimit", err)
+		}
+	}
+}
+
+// A handmadePage is stored uncompressed.
+type handmadePage struct {
+	Page
+	body []byte
+}
+
+// handmadeChunk gives a column pages that our writer would not.
+func handmadeChunk(node Node, rows, entries int64, pages ...handmadePage) *Chunk {
+	file := []byte(magic)
+	for _, p := range pages {
+		p.Size, p.StoredSize, p.crc = max(p.Size, len(p.body)), len(p.body), crc32.ChecksumIEEE(p.body)
+		header := thrift.Encode(func(e *thrift.Encoder) {
+			if p.defEncoding == 0 {
+				p.encode(e)
+				return
+			}
+			for i, v := range []int{int(p.Type), p.Size, p.StoredSize} {
+				e.Int32(int16(i+1), v)
+			}
+			e.Struct(5, func() {
+				for i, v := range []int{p.Entries, int(p.Encoding), int(p.defEncoding), int(RLE)} {
+					e.Int32(int16(i+1), v)
+				}
+			})
+		})
+		file = slices.Concat(file, header, p.body)
+	}
+	f := &File{source: bytes.NewReader(file), footerAt: int64(len(file)), limits: Limits{}.withDefaults()}
+	f.scratch = new(pool.Pool)
+	f.allocator = f.scratch
+	return &Chunk{
+		Column: must(NewSchema(&node)).Columns[0], Rows: rows, Entries: entries, Codec: Uncompressed,
+		Offset: int64(len(magic)), StoredSize: int64(len(file) - len(magic)), file: f,
+	}
+}
+
+// levels encodes each as a run of one.
+func levels(values ...byte) []byte {
+	runs := binary.LittleEndian.AppendUint32(nil, uint32(2*len(values)))
+	for _, value := range values {
+		runs = append(runs, 2, value)
+	}
+	return runs
+}
+
+func TestIndexAndUnknownPagesAreSkipped(t *testing.T) {
+	chunk := handmadeChunk(int64Node, 2, 2,
+		handmadePage{Page{Entries: 1}, numbers[int64](7).Data}, handmadePage{Page{Type: IndexPage}, []byte("index")},
+		handmadePage{Page{Type: 40}, []byte("from the future")}, handmadePage{Page{Entries: 1}, numbers[int64](8).Data})
+	if got := cast.Slice[int64](must(readChunk(chunk)).Data); !slices.Equal(got, []int64{7, 8}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBitPackedLevelsStartAtTheHighBit(t *testing.T) {
+	page := handmadePage{Page{Entries: 3, defEncoding: BitPacked}, append([]byte{0b011_00000}, numbers[int64](7, 8).Data...)}
+	v := must(readChunk(handmadeChunk(Node{Type: Int64, Repetition: Optional}, 3, 3, page)))
+	if got := cast.Slice[int64](v.Data); !slices.Equal(got, []int64{0, 7, 8}) || v.Valid[0] != 0b110 {
+		t.Errorf("got %v with the bitmap %b", got, v.Valid)
+	}
+}
+
+func TestARowMaySpanPages(t *testing.T) {
+	page := func(rep []byte, values ...int64) handmadePage {
+		return handmadePage{Page{Entries: len(rep)}, slices.Concat(levels(rep...), levels(bytes.Repeat([]byte{1}, len(rep))...), cast.Bytes(values))}
+	}
+	chunk := handmadeChunk(Node{Type: Int64, Repetition: Repeated}, 3, 6,
+		page([]byte{0, 0}, 1, 2), page([]byte{1, 1}, 3, 4), page([]byte{1, 0}, 5, 6))
+	r, v := chunk.NewReader(ColumnOptions{}), new(Vector)
+	if err := r.Skip(1); err != nil || must(r.Read(v, 1)) != 1 || !slices.Equal(cast.Slice[int64](v.Data), []int64{2, 3, 4, 5}) {
+		t.Errorf("the second row is %v (%v)", cast.Slice[int64](v.Data), err)
+	}
+}
+
+func TestPagesThatCannotBeReadSayWhy(t *testing.T) {
+	one := handmadePage{Page{Entries: 1}, numbers[int64](7).Data}
+	lzo := handmadeChunk(int64Node, 1, 1, one)
+	lzo.Codec = LZO
+	for want, chunk := range map[string]*Chunk{
+		"LZO":                           lzo,
+		"ALP":                           handmadeChunk(doubleNode, 1, 1, handmadePage{Page{Entries: 1, Encoding: 10}, one.body}),
+		"1 of its values missing":       handmadeChunk(int64Node, 2, 2, one),
+		"more than the 1 values":        handmadeChunk(int64Node, 1, 1, handmadePage{Page{Entries: 2}, numbers[int64](7, 8).Data}),
+		"that it does not have":         handmadeChunk(int64Node, 1, 1, handmadePage{Page{Entries: 1, Encoding: RLEDictionary}, []byte{1, 2, 0}}),
+		"row group 0, column c, byte 4": handmadeChunk(int64Node, 1<<31-1, 1<<31-1, handmadePage{Page{Entries: 1<<31 - 1}, one.body}),
+	} {
+		_, err := readChunk(chunk)
+		wantError(t, err, want)
+	}
+}
+
+func TestDoubtfulBoundsAreDropped(t *testing.T) {
+	const current, deprecated = 5, 1 // the ids of the maximum, which the minimum follows
+	one, two := numbers[int64](1).Data, numbers[int64](2).Data
+	for name, c := range map[string]struct {
+		node      Node
+		createdBy string
+		order     columnOrder
+		field     int16
+		min, max  []byte
+		kept      bool
+	}{
+		"sound":                   {int64Node, "x", typeOrder, current, one, two, true},
+		"unknown order":           {int64Node, "x", 9, current, one, two, false},
+		"reversed":                {int64Node, "x", typeOrder, current, two, one, false},
+		"short":                   {int64Node, "x", typeOrder, current, one[:4], two, false},
+		"deprecated, signed":      {int64Node, "x", 0, deprecated, one, two, true},
+		"deprecated, text":        {textNode, "x", 0, deprecated, one, two, false},
+		"NaN":                     {doubleNode, "x", typeOrder, current, one, bytes.Repeat([]byte{0x7f, 0xff}, 5)[1:9], false},
+		"old parquet-mr":          {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
+		"new parquet-mr":          {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
+		"unrecognised annotation": {Node{Type: Int64, Logical: Logical{Kind: Unrecognized}}, "x", typeOrder, current, one, two, false},
+	} {
+		chunk := handmadeChunk(c.node, 5, 5)
+		chunk.file.Schema, chunk.file.orders, chunk.file.quirks = must(NewSchema(&c.node)), []columnOrder{c.order}, quirksOf(c.createdBy)
+		d := thrift.NewDecoder(thrift.Encode(func(e *thrift.Encoder) {
+			e.Bytes(c.field, c.max)
+			e.Bytes(c.field+1, c.min)
+		}))
+		if s := chunk.decodeStatistics(&d); (s.Min != nil) != c.kept || s.Nulls != -1 {
+			t.Errorf("%s: %+v", name, s)
+		}
+	}
+}
+
+func TestReadingAllocatesNothingForEachPage(t *testing.T) {
+	for _, e := range []Encoding{Plain, RLEDictionary, DeltaBinaryPacked} {
+		opts := WriteOptions{PageRows: 10, Encodings: map[int]Encoding{0: e}}
+		chunk := onlyChunk(writeColumn(t, Node{Type: Int64, Repetition: Optional}, opts, sequence(20_000, func(i int) int64 { return int64(i % 77) })))
+		r, v := chunk.NewReader(ColumnOptions{}), new(Vector)
+		if allocations := testing.AllocsPerRun(10, func() { must(r.Read(v, 1000)); chunk.file.Release(v) }); allocations > 1 {
+			t.Errorf("%v: %v allocations for 100 pages", e, allocations)
+		}
+	}
+}
+
+// FuzzPage reaches the decoders, which a checksum would otherwise shield.
+func FuzzPage(f *testing.F) {
+	f.Add(byte(Int64), byte(Repeated), byte(Plain), 2, slices.Concat(levels(0, 1), levels(1, 1), numbers[int64](1, 2).Data))
+	f.Add(byte(ByteArray), byte(Optional), byte(RLEDictionary), 2, append(levels(0, 1), 1, 2, 0))
+	f.Fuzz(func(t *testing.T, physical, repetition, encoding byte, entries int, body []byte) {
+		node := Node{Type: Boolean + Type((physical-1)%8), Repetition: Repetition(repetition % 3), Length: 3}
+		entries &= 0xfff
+		rows := max(entries/(1+int(node.Repetition)/2), 1)
+		dictionary := handmadePage{Page{Type: DictionaryPage, Entries: 2}, make([]byte, 24)}
+		chunk := handmadeChunk(node, int64(rows), int64(entries), dictionary, handmadePage{Page{Entries: entries, Encoding: Encoding(encoding % 10)}, body})
+		whole, err := readChunk(chunk)
+		if err != nil {
+			return
+		}
+		if _, err := whole.check(chunk.Column); err != nil {
+			t.Fatal(err)
+		}
+		r, tail := chunk.NewReader(ColumnOptions{}), new(Vector)
+		if err := r.Skip(int64(rows / 2)); err != nil {
+			t.Fatal(err)
+		}
+		r.Park()
+		if _, err := r.Read(tail, rows-rows/2); err != nil || !bytes.HasSuffix(whole.Data, tail.Data) {
+			t.Fatalf("skipping gave other values (%v)", err)
+		}
+	})
+}

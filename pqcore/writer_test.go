@@ -1,0 +1,143 @@
+package pqcore
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/chevron/chevron/internal/cast"
+)
+
+func TestBoundsFollowTheFormat(t *testing.T) {
+	long, nan, negativeZero := strings.Repeat("a", 63), math.NaN(), math.Copysign(0, -1)
+	raw := func(v *Vector) string { return string(v.Data) }
+	for name, c := range map[string]struct {
+		node     Node
+		values   *Vector
+		min, max string
+		exact    bool
+	}{
+		"signed":    {int64Node, numbers[int64](3, -7, 5), raw(numbers[int64](-7)), raw(numbers[int64](5)), true},
+		"unsigned":  {Node{Type: Int32, Logical: Logical{Kind: Integer, Bits: 32}}, numbers[int32](-1, 2), "\x02\x00\x00\x00", "\xff\xff\xff\xff", true},
+		"NaN":       {doubleNode, numbers(nan, 2, nan, 1), raw(numbers(1.0)), raw(numbers(2.0)), true},
+		"only NaN":  {doubleNode, numbers(nan), "", "", false},
+		"zeros":     {doubleNode, numbers(0.0), raw(numbers(negativeZero)), raw(numbers(0.0)), true},
+		"bytewise":  {textNode, texts("é", "z", "a"), "a", "é", true},
+		"cut":       {textNode, texts(long + "bc"), long + "b", long + "c", false},
+		"in a rune": {textNode, texts(long + "é"), long, long[1:] + "b", false},
+		"decimal": {Node{Type: FixedLenByteArray, Length: 2, Logical: Logical{Kind: Decimal, Precision: 4}},
+			&Vector{Rows: 2, Len: 2, Data: []byte{0x00, 0x01, 0xff, 0xfe}}, "\xff\xfe", "\x00\x01", true},
+		"a document": {Node{Type: ByteArray, Logical: Logical{Kind: JSON}}, texts(`"` + long + `"`), "", "", false},
+	} {
+		s := onlyChunk(writeColumn(t, c.node, WriteOptions{}, c.values)).Statistics
+		if string(s.Min) != c.min || string(s.Max) != c.max || s.MinExact != c.exact || s.MaxExact != c.exact {
+			t.Errorf("%s: bounds %q and %q, exact %t", name, s.Min, s.Max, s.MaxExact)
+		}
+	}
+	highest := strings.Repeat("\xff", 100)
+	if s := onlyChunk(writeColumn(t, Node{Type: ByteArray}, WriteOptions{}, texts(highest))).Statistics; string(s.Max) != highest {
+		t.Errorf("a maximum that cannot be raised was cut to %q", s.Max)
+	}
+}
+
+func TestArrowGoReadsOurIndexes(t *testing.T) {
+	opts := WriteOptions{PageRows: 100, BloomFilters: []int{0}, SortedBy: []SortingColumn{{Descending: true}}}
+	written := writeColumn(t, int64Node, opts, sequence(1000, func(i int) int64 { return int64(1000-i) / 2 * 2 }))
+	r := must(file.NewParquetReader(bytes.NewReader(written)))
+	index := must(r.GetPageIndexReader().RowGroup(0))
+	bounds := must(index.GetColumnIndex(0)).(*metadata.TypedColumnIndex[int64])
+	if bounds.MinValues()[3] != 600 || bounds.MaxValues()[3] != 700 || bounds.GetBoundaryOrder() != metadata.Descending {
+		t.Errorf("the column index has %v to %v in %v order", bounds.MinValues(), bounds.MaxValues(), bounds.GetBoundaryOrder())
+	}
+	var pages []PageLocation
+	for page := range onlyChunk(written).Pages() {
+		if page.Type == DataPage {
+			pages = append(pages, PageLocation{page.Offset, page.HeaderSize + page.StoredSize, int64(100 * len(pages))})
+		}
+	}
+	if !slices.EqualFunc(must(index.GetOffsetIndex(0)).GetPageLocations(), pages, func(a *metadata.PageLocation, b PageLocation) bool {
+		return PageLocation{a.Offset, int(a.CompressedPageSize), a.FirstRowIndex} == b
+	}) || len(pages) != 10 {
+		t.Errorf("the offset index does not list the pages %v", pages)
+	}
+	if keys := r.MetaData().RowGroup(0).SortingColumns(); len(keys) != 1 || !keys[0].Descending {
+		t.Errorf("sorted by %v", keys)
+	}
+
+	bloom := metadata.TypedBloomFilter[int64]{BloomFilter: must(must(r.GetBloomFilterReader().RowGroup(0)).GetColumnBloomFilter(0))}
+	falsePositives := 0
+	for value := range int64(1000) {
+		if found := bloom.Check(value); value%2 == 0 && !found {
+			t.Fatalf("the Bloom filter lacks %d", value)
+		} else if value%2 == 1 && found {
+			falsePositives++
+		}
+	}
+	if falsePositives > 10 {
+		t.Errorf("%d false positives in 500", falsePositives)
+	}
+}
+
+func TestADictionaryIsUsedWhereItPays(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, c := range map[string]struct {
+		value    func(i int) int64
+		distinct int64 // -1 without a dictionary for every page
+		starts   bool  // whether it starts with one
+	}{
+		"few values":       {func(int) int64 { return random.Int64N(100) << 40 }, 100, true},
+		"unique values":    {func(int) int64 { return random.Int64() }, -1, false},
+		"a counter":        {func(i int) int64 { return int64(i) }, -1, false},
+		"a long cycle":     {func(i int) int64 { return int64(i%30_000) * 7919 }, 30_000, true},
+		"few and then new": {func(i int) int64 { return int64(max(i, 50_000)) * 7919 }, -1, true},
+	} {
+		v := sequence(400_000, c.value)
+		chunk := onlyChunk(writeColumn(t, int64Node, WriteOptions{}, v))
+		if chunk.Statistics.Distinct != c.distinct || chunk.DictionaryOnly() != (c.distinct > 0) || (chunk.DictionarySize > 0) != c.starts {
+			t.Errorf("%s: %d distinct values in the pages %v", name, chunk.Statistics.Distinct, chunk.PageCounts)
+		}
+		if !bytes.Equal(must(readChunk(chunk)).Data, v.Data) {
+			t.Errorf("%s: the values changed", name)
+		}
+	}
+}
+
+func TestFloatDictionariesKeepEveryBit(t *testing.T) {
+	values := slices.Repeat([]float64{0, math.Copysign(0, -1), math.NaN(), math.Float64frombits(0xfff8_0000_0000_0007)}, 100)
+	chunk := onlyChunk(writeColumn(t, doubleNode, WriteOptions{}, numbers(values...)))
+	if !chunk.DictionaryOnly() || !bytes.Equal(must(readChunk(chunk)).Data, cast.Bytes(values)) || chunk.Statistics.NaNs != 200 {
+		t.Errorf("the values changed, or %d NaNs were counted in %v", chunk.Statistics.NaNs, chunk.PageCounts)
+	}
+}
+
+func TestWriterRefusesVectorsThatDoNotFit(t *testing.T) {
+	list := Node{Name: "c", Type: Int64, Repetition: Repeated}
+	for i, c := range []struct {
+		node Node
+		v    *Vector
+	}{
+		{int64Node, nil},
+		{int64Node, &Vector{Rows: 2, Len: 2, Data: make([]byte, 15)}},
+		{int64Node, &Vector{Rows: 1, Len: 1, Data: make([]byte, 8), Valid: []byte{0}}},
+		{int64Node, &Vector{Rows: 1, Len: 1, Data: make([]byte, 8), Valid: []byte{1}, ValidOffset: 8}},
+		{textNode, &Vector{Rows: 2, Len: 2, Data: []byte("ab"), Offsets: []int32{0, 2, 1}}},
+		{textNode, &Vector{Rows: 1, Len: 1, Data: []byte("ab"), Offsets: []int32{0, 3}}},
+		{list, &Vector{Rows: 1, Len: 1, Data: make([]byte, 8), Def: []uint16{1}, Rep: []uint16{1}}},
+		{list, &Vector{Rows: 1, Len: 1, Data: make([]byte, 8), Def: []uint16{2}, Rep: []uint16{0}}},
+	} {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			w := must(NewWriter(io.Discard, must(NewSchema(&c.node)), WriteOptions{}))
+			defer w.Abort()
+			wantError(t, w.Columns()[0].Write(c.v), "cannot write column c")
+			wantError(t, w.EndRowGroup(1), "has 0 rows")
+		})
+	}
+}
