@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	headSize  = 64 << 10
-	leastPeek = 16 << 10
-	mostPeek  = 1 << 20
+	headSize = 64 << 10
+	mostPeek = 1 << 20
 )
 
 // A file is one pass over a source, as UTF-8, which is taken from the front one block at a time.
@@ -146,7 +145,7 @@ func (f *file) skip(n int) error {
 
 // cut takes about size bytes, up to where a record probably starts. It reports whether it found such a place.
 func (f *file) cut(size int) (p *piece, found bool, err error) {
-	for n := leastPeek; ; n *= 4 {
+	for n := min(leastBlock, size); ; n *= 4 {
 		text, err := f.peek(size, n)
 		if err != nil {
 			return nil, false, err
@@ -159,7 +158,7 @@ func (f *file) cut(size int) (p *piece, found bool, err error) {
 		if at := f.layout.Cut(text); at >= 0 {
 			return f.take(size + at), true, nil
 		}
-		if n >= mostPeek {
+		if n >= min(mostPeek, 64*size) {
 			if text[n-1] == '\n' {
 				n++ // not between \r and \n
 			}

@@ -133,7 +133,7 @@ func (p *parser) failedLine() int64 { return p.w.LineAt(min(p.failedAt, p.end-1)
 
 // record takes the record at the window's position, and reports whether to go on.
 func (p *parser) record() bool {
-	start, notes := p.w.Pos, len(p.result.Notes)
+	start, notes, waiting := p.w.Pos, len(p.result.Notes), p.waiting
 	row := p.addRow(p.root.level)
 	if p.surprises, p.refusal = p.surprises[:0], nil; len(p.superseded) > 0 {
 		p.superseded = map[int]bool{}
@@ -142,7 +142,7 @@ func (p *parser) record() bool {
 	if end == failed || end == p.end && kinds[p.text[start]] == numberKind || p.checkUTF8(start, end) != nil {
 		p.root.erase(row)
 		p.root.level.rows--
-		p.result.Notes = p.result.Notes[:notes]
+		p.result.Notes, p.waiting = p.result.Notes[:notes], waiting
 		return p.badRecord()
 	}
 	switch {

@@ -95,8 +95,11 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 	var types []*Column
 	if given != nil {
 		known := make(map[string]*Shape, len(shapes))
+		for _, s := range shapes {
+			known[s.Key] = s
+		}
 		for i, s := range shapes {
-			known[s.Key], known[names[i]] = s, s
+			known[names[i]] = s
 		}
 		types, shapes, names = given.Fields, nil, nil
 		for _, f := range types {
@@ -156,7 +159,7 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 		c.Form, given = p.form(shape), new(Column)
 	}
 	c.Path, c.Known, c.shape = DisplayPath(path), shape.Clue, shape
-	c.needsMark = shape.Has(values.EitherComma|values.GroupMark) ||
+	c.needsMark = given.Mark != 0 || shape.Has(values.EitherComma|values.GroupMark) ||
 		p.rules.CommaLikely && shape.Has(values.EitherDot|values.MarkPoint)
 	switch {
 	case c.Form == Struct && c.Given:

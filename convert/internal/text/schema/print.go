@@ -82,10 +82,10 @@ func (c *Column) TypeName() string {
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	case *arrow.DictionaryType:
 		return fmt.Sprintf("dictionary<%s, string>", t.IndexType)
-	case arrow.NestedType:
-		return t.Name()
 	case arrow.ExtensionType:
 		return strings.TrimPrefix(t.ExtensionName(), "arrow.")
+	case arrow.NestedType:
+		return t.Name()
 	}
 	return strings.NewReplacer("utf8", "string", "float64", "double", "date32", "date").Replace(c.Type.String())
 }

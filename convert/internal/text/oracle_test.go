@@ -1,0 +1,238 @@
+package text
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+// splitByBytes reads CSV with a plain state machine, and spells the rows as readRows does for text columns.
+func splitByBytes(text string, width int) (rows []string, ok bool) {
+	const start, plain, quoted, closed, closedSpace = 0, 1, 2, 3, 4
+	var cells []string
+	var cell []byte
+	state := start
+	for _, c := range []byte(text + "\n") {
+		switch {
+		case state == quoted && c == '"':
+			state = closed
+		case state == quoted, state == closed && c == '"':
+			state, cell = quoted, append(cell, c)
+		case state == start && c == '"':
+			state = quoted
+		case c == ',' || c == '\n' || c == '\r':
+			blank := c != ',' && len(cells) == 0 && state < quoted && strings.Trim(string(cell), " \t") == ""
+			if state == start {
+				cells = append(cells, "null")
+			} else {
+				cells = append(cells, quote(string(cell)))
+			}
+			if state, cell = start, nil; c == ',' {
+				continue
+			}
+			if !blank && len(cells) != width {
+				return nil, false
+			} else if !blank {
+				rows = append(rows, strings.Join(cells, " "))
+			}
+			cells = nil
+		case state >= closed && c == ' ':
+			state = closedSpace
+		case state >= closed:
+			return nil, false
+		default:
+			state, cell = plain, append(cell, c)
+		}
+	}
+	return rows, state != quoted && utf8.ValidString(text)
+}
+
+// eachCutting converts a text whole and with block edges at many places, which must make no difference.
+func eachCutting(t *testing.T, extension, text string, opts Options, seed uint64) outcome {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 1))
+	whole := convertAll(t, sourcesOf(t, extension, text), opts, Env{})
+	for _, suffix := range []string{"", ".gz"} {
+		fixed := &sizes{block: 1 + r.IntN(60) + len(text)/50, window: 1 + r.IntN(200), maxCells: 1 + r.IntN(100)}
+		cut := convertAll(t, sourcesOf(t, extension+suffix, text), opts, Env{Threads: 2, fixed: fixed})
+		if whole.err != nil && cut.err != nil {
+			continue // the first trouble in one block need not be the first in another
+		}
+		if whole.schema != cut.schema || !slices.Equal(whole.rows, cut.rows) || whole.err != nil || cut.err != nil ||
+			strings.Count(whole.rejects, "\n") != strings.Count(cut.rejects, "\n") {
+			t.Fatalf("%.2000q gave\n%.2000s\nbut with %+v\n%.2000s", text, whole, fixed, cut)
+		}
+	}
+	return whole
+}
+
+func checkCSV(t *testing.T, body string, seed uint64) {
+	t.Helper()
+	text := "a,b,c\n" + body
+	o := eachCutting(t, "csv", text, Options{Strict: true, AllText: true}, seed)
+	if rows, ok := splitByBytes(body, 3); ok != (o.err == nil) || ok && !slices.Equal(o.rows, rows) {
+		t.Fatalf("%q gave\n%s\nwant %v %q", text, o, ok, rows)
+	}
+	eachCutting(t, "csv", body, Options{}, seed)
+	eachCutting(t, "csv", text, rejecting(typed("b", "int8")), seed)
+}
+
+func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
+
+func damage(r *rand.Rand, text, with string) string {
+	if r.IntN(3) > 0 || text == "" {
+		return text
+	}
+	at := r.IntN(len(text))
+	return text[:at] + string(with[r.IntN(len(with))]) + text[at+r.IntN(2):]
+}
+
+func TestCSVAgainstAStateMachine(t *testing.T) {
+	cells := []string{"1", "", "2.5", "é", `"a,b"`, `""`, `"x""y"`, "\"\n1,2,3\r\n\"", `""""`, `5" pipe`, `"q" `, " "}
+	for seed := range uint64(250) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		some, ends := cells[:1+r.IntN(len(cells))], []string{pick(r, "\n", "\r\n"), "\r", "\n\n"}[:1+r.IntN(2)*2]
+		var body strings.Builder
+		for range r.IntN(40) {
+			body.WriteString(pick(r, some...) + "," + pick(r, some...) + "," + pick(r, some...) + pick(r, ends...))
+		}
+		checkCSV(t, damage(r, body.String(), "\",\n\r\xff"), seed)
+	}
+}
+
+func FuzzCSV(f *testing.F) {
+	f.Add("1,\"a\"\"\n\",\r\n2,3,4\n", uint64(1))
+	f.Add("Title\n\nk;d;\n1,5;05.06.2024;\n;;\n", uint64(2))
+	f.Fuzz(checkCSV)
+}
+
+// sameValue reports whether got keeps all of want. A key that is missing is null, and a number may be text.
+func sameValue(want, got any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		got, ok := got.(map[string]any)
+		for key := range got {
+			ok = ok && sameValue(want[key], got[key])
+		}
+		for key := range want {
+			_, has := got[key]
+			ok = ok && has
+		}
+		return ok
+	case []any:
+		got, ok := got.([]any)
+		return ok && slices.EqualFunc(want, got, sameValue)
+	case json.Number:
+		text := fmt.Sprint(got)
+		if text == string(want) {
+			return true
+		}
+		a, errA := want.Float64()
+		b, errB := strconv.ParseFloat(text, 64)
+		if whole, ok := new(big.Int).SetString(string(want), 10); ok && whole.BitLen() > 53 {
+			return strings.HasPrefix(text, string(want)+".") || a == 1<<53 || a == -1<<53
+		}
+		return a == b && errA == nil && errB == nil
+	}
+	return want == got
+}
+
+func decodeAll(text string) (all []any, err error) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	for {
+		var value any
+		if err := decoder.Decode(&value); err == io.EOF { //nolint:errorlint // as documented
+			return all, nil
+		} else if err != nil {
+			return nil, err
+		}
+		all = append(all, value)
+	}
+}
+
+// checkJSON takes records whose one key is v.
+func checkJSON(t *testing.T, text string, seed uint64) {
+	t.Helper()
+	o := eachCutting(t, "json", text, Options{}, seed)
+	eachCutting(t, "json", text, rejecting(Options{}), seed)
+	records, err := decodeAll(text)
+	if len(records) == 1 && strings.HasPrefix(text, "[") {
+		records = records[0].([]any)
+	}
+	if err != nil || !utf8.ValidString(text) {
+		if o.err == nil && !strings.Contains(text, "NaN") && !strings.Contains(text, "Inf") && text[0] < 0x80 {
+			t.Fatalf("%q gave\n%s\nwant %v", text, o, err)
+		}
+		return
+	}
+	var want []any
+	for _, record := range records {
+		object, _ := record.(map[string]any)
+		value, ok := object["v"]
+		if want = append(want, value); !ok || len(object) != 1 {
+			return
+		}
+	}
+	if len(want) == 0 || strings.Contains(o.schema, "date") || strings.Contains(o.schema, "timestamp") ||
+		strings.Count(text, "[")+strings.Count(text, "{") >= 200 && strings.Contains(o.said(), "--max-depth") {
+		return
+	}
+	if got, err := decodeAll(strings.Join(o.rows, "\n")); err != nil || !sameValue(want, got) {
+		t.Fatalf("%.2000q gave\n%.2000s", text, o)
+	}
+}
+
+// someJSON returns a generator of values that mostly have one shape.
+func someJSON(r *rand.Rand, depth int) func() string {
+	scalars := [][]string{
+		{"1", "-20", "0"}, {"0.5", "3", "1e-7", "-12345.678901"}, {"true", "false"}, {"1", "18446744073709551616"},
+		{`"a"`, `""`, `"é\"\\"`, `"\ud83d\ude00"`, `"},{\"v\":"`, `"a string that is longer than fifty-six bytes, by quite a few"`},
+	}
+	some := pick(r, scalars...)
+	usual, space := func() string { return pick(r, some...) }, pick(r, "", "", " ", "\r\n  ")
+	if kind := r.IntN(3); depth > 0 && kind > 0 {
+		children := []func() string{someJSON(r, depth-1), someJSON(r, depth-1), someJSON(r, depth-1)}
+		usual = func() string {
+			var parts []string
+			for _, i := range r.Perm(3)[:r.IntN(4)] {
+				parts = append(parts, []string{children[0](), fmt.Sprintf(`"k%d"%s:%[2]s%s`, i, space, children[i]())}[kind-1])
+			}
+			return "[{"[kind-1:kind] + space + strings.Join(parts, ","+space) + "]}"[kind-1:kind]
+		}
+	}
+	return func() string {
+		switch n := r.IntN(200); {
+		case n == 0:
+			return pick(r, "{}", "[1]", "7", `"x"`, "true")
+		case n < 20:
+			return "null"
+		}
+		return usual()
+	}
+}
+
+func TestJSONAgainstEncodingJSON(t *testing.T) {
+	for seed := range uint64(250) {
+		r := rand.New(rand.NewPCG(seed, 3))
+		value, records := someJSON(r, 3), make([]string, 1+r.IntN(30))
+		for i := range records {
+			records[i] = `{"v":` + value() + "}"
+		}
+		text := pick(r, strings.Join(records, "\n"), strings.Join(records, ""), "["+strings.Join(records, ",")+"]")
+		checkJSON(t, damage(r, text, "\",:[]{}\\\n0\xff"), seed)
+	}
+}
+
+func FuzzJSON(f *testing.F) {
+	f.Add(`{"v":{"a":[1,2.5e3,null],"b":"\u00e9"}}`+"\n"+`{"v":{"a":[]}}`, uint64(1))
+	f.Add(`[{"v":true},{"v":"2024-03-01"}]`, uint64(2))
+	f.Fuzz(checkJSON)
+}
