@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chevron/chevron/convert/internal/input"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/pool"
 )
 
@@ -82,7 +82,9 @@ func BenchmarkSpellings(b *testing.B) {
 	}
 	object := func(members []string) string { return "{" + strings.Join(members, ",") + "}" }
 	retime := func(layout string) func(*rand.Rand) string {
-		return csv(func(r *rand.Rand, c []string) { c[5] = time.Unix(1.7e9+r.Int64N(1e8), r.Int64N(1e3)*1e6).UTC().Format(layout) })
+		return csv(func(r *rand.Rand, c []string) {
+			c[5] = time.Unix(1.7e9+r.Int64N(1e8), r.Int64N(1e3)*1e6).UTC().Format(layout)
+		})
 	}
 	const header = "a,b,c,d,e,f,g,h\n"
 	for _, c := range []struct {

@@ -12,8 +12,8 @@ import (
 	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/transform"
 
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/internal/input"
 )
 
 const byteOrderMark = "\ufeff"

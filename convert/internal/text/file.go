@@ -6,10 +6,10 @@ import (
 	"io"
 	"sync"
 
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/csv"
 	"github.com/chevron/chevron/convert/internal/text/json"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/pool"
 )
 

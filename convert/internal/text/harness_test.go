@@ -12,10 +12,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/klauspost/compress/gzip"
 
-	"github.com/chevron/chevron/convert/internal/input"
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/arraytest"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/pqcore"
 )
 
