@@ -159,7 +159,9 @@ func (a *assembler) list(s *shape, length int, validity *memory.Buffer) (*memory
 }
 
 // padFixedLists gives null lists the slots that Arrow wants and Parquet does not store.
-func (a *assembler) padFixedLists(child arrow.ArrayData, size int, offsets []int32, validity *memory.Buffer) (arrow.ArrayData, error) {
+func (a *assembler) padFixedLists(
+	child arrow.ArrayData, size int, offsets []int32, validity *memory.Buffer,
+) (arrow.ArrayData, error) {
 	lists := len(offsets) - 1
 	for i := range lists {
 		if n := int(offsets[i+1] - offsets[i]); n != size && (validity == nil || bitmap.Get(validity.Bytes(), i)) {

@@ -28,11 +28,13 @@ func TestPublicFilesReadAsPyarrowReadsThem(t *testing.T) {
 			for i := range r.NumRecords() {
 				want = append(want, spellRows(must(r.RecordBatchAt(i)))...)
 			}
-			for _, opts := range []arrowbridge.ReadOptions{{}, {BatchRows: 7 + len(want)/20, Memory: int64(100 * len(want))}, {Strings: arrowbridge.StringsDictionary}} {
+			for _, opts := range []arrowbridge.ReadOptions{{}, {BatchRows: 7 + len(want)/20, Memory: int64(100 * len(want))},
+				{Strings: arrowbridge.StringsDictionary}} {
 				sameRows(t, read(t, file, opts).rows, want)
 			}
 			half := int64(len(want) / 2)
-			sameRows(t, read(t, file, arrowbridge.ReadOptions{Rows: []arrowbridge.RowRange{{From: half, To: 2 * half}}}).rows, want[half:2*half])
+			sameRows(t, read(t, file, arrowbridge.ReadOptions{Rows: []arrowbridge.RowRange{{From: half, To: 2 * half}}}).rows,
+				want[half:2*half])
 		})
 	}
 }

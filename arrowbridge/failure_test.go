@@ -87,7 +87,8 @@ func sabotage(t *testing.T, job func(ctx context.Context, s *saboteur) error) {
 }
 
 func TestReaderFailsCleanlyAtEveryRead(t *testing.T) {
-	file := write(t, arrowbridge.WriteOptions{RowGroupRows: 6, PageRows: 2, BloomColumns: []string{"c7"}}, arraytest.Layouts(t))
+	file := write(t, arrowbridge.WriteOptions{RowGroupRows: 6, PageRows: 2, BloomColumns: []string{"c7"}},
+		arraytest.Layouts(t))
 	for _, where := range []filter.Expr{{}, must(filter.Parse("c7 = 'a' OR c2 > 8"))} {
 		opts := arrowbridge.ReadOptions{Filter: where, BatchRows: 3, Columns: []string{"c2", "c7", "c12"}}
 		want := read(t, file, opts).rows
@@ -151,7 +152,8 @@ func TestReleasingEarlyFreesEverything(t *testing.T) {
 // readDamaged accepts valid batches or an error that says where. It stops at more rows than a test can wait for,
 // since a few bytes can rightly stand for billions.
 func readDamaged(t *testing.T, file []byte, where filter.Expr) {
-	opts := arrowbridge.ReadOptions{Filter: where, Limit: new(int64(1000)), Threads: 1, Allocator: arrowbridge.NewRecycler()}
+	opts := arrowbridge.ReadOptions{Filter: where, Limit: new(int64(1000)), Threads: 1,
+		Allocator: arrowbridge.NewRecycler()}
 	opts.Limits.RowSize = 1 << 20
 	r, err := arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)), opts)
 	if err == nil {
@@ -179,7 +181,8 @@ func smallFiles(t testing.TB) (files [][]byte) {
 	}
 	g := newGenerator(3, false)
 	fields := append([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int32}}, g.fields(2)...)
-	return append(files, write(t, arrowbridge.WriteOptions{PageRows: 4, BloomColumns: []string{"n"}}, g.batch(arrow.NewSchema(fields, nil), 9)))
+	return append(files, write(t, arrowbridge.WriteOptions{PageRows: 4, BloomColumns: []string{"n"}},
+		g.batch(arrow.NewSchema(fields, nil), 9)))
 }
 
 var damageFilter = must(filter.Parse("n = 0 OR n > 5"))

@@ -30,7 +30,8 @@ func (g *generator) condition(path string, a arrow.Array) string {
 	var literal string
 	switch value := a.ValueStr(row); {
 	case a.IsNull(row):
-	case arrow.IsInteger(id) || arrow.IsDecimal(id) || id == arrow.BOOL || arrow.IsFloating(id) && value != "NaN" && value != "-Inf":
+	case arrow.IsInteger(id) || arrow.IsDecimal(id) || id == arrow.BOOL ||
+		arrow.IsFloating(id) && value != "NaN" && value != "-Inf":
 		literal = value
 	case id == arrow.STRING || id == arrow.LARGE_STRING || id == arrow.STRING_VIEW || id == arrow.DATE32 ||
 		id == arrow.DICTIONARY && a.DataType().(*arrow.DictionaryType).ValueType.ID() == arrow.STRING:
@@ -82,7 +83,8 @@ func TestSkippingLosesNoRow(t *testing.T) {
 			stats.Add(got.stats)
 		}
 	})
-	if slices.Contains([]int64{stats.Statistics.Rows, stats.BloomFilter.Rows, stats.Dictionary.Rows, stats.PageIndex.Rows}, 0) {
+	if slices.Contains([]int64{stats.Statistics.Rows, stats.BloomFilter.Rows, stats.Dictionary.Rows,
+		stats.PageIndex.Rows}, 0) {
 		t.Errorf("a tier was never put to the test: %+v", stats)
 	}
 }
@@ -137,10 +139,12 @@ func TestEachTierSavesReadsOnItsOwn(t *testing.T) {
 		{"sorted < 0", 0, arrowbridge.Stats{Statistics: arrowbridge.Skipped{RowGroups: 4, Rows: 80_000}}, 0},
 		{"hashed = 1000000000001", 0, arrowbridge.Stats{BloomFilter: arrowbridge.Skipped{RowGroups: 4, Rows: 80_000}}, 400},
 		{"few = 501", 0, arrowbridge.Stats{Dictionary: arrowbridge.Skipped{RowGroups: 4, Rows: 80_000}}, columnBytes(2) / 4},
-		{"sawtooth BETWEEN 1000 AND 1499", 2000, arrowbridge.Stats{PageIndex: arrowbridge.Skipped{Rows: 78_000}}, int64(len(file) / 15)},
+		{"sawtooth BETWEEN 1000 AND 1499", 2000, arrowbridge.Stats{PageIndex: arrowbridge.Skipped{Rows: 78_000}},
+			int64(len(file) / 15)},
 	} {
 		source := &countingReader{Reader: bytes.NewReader(file)}
-		r := must(arrowbridge.NewReader(t.Context(), source, int64(len(file)), arrowbridge.ReadOptions{Filter: must(filter.Parse(c.where))}))
+		r := must(arrowbridge.NewReader(t.Context(), source, int64(len(file)),
+			arrowbridge.ReadOptions{Filter: must(filter.Parse(c.where))}))
 		opening, rows := source.bytes.Load(), int64(0)
 		for batch, err := range r.All() {
 			rows += must(batch, err).NumRows()
@@ -159,13 +163,16 @@ func TestEachTierSavesReadsOnItsOwn(t *testing.T) {
 
 func TestLateMaterialisationNeedsNoBounds(t *testing.T) {
 	file := tieredFile(t)
-	first := read(t, file, arrowbridge.ReadOptions{Columns: []string{"hashed"}, Rows: []arrowbridge.RowRange{{From: 777, To: 778}}})
+	first := read(t, file, arrowbridge.ReadOptions{Columns: []string{"hashed"},
+		Rows: []arrowbridge.RowRange{{From: 777, To: 778}}})
 	whole := read(t, file, arrowbridge.ReadOptions{Columns: []string{"hashed"}})
 	// A range, which the Bloom filter cannot refute, and which lies within the bounds of every page.
 	value := must(strconv.Atoi(strings.TrimSpace(first.rows[0])))
-	got := read(t, file, arrowbridge.ReadOptions{Filter: must(filter.Parse(fmt.Sprintf("hashed BETWEEN %d AND %d", value, value+1)))})
+	got := read(t, file, arrowbridge.ReadOptions{Filter: must(filter.Parse(fmt.Sprintf("hashed BETWEEN %d AND %d", value,
+		value+1)))})
 	if len(got.rows) != 1 || got.stats.BytesRead > whole.stats.BytesRead+int64(len(file)/50) {
-		t.Errorf("%d rows from %d bytes; the filter's column has %d", len(got.rows), got.stats.BytesRead, whole.stats.BytesRead)
+		t.Errorf("%d rows from %d bytes; the filter's column has %d", len(got.rows), got.stats.BytesRead,
+			whole.stats.BytesRead)
 	}
 }
 
@@ -181,7 +188,8 @@ func TestProjectionAndLimitReadLittle(t *testing.T) {
 			t.Errorf("%s took %d bytes of %d", name, got, len(file))
 		}
 	}
-	got := read(t, file, arrowbridge.ReadOptions{Columns: []string{"sorted"}, RowGroups: []int{3, 1}, Limit: new(int64(20_001))})
+	got := read(t, file, arrowbridge.ReadOptions{Columns: []string{"sorted"}, RowGroups: []int{3, 1},
+		Limit: new(int64(20_001))})
 	if got.rows[0] != "20000 " || got.rows[20_000] != "60000 " || len(got.rows) != 20_001 {
 		t.Errorf("row groups 3 and 1 gave %d rows from %s", len(got.rows), got.rows[0])
 	}

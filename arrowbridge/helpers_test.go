@@ -129,7 +129,7 @@ func spell(text *strings.Builder, a arrow.Array, i int) {
 	case interface{ Value(int) []byte }:
 		fmt.Fprintf(text, "%q ", a.Value(i))
 	default:
-		text.WriteString(a.(arrow.Array).ValueStr(i) + " ")
+		text.WriteString(a.ValueStr(i) + " ")
 	}
 }
 

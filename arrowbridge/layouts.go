@@ -83,7 +83,7 @@ func runIndices(data arrow.ArrayData) func(slot int) int {
 
 // listViewRanges gives an empty range for a null.
 func listViewRanges(data arrow.ArrayData) func(slot int) (from, to int) {
-	t := arrow.DataType(arrow.PrimitiveTypes.Int32)
+	t := arrow.PrimitiveTypes.Int32
 	if arrays.Storage(data.DataType()).ID() == arrow.LARGE_LIST_VIEW {
 		t = arrow.PrimitiveTypes.Int64
 	}

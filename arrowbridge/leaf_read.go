@@ -44,7 +44,9 @@ func releaseBuffers(buffers ...*memory.Buffer) {
 }
 
 // makeArray returns v as an array of type t, which is not a dictionary. Unless nullable, null slots count as values.
-func (m arrayMaker) makeArray(column *pqcore.Column, t arrow.DataType, v *pqcore.Vector, nullable bool) (arrow.ArrayData, error) {
+func (m arrayMaker) makeArray(
+	column *pqcore.Column, t arrow.DataType, v *pqcore.Vector, nullable bool,
+) (arrow.ArrayData, error) {
 	if t.ID() == arrow.NULL {
 		return array.NewData(t, v.Len, []*memory.Buffer{nil}, nil, v.Len, 0), nil
 	}
@@ -66,7 +68,9 @@ func (m arrayMaker) makeArray(column *pqcore.Column, t arrow.DataType, v *pqcore
 }
 
 // makeIndexed returns a Vector of indices as an array of type t, which is a dictionary.
-func (m arrayMaker) makeIndexed(t arrow.DataType, v *pqcore.Vector, dictionary arrow.ArrayData) (arrow.ArrayData, error) {
+func (m arrayMaker) makeIndexed(
+	t arrow.DataType, v *pqcore.Vector, dictionary arrow.ArrayData,
+) (arrow.ArrayData, error) {
 	indexType := arrays.Storage(t).(*arrow.DictionaryType).IndexType
 	if int64(dictionary.Len())-1 > arrays.MaxInteger(indexType) {
 		return nil, fault.Limit("the dictionary has %d values, too many for the %v indices in the file's Arrow schema; "+
@@ -85,7 +89,9 @@ func (m arrayMaker) makeIndexed(t arrow.DataType, v *pqcore.Vector, dictionary a
 	return array.NewDataWithDictionary(t, v.Len, buffers, v.Nulls, 0, dictionary.(*array.Data)), nil
 }
 
-func (m arrayMaker) byteArrays(buffers []*memory.Buffer, t arrow.BinaryDataType, v *pqcore.Vector) ([]*memory.Buffer, error) {
+func (m arrayMaker) byteArrays(
+	buffers []*memory.Buffer, t arrow.BinaryDataType, v *pqcore.Vector,
+) ([]*memory.Buffer, error) {
 	if t.IsUtf8() {
 		if err := checkUTF8(v); err != nil {
 			return nil, err

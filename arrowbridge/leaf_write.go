@@ -63,7 +63,9 @@ func (m *vectorMaker) fill(v *pqcore.Vector, column *pqcore.Column, data arrow.A
 	return nil
 }
 
-func (m *vectorMaker) fillFixedWidth(v *pqcore.Vector, column *pqcore.Column, t arrow.FixedWidthDataType, data arrow.ArrayData) error {
+func (m *vectorMaker) fillFixedWidth(
+	v *pqcore.Vector, column *pqcore.Column, t arrow.FixedWidthDataType, data arrow.ArrayData,
+) error {
 	width := arrays.Width(t)
 	src := arrays.Bytes(data, 1)[data.Offset()*width:][:v.Len*width]
 	times, per := rescaling(column.Node, t)

@@ -28,7 +28,9 @@ type matcher struct {
 	running *scan
 }
 
-func newMatcher(s *source, e filter.Expr, all []*shape, schema *arrow.Schema, outputs []*shape, chosen selector) (*matcher, error) {
+func newMatcher(
+	s *source, e filter.Expr, all []*shape, schema *arrow.Schema, outputs []*shape, chosen selector,
+) (*matcher, error) {
 	bound, err := predicate.Bind(e, schema)
 	if err != nil {
 		return nil, err

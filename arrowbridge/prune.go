@@ -37,7 +37,11 @@ func (m *matcher) prune(selected *selection) error {
 	for _, tier := range []struct {
 		learn   func(column int)
 		skipped *Skipped
-	}{{p.learnStatistics, &m.stats.Statistics}, {p.learnBloomFilter, &m.stats.BloomFilter}, {p.learnDictionary, &m.stats.Dictionary}} {
+	}{
+		{p.learnStatistics, &m.stats.Statistics},
+		{p.learnBloomFilter, &m.stats.BloomFilter},
+		{p.learnDictionary, &m.stats.Dictionary},
+	} {
 		for column, chunk := range p.chunks {
 			if chunk != nil {
 				tier.learn(column)
@@ -178,7 +182,9 @@ func (p *pruner) boundsOf(column int, statistics []pqcore.Statistics) []predicat
 	return bounds
 }
 
-func (p *pruner) vectorOf(column int, statistics []pqcore.Statistics, bound func(*pqcore.Statistics) []byte) *pqcore.Vector {
+func (p *pruner) vectorOf(
+	column int, statistics []pqcore.Statistics, bound func(*pqcore.Statistics) []byte,
+) *pqcore.Vector {
 	mem, width := p.maker.mem, p.chunks[column].Column.Width()
 	v := &pqcore.Vector{Len: len(statistics), Valid: pool.Make[byte](mem, bitmap.Size(len(statistics)))}
 	if clear(v.Valid); width == 0 {

@@ -38,7 +38,8 @@ var otherLeaves = []arrow.DataType{
 	arrow.BinaryTypes.BinaryView, arrow.FixedWidthTypes.Date64, arrow.FixedWidthTypes.Time32s,
 	&arrow.TimestampType{Unit: arrow.Second, TimeZone: "Europe/Paris"}, arrow.FixedWidthTypes.Duration_ms,
 	&arrow.Decimal32Type{Precision: 6, Scale: 1}, &arrow.Decimal64Type{Precision: 8}, &arrow.Decimal256Type{Precision: 12},
-	extensions.NewUUIDType(), &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int16, ValueType: arrow.BinaryTypes.String},
+	extensions.NewUUIDType(), &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int16,
+		ValueType: arrow.BinaryTypes.String},
 	&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.PrimitiveTypes.Int64},
 }
 
@@ -136,10 +137,12 @@ func (g *generator) appendSlot(b array.Builder, nullable bool) {
 func appendValue(b array.Builder, r *rand.Rand) {
 	bits := int64(r.Uint64()) >> (r.IntN(8) * r.IntN(9))
 	real := []float64{math.NaN(), math.Inf(-1), math.Copysign(0, -1), 0, r.NormFloat64(), float64(bits)}[r.IntN(6)]
-	text := strings.Repeat([]string{"a", "é", "\x00", "😀z"}[r.IntN(4)], r.IntN(4)*r.IntN(12)) + fmt.Sprint(bits)[r.IntN(2):]
+	text := strings.Repeat([]string{"a", "é", "\x00", "😀z"}[r.IntN(4)],
+		r.IntN(4)*r.IntN(12)) + fmt.Sprint(bits)[r.IntN(2):]
 	digits := new(big.Int)
 	if t, ok := b.Type().(arrow.DecimalType); ok {
-		digits.Exp(big.NewInt(bits), big.NewInt(5), nil).Rem(digits, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.GetPrecision())), nil))
+		digits.Exp(big.NewInt(bits), big.NewInt(5), nil).Rem(digits,
+			new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(t.GetPrecision())), nil))
 	}
 	switch b := b.(type) {
 	case *array.NullBuilder:
@@ -180,7 +183,8 @@ func appendValue(b array.Builder, r *rand.Rand) {
 		_ = appendAs[int8](b, bits) || appendAs[int16](b, bits) || appendAs[int32](b, bits) || appendAs[int64](b, bits) ||
 			appendAs[uint8](b, bits) || appendAs[uint16](b, bits) || appendAs[uint32](b, bits) || appendAs[uint64](b, bits) ||
 			appendAs[arrow.Date32](b, bits%100_000) || appendAs[arrow.Time32](b, bits&0xffff) ||
-			appendAs[arrow.Time64](b, bits&0xffff_ffff) || appendAs[arrow.Timestamp](b, bits>>24) || appendAs[arrow.Duration](b, bits)
+			appendAs[arrow.Time64](b, bits&0xffff_ffff) || appendAs[arrow.Timestamp](b, bits>>24) ||
+			appendAs[arrow.Duration](b, bits)
 	}
 }
 
@@ -194,7 +198,8 @@ func appendAs[T arrow.IntType | arrow.UintType](b array.Builder, value int64) bo
 
 func (g *generator) writeOptions() arrowbridge.WriteOptions {
 	return arrowbridge.WriteOptions{
-		Codec:          pick(g, pqcore.Uncompressed, pqcore.Snappy, pqcore.Snappy, pqcore.Zstd, pqcore.LZ4Raw, pqcore.Gzip, pqcore.Brotli),
+		Codec: pick(g, pqcore.Uncompressed, pqcore.Snappy, pqcore.Snappy, pqcore.Zstd, pqcore.LZ4Raw, pqcore.Gzip,
+			pqcore.Brotli),
 		RowGroupRows:   pick[int64](g, 0, 0, 33, 100),
 		RowGroupSize:   pick[int64](g, 0, 0, 0, 4000),
 		PageRows:       pick(g, 0, 7, 64),

@@ -31,7 +31,8 @@ func appendRange(ranges []RowRange, r RowRange, gap int64) []RowRange {
 
 // tidy makes a list of any ranges.
 func tidy(ranges []RowRange) (list []RowRange) {
-	for _, r := range slices.SortedFunc(slices.Values(ranges), func(a, b RowRange) int { return cmp.Compare(a.From, b.From) }) {
+	byStart := func(a, b RowRange) int { return cmp.Compare(a.From, b.From) }
+	for _, r := range slices.SortedFunc(slices.Values(ranges), byStart) {
 		list = appendRange(list, r, 0)
 	}
 	return list

@@ -70,9 +70,15 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptio
 	if r.maker.mem == nil {
 		r.maker.mem = memory.NewGoAllocator()
 	}
-	r.budget = budget{cmp.Or(opts.Memory, defaultMemory), parallel.Threads(opts.Threads), cmp.Or(opts.BatchRows, defaultBatchRows)}
+	r.budget = budget{
+		memory:    cmp.Or(opts.Memory, defaultMemory),
+		threads:   parallel.Threads(opts.Threads),
+		batchRows: cmp.Or(opts.BatchRows, defaultBatchRows),
+	}
 	var err error
-	if r.file, err = pqcore.Open(&r.source, size, pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: r.maker.mem}); err != nil {
+	r.file, err = pqcore.Open(&r.source, size,
+		pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: r.maker.mem})
+	if err != nil {
 		return nil, err
 	}
 	r.stats = Stats{Bytes: size, RowGroups: len(r.file.RowGroups), Rows: r.file.Rows}

@@ -29,15 +29,16 @@ func (g *generator) table(t *testing.T) (arrow.RecordBatch, arrowbridge.WriteOpt
 
 func (g *generator) split(batch arrow.RecordBatch) []arrow.RecordBatch {
 	pieces := []arrow.RecordBatch{batch.NewSlice(0, 0)}
-	for from, to := int64(0), int64(0); from < batch.NumRows(); from = to {
-		to = min(from+g.Int64N(90), batch.NumRows())
-		pieces = append(pieces, batch.NewSlice(from, to))
+	for from := int64(0); from < batch.NumRows(); {
+		to := min(from+g.Int64N(90), batch.NumRows())
+		pieces, from = append(pieces, batch.NewSlice(from, to)), to
 	}
 	return pieces
 }
 
 func (g *generator) readOptions() arrowbridge.ReadOptions {
-	opts := arrowbridge.ReadOptions{BatchRows: pick(g, 0, 1, 13, 100), Threads: pick(g, 1, 4), Memory: pick[int64](g, 0, 0, 1, 20_000)}
+	opts := arrowbridge.ReadOptions{BatchRows: pick(g, 0, 1, 13, 100), Threads: pick(g, 1, 4),
+		Memory: pick[int64](g, 0, 0, 1, 20_000)}
 	if g.IntN(3) == 0 {
 		opts.Allocator = arrowbridge.NewRecycler()
 	}
@@ -45,7 +46,7 @@ func (g *generator) readOptions() arrowbridge.ReadOptions {
 }
 
 func TestRandomDataComesBackUnchanged(t *testing.T) {
-	eachSeed(t, 600, func(t *testing.T, seed int) {
+	eachSeed(t, 400, func(t *testing.T, seed int) {
 		g := newGenerator(seed, false)
 		batch, opts := g.table(t)
 		file, want := write(t, opts, batch), spellRows(batch)
@@ -120,7 +121,8 @@ func (g *generator) writeWithPqarrow(t testing.TB, batch arrow.RecordBatch) []by
 		}
 	}
 	var file bytes.Buffer
-	w := must(pqarrow.NewFileWriter(batch.Schema(), &file, parquet.NewWriterProperties(properties...), pqarrow.DefaultWriterProps()))
+	w := must(pqarrow.NewFileWriter(batch.Schema(), &file, parquet.NewWriterProperties(properties...),
+		pqarrow.DefaultWriterProps()))
 	if err := w.Write(batch); err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}

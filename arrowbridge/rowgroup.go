@@ -21,7 +21,10 @@ type rowGroupMeter struct {
 }
 
 func newRowGroupMeter(opts *WriteOptions) rowGroupMeter {
-	m := rowGroupMeter{maxRows: cmp.Or(opts.RowGroupRows, defaultRowGroupRows), maxStored: cmp.Or(opts.RowGroupSize, defaultRowGroupSize)}
+	m := rowGroupMeter{
+		maxRows:   cmp.Or(opts.RowGroupRows, defaultRowGroupRows),
+		maxStored: cmp.Or(opts.RowGroupSize, defaultRowGroupSize),
+	}
 	// Half, because one row group is written out while the next fills.
 	m.maxHeld = min(cmp.Or(opts.Memory, defaultMemory)/2, max(m.maxStored+m.maxStored/4, 64<<20))
 	m.restart()

@@ -29,7 +29,8 @@ func batchOf(t testing.TB, f arrow.Field, values string) arrow.RecordBatch {
 func TestTypesWithNoParquetFormAreRefusedByName(t *testing.T) {
 	for _, kind := range []arrow.DataType{
 		arrow.SparseUnionOf([]arrow.Field{field("n", number)}, []arrow.UnionTypeCode{0}), arrow.StructOf(),
-		arrow.FixedWidthTypes.MonthDayNanoInterval, &arrow.Decimal128Type{Precision: 5, Scale: -1}, &arrow.FixedSizeBinaryType{},
+		arrow.FixedWidthTypes.MonthDayNanoInterval, &arrow.Decimal128Type{Precision: 5,
+			Scale: -1}, &arrow.FixedSizeBinaryType{},
 	} {
 		schema := arrow.NewSchema([]arrow.Field{field("outer", arrow.StructOf(field("inner", kind)))}, nil)
 		_, err := arrowbridge.NewWriter(t.Context(), io.Discard, schema, arrowbridge.WriteOptions{})
@@ -50,7 +51,8 @@ func TestValuesThatWouldChangeAreRefused(t *testing.T) {
 		wantError(t, w.Write(batch), "column c", want)
 		wantError(t, w.Close(), want)
 	}
-	w := must(arrowbridge.NewWriter(t.Context(), io.Discard, arrow.NewSchema([]arrow.Field{field("c", text)}, nil), arrowbridge.WriteOptions{}))
+	w := must(arrowbridge.NewWriter(t.Context(), io.Discard, arrow.NewSchema([]arrow.Field{field("c", text)}, nil),
+		arrowbridge.WriteOptions{}))
 	defer w.Abort()
 	wantError(t, w.Write(batchOf(t, field("c", number), `[1]`)), "int32", "utf8")
 }
@@ -59,15 +61,18 @@ func TestMetadataAndFieldIDsAreCarried(t *testing.T) {
 	inner := field("item", number)
 	inner.Metadata = arrow.MetadataFrom(map[string]string{"PARQUET:field_id": "7", "unit": "m"})
 	batch := batchOf(t, field("c", arrow.ListOfField(inner)), `[[1]]`)
-	schema := arrow.NewSchema(batch.Schema().Fields(), new(arrow.MetadataFrom(map[string]string{"kept": "1", "replaced": "2"})))
-	file := write(t, arrowbridge.WriteOptions{Metadata: map[string]string{"replaced": "3"}}, array.NewRecordBatch(schema, batch.Columns(), 1))
+	schema := arrow.NewSchema(batch.Schema().Fields(),
+		new(arrow.MetadataFrom(map[string]string{"kept": "1", "replaced": "2"})))
+	file := write(t, arrowbridge.WriteOptions{Metadata: map[string]string{"replaced": "3"}},
+		array.NewRecordBatch(schema, batch.Columns(), 1))
 
 	got := read(t, file, arrowbridge.ReadOptions{}).schema
 	if !got.Metadata().Equal(arrow.MetadataFrom(map[string]string{"kept": "1", "replaced": "3"})) ||
 		!arrow.TypeEqual(got.Field(0).Type, schema.Field(0).Type, arrow.CheckMetadata()) {
 		t.Errorf("the schema came back as %v", got)
 	}
-	if column := footer(file).Schema.Columns[0]; *column.FieldID != 7 || !slices.Equal(column.Path(), []string{"c", "list", "element"}) {
+	if column := footer(file).Schema.Columns[0]; *column.FieldID != 7 ||
+		!slices.Equal(column.Path(), []string{"c", "list", "element"}) {
 		t.Errorf("the column is %v with the id %d", column.Path(), *column.FieldID)
 	}
 }
@@ -109,7 +114,8 @@ func TestProjectingALeafReadsNoneOfItsNeighbours(t *testing.T) {
 	file := write(t, arrowbridge.WriteOptions{}, batch)
 	got := read(t, file, arrowbridge.ReadOptions{Columns: []string{"actor.geo.lat"}})
 	sameRows(t, got.rows, []string{"{[{52 } null ] } ", "null ", "{null } "})
-	if want := int64(footer(file).FooterSize()) + 8 + must(footer(file).Chunk(0, 1)).StoredSize; got.stats.BytesRead != want {
+	if want := int64(footer(file).FooterSize()) + 8 + must(footer(file).Chunk(0,
+		1)).StoredSize; got.stats.BytesRead != want {
 		t.Errorf("read %d bytes, want %d", got.stats.BytesRead, want)
 	}
 	_, err := tryRead(t, file, arrowbridge.ReadOptions{Columns: []string{"actor.goe"}})

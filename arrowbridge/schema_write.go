@@ -191,7 +191,8 @@ func footerMetadata(hints []arrow.Field, own arrow.Metadata, given map[string]st
 	var keys, values []string
 	for i, key := range own.Keys() {
 		if value := own.Values()[i]; key != hintKey {
-			entries, keys, values = append(entries, pqcore.KeyValue{Key: key, Value: value}), append(keys, key), append(values, value)
+			entries = append(entries, pqcore.KeyValue{Key: key, Value: value})
+			keys, values = append(keys, key), append(values, value)
 		}
 	}
 	hint, err := arrowipc.EncodeSchema(arrow.NewSchema(hints, new(arrow.NewMetadata(keys, values))))

@@ -95,7 +95,9 @@ func upTo(limit int64, next selector) selector {
 }
 
 // openGroup prepares to read shapes in the row group of selected. typeOf gives the type that a leaf is decoded as.
-func (s *source) openGroup(selected *selection, shapes []*shape, typeOf func(*shape, *pqcore.Chunk) arrow.DataType) (*group, error) {
+func (s *source) openGroup(
+	selected *selection, shapes []*shape, typeOf func(*shape, *pqcore.Chunk) arrow.DataType,
+) (*group, error) {
 	g := &group{index: selected.rowGroup, shapes: shapes}
 	for _, leaf := range leavesOf(shapes) {
 		chunk, err := s.file.Chunk(g.index, leaf.column.Index)

@@ -34,12 +34,13 @@ func ExampleShredder() {
 	// Output: [0 1 0 0 0] [3 2 0 1 3]
 }
 
-// Name.Language.Country of the two documents in the Dremel paper (Melnik et al., 2010), with the levels of its figure 3.
+// Name.Language.Country of the two documents in the Dremel paper (Melnik et al., 2010).
 func TestDremelPaper(t *testing.T) {
 	names, languages := []int32{0, 3, 4}, []int32{0, 2, 2, 3, 3}
 	var s nested.Shredder
 	s.Reset(2)
-	if err := errors.Join(nested.List(&s, names), nested.List(&s, languages), s.Nulls([]byte{0b101}, 0, true)); err != nil {
+	if err := errors.Join(nested.List(&s, names), nested.List(&s, languages),
+		s.Nulls([]byte{0b101}, 0, true)); err != nil {
 		t.Fatal(err)
 	}
 	rep, def, present := s.Levels()
@@ -65,7 +66,8 @@ func TestWhatIsUnderANullIsIgnored(t *testing.T) {
 	if err := s.Nulls([]byte{0b100}, 0, false); err != nil {
 		t.Fatalf("nulls in a null list: %v", err)
 	}
-	if rep, def, present := s.Levels(); !slices.Equal(rep, []uint16{0, 0}) || !slices.Equal(def, []uint16{0, 2}) || present[0] != 0b100 {
+	if rep, def, present := s.Levels(); !slices.Equal(rep, []uint16{0, 0}) || !slices.Equal(def, []uint16{0, 2}) ||
+		present[0] != 0b100 {
 		t.Errorf("rep %v, def %v, present %b", rep, def, present[0])
 	}
 	s.Reset(2)

@@ -23,7 +23,9 @@ const (
 	maxBloomProbes = 8
 )
 
-var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
+var bloomSalts = [8]uint32{
+	0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31,
+}
 
 func bloomBlockOffset(hash uint64, size int64) int64 {
 	return int64(hash>>32*uint64(size/bloomBlockSize)>>32) * bloomBlockSize

@@ -28,7 +28,8 @@ func typeOf(number int) Type { return Type(number + 1) }
 func (t Type) number() int   { return int(t) - 1 }
 
 func (t Type) String() string {
-	return nameOf(t, "GROUP", "BOOLEAN", "INT32", "INT64", "INT96", "FLOAT", "DOUBLE", "BYTE_ARRAY", "FIXED_LEN_BYTE_ARRAY")
+	return nameOf(t, "GROUP", "BOOLEAN", "INT32", "INT64", "INT96", "FLOAT", "DOUBLE", "BYTE_ARRAY",
+		"FIXED_LEN_BYTE_ARRAY")
 }
 
 // Repetition says how many values a node has in its parent.
@@ -128,7 +129,8 @@ func ParseCodec(name string) (Codec, error) {
 func parseName[T fmt.Stringer](kind, name, alias string, choices ...T) (T, error) {
 	var names []string
 	for i, choice := range choices {
-		if strings.EqualFold(strings.ReplaceAll(name, "-", "_"), choice.String()) || i == 0 && strings.EqualFold(name, alias) {
+		if strings.EqualFold(strings.ReplaceAll(name, "-", "_"), choice.String()) ||
+			i == 0 && strings.EqualFold(name, alias) {
 			return choice, nil
 		}
 		names = append(names, strings.ToLower(choice.String()))

@@ -51,7 +51,8 @@ func (c *Chunk) PageLocations() ([]PageLocation, error) {
 	}
 	previous := PageLocation{Offset: c.Offset, FirstRow: -1}
 	for _, page := range pages {
-		if page.Offset < previous.Offset+int64(previous.Size) || page.Size <= 0 || !c.file.holds(page.Offset, int64(page.Size)) ||
+		if page.Offset < previous.Offset+int64(previous.Size) || page.Size <= 0 ||
+			!c.file.holds(page.Offset, int64(page.Size)) ||
 			page.FirstRow <= previous.FirstRow || page.FirstRow >= c.Rows {
 			return nil, nil
 		}
@@ -128,7 +129,8 @@ func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
 		}
 		c.dropDoubtfulBounds(page)
 	}
-	if rises, falls := trends(c.Column, pages); claimedOrder == ascendingPages && falls || claimedOrder == descendingPages && rises {
+	rises, falls := trends(c.Column, pages)
+	if claimedOrder == ascendingPages && falls || claimedOrder == descendingPages && rises {
 		pages[0].Contradictory = true
 	}
 	return pages, nil

@@ -93,7 +93,8 @@ func (p *pager) body(page *Page) (levels, data []byte, err error) {
 	if page.Size > file.limits.PageSize {
 		return nil, nil, overLimit("the page's size", file.limits.PageSize, "page-size")
 	}
-	stored, err := p.fetch(page.Offset+int64(page.HeaderSize), page.StoredSize, max(headerGuess, smallRead-page.StoredSize))
+	stored, err := p.fetch(page.Offset+int64(page.HeaderSize), page.StoredSize,
+		max(headerGuess, smallRead-page.StoredSize))
 	if err != nil {
 		return nil, nil, err
 	}

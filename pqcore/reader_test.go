@@ -31,7 +31,8 @@ func TestOpenSaysWhatAFileIs(t *testing.T) {
 func TestLimitsNameTheirFlags(t *testing.T) {
 	file := writeColumn(t, textNode, WriteOptions{}, texts(strings.Repeat("x", 5000)))
 	var nested bytes.Buffer
-	if err := must(NewWriter(&nested, must(NewSchema(&Node{Children: []*Node{&int64Node, &textNode}})), WriteOptions{})).Close(); err != nil {
+	if err := must(NewWriter(&nested, must(NewSchema(&Node{Children: []*Node{&int64Node, &textNode}})),
+		WriteOptions{})).Close(); err != nil {
 		t.Fatal(err)
 	}
 	for flag, c := range map[string]struct {
@@ -109,7 +110,8 @@ func TestIndexAndUnknownPagesAreSkipped(t *testing.T) {
 }
 
 func TestBitPackedLevelsStartAtTheHighBit(t *testing.T) {
-	page := handmadePage{Page{Entries: 3, defEncoding: BitPacked}, append([]byte{0b011_00000}, numbers[int64](7, 8).Data...)}
+	page := handmadePage{Page{Entries: 3, defEncoding: BitPacked},
+		append([]byte{0b011_00000}, numbers[int64](7, 8).Data...)}
 	v := must(readChunk(handmadeChunk(Node{Type: Int64, Repetition: Optional}, 3, 3, page)))
 	if got := cast.Slice[int64](v.Data); !slices.Equal(got, []int64{0, 7, 8}) || v.Valid[0] != 0b110 {
 		t.Errorf("got %v with the bitmap %b", got, v.Valid)
@@ -118,12 +120,14 @@ func TestBitPackedLevelsStartAtTheHighBit(t *testing.T) {
 
 func TestARowMaySpanPages(t *testing.T) {
 	page := func(rep []byte, values ...int64) handmadePage {
-		return handmadePage{Page{Entries: len(rep)}, slices.Concat(levels(rep...), levels(bytes.Repeat([]byte{1}, len(rep))...), cast.Bytes(values))}
+		return handmadePage{Page{Entries: len(rep)},
+			slices.Concat(levels(rep...), levels(bytes.Repeat([]byte{1}, len(rep))...), cast.Bytes(values))}
 	}
 	chunk := handmadeChunk(Node{Type: Int64, Repetition: Repeated}, 3, 6,
 		page([]byte{0, 0}, 1, 2), page([]byte{1, 1}, 3, 4), page([]byte{1, 0}, 5, 6))
 	r, v := chunk.NewReader(ColumnOptions{}), new(Vector)
-	if err := r.Skip(1); err != nil || must(r.Read(v, 1)) != 1 || !slices.Equal(cast.Slice[int64](v.Data), []int64{2, 3, 4, 5}) {
+	if err := r.Skip(1); err != nil || must(r.Read(v, 1)) != 1 ||
+		!slices.Equal(cast.Slice[int64](v.Data), []int64{2, 3, 4, 5}) {
 		t.Errorf("the second row is %v (%v)", cast.Slice[int64](v.Data), err)
 	}
 }
@@ -133,12 +137,16 @@ func TestPagesThatCannotBeReadSayWhy(t *testing.T) {
 	lzo := handmadeChunk(int64Node, 1, 1, one)
 	lzo.Codec = LZO
 	for want, chunk := range map[string]*Chunk{
-		"LZO":                           lzo,
-		"ALP":                           handmadeChunk(doubleNode, 1, 1, handmadePage{Page{Entries: 1, Encoding: 10}, one.body}),
-		"1 of its values missing":       handmadeChunk(int64Node, 2, 2, one),
-		"more than the 1 values":        handmadeChunk(int64Node, 1, 1, handmadePage{Page{Entries: 2}, numbers[int64](7, 8).Data}),
-		"that it does not have":         handmadeChunk(int64Node, 1, 1, handmadePage{Page{Entries: 1, Encoding: RLEDictionary}, []byte{1, 2, 0}}),
-		"row group 0, column c, byte 4": handmadeChunk(int64Node, 1<<31-1, 1<<31-1, handmadePage{Page{Entries: 1<<31 - 1}, one.body}),
+		"LZO": lzo,
+		"ALP": handmadeChunk(doubleNode, 1, 1,
+			handmadePage{Page{Entries: 1, Encoding: 10}, one.body}),
+		"1 of its values missing": handmadeChunk(int64Node, 2, 2, one),
+		"more than the 1 values": handmadeChunk(int64Node, 1, 1,
+			handmadePage{Page{Entries: 2}, numbers[int64](7, 8).Data}),
+		"that it does not have": handmadeChunk(int64Node, 1, 1,
+			handmadePage{Page{Entries: 1, Encoding: RLEDictionary}, []byte{1, 2, 0}}),
+		"row group 0, column c, byte 4": handmadeChunk(int64Node, 1<<31-1, 1<<31-1,
+			handmadePage{Page{Entries: 1<<31 - 1}, one.body}),
 	} {
 		_, err := readChunk(chunk)
 		wantError(t, err, want)
@@ -156,19 +164,22 @@ func TestDoubtfulBoundsAreDropped(t *testing.T) {
 		min, max  []byte
 		kept      bool
 	}{
-		"sound":                   {int64Node, "x", typeOrder, current, one, two, true},
-		"unknown order":           {int64Node, "x", 9, current, one, two, false},
-		"reversed":                {int64Node, "x", typeOrder, current, two, one, false},
-		"short":                   {int64Node, "x", typeOrder, current, one[:4], two, false},
-		"deprecated, signed":      {int64Node, "x", 0, deprecated, one, two, true},
-		"deprecated, text":        {textNode, "x", 0, deprecated, one, two, false},
-		"NaN":                     {doubleNode, "x", typeOrder, current, one, bytes.Repeat([]byte{0x7f, 0xff}, 5)[1:9], false},
-		"old parquet-mr":          {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
-		"new parquet-mr":          {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
-		"unrecognised annotation": {Node{Type: Int64, Logical: Logical{Kind: Unrecognized}}, "x", typeOrder, current, one, two, false},
+		"sound":              {int64Node, "x", typeOrder, current, one, two, true},
+		"unknown order":      {int64Node, "x", 9, current, one, two, false},
+		"reversed":           {int64Node, "x", typeOrder, current, two, one, false},
+		"short":              {int64Node, "x", typeOrder, current, one[:4], two, false},
+		"deprecated, signed": {int64Node, "x", 0, deprecated, one, two, true},
+		"deprecated, text":   {textNode, "x", 0, deprecated, one, two, false},
+		"NaN": {doubleNode, "x", typeOrder, current, one, bytes.Repeat([]byte{0x7f, 0xff}, 5)[1:9],
+			false},
+		"old parquet-mr": {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
+		"new parquet-mr": {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
+		"unrecognised annotation": {Node{Type: Int64, Logical: Logical{Kind: Unrecognized}}, "x", typeOrder, current, one,
+			two, false},
 	} {
 		chunk := handmadeChunk(c.node, 5, 5)
-		chunk.file.Schema, chunk.file.orders, chunk.file.quirks = must(NewSchema(&c.node)), []columnOrder{c.order}, quirksOf(c.createdBy)
+		chunk.file.Schema, chunk.file.orders = must(NewSchema(&c.node)), []columnOrder{c.order}
+		chunk.file.quirks = quirksOf(c.createdBy)
 		d := thrift.NewDecoder(thrift.Encode(func(e *thrift.Encoder) {
 			e.Bytes(c.field, c.max)
 			e.Bytes(c.field+1, c.min)
@@ -182,7 +193,8 @@ func TestDoubtfulBoundsAreDropped(t *testing.T) {
 func TestReadingAllocatesNothingForEachPage(t *testing.T) {
 	for _, e := range []Encoding{Plain, RLEDictionary, DeltaBinaryPacked} {
 		opts := WriteOptions{PageRows: 10, Encodings: map[int]Encoding{0: e}}
-		chunk := onlyChunk(writeColumn(t, Node{Type: Int64, Repetition: Optional}, opts, sequence(20_000, func(i int) int64 { return int64(i % 77) })))
+		chunk := onlyChunk(writeColumn(t, Node{Type: Int64, Repetition: Optional}, opts,
+			sequence(20_000, func(i int) int64 { return int64(i % 77) })))
 		r, v := chunk.NewReader(ColumnOptions{}), new(Vector)
 		if allocations := testing.AllocsPerRun(10, func() { must(r.Read(v, 1000)); chunk.file.Release(v) }); allocations > 1 {
 			t.Errorf("%v: %v allocations for 100 pages", e, allocations)
@@ -192,14 +204,16 @@ func TestReadingAllocatesNothingForEachPage(t *testing.T) {
 
 // FuzzPage reaches the decoders, which a checksum would otherwise shield.
 func FuzzPage(f *testing.F) {
-	f.Add(byte(Int64), byte(Repeated), byte(Plain), 2, slices.Concat(levels(0, 1), levels(1, 1), numbers[int64](1, 2).Data))
+	f.Add(byte(Int64), byte(Repeated), byte(Plain), 2,
+		slices.Concat(levels(0, 1), levels(1, 1), numbers[int64](1, 2).Data))
 	f.Add(byte(ByteArray), byte(Optional), byte(RLEDictionary), 2, append(levels(0, 1), 1, 2, 0))
 	f.Fuzz(func(t *testing.T, physical, repetition, encoding byte, entries int, body []byte) {
 		node := Node{Type: Boolean + Type((physical-1)%8), Repetition: Repetition(repetition % 3), Length: 3}
 		entries &= 0xfff
 		rows := max(entries/(1+int(node.Repetition)/2), 1)
 		dictionary := handmadePage{Page{Type: DictionaryPage, Entries: 2}, make([]byte, 24)}
-		chunk := handmadeChunk(node, int64(rows), int64(entries), dictionary, handmadePage{Page{Entries: entries, Encoding: Encoding(encoding % 10)}, body})
+		chunk := handmadeChunk(node, int64(rows), int64(entries), dictionary,
+			handmadePage{Page{Entries: entries, Encoding: Encoding(encoding % 10)}, body})
 		whole, err := readChunk(chunk)
 		if err != nil {
 			return

@@ -50,7 +50,8 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		return true
 	}
 	patience := opts.DictionarySize + opts.DictionarySize/4
-	if !all && (staged.rows < defaultPageRows && staged.size() < defaultPageSize || c.doubted && staged.values.PlainSize() < patience) {
+	underAPage := staged.rows < defaultPageRows && staged.size() < defaultPageSize
+	if !all && (underAPage || c.doubted && staged.values.PlainSize() < patience) {
 		return false
 	}
 
@@ -69,7 +70,8 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		interner.Expect(&page.values)
 	}
 	_, asked := opts.Encodings[c.column.Index]
-	if tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < defaultPageSize; asked || tooSparseToTell {
+	tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < defaultPageSize
+	if asked || tooSparseToTell {
 		c.useDictionary(interner)
 		return true
 	}

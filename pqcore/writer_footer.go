@@ -63,7 +63,8 @@ func (c *Chunk) countPage(page *Page) {
 		c.Encodings = append(c.Encodings, page.Encoding)
 	}
 	// Equal pages come together: the dictionary, those that use it, then the rest.
-	if n := len(c.PageCounts); n == 0 || c.PageCounts[n-1].Type != page.Type || c.PageCounts[n-1].Encoding != page.Encoding {
+	if n := len(c.PageCounts); n == 0 || c.PageCounts[n-1].Type != page.Type ||
+		c.PageCounts[n-1].Encoding != page.Encoding {
 		c.PageCounts = append(c.PageCounts, PageCount{Type: page.Type, Encoding: page.Encoding})
 	}
 	c.PageCounts[len(c.PageCounts)-1].Count++

@@ -25,8 +25,9 @@ func TestBoundsFollowTheFormat(t *testing.T) {
 		min, max string
 		exact    bool
 	}{
-		"signed":    {int64Node, numbers[int64](3, -7, 5), raw(numbers[int64](-7)), raw(numbers[int64](5)), true},
-		"unsigned":  {Node{Type: Int32, Logical: Logical{Kind: Integer, Bits: 32}}, numbers[int32](-1, 2), "\x02\x00\x00\x00", "\xff\xff\xff\xff", true},
+		"signed": {int64Node, numbers[int64](3, -7, 5), raw(numbers[int64](-7)), raw(numbers[int64](5)), true},
+		"unsigned": {Node{Type: Int32, Logical: Logical{Kind: Integer, Bits: 32}}, numbers[int32](-1, 2),
+			"\x02\x00\x00\x00", "\xff\xff\xff\xff", true},
 		"NaN":       {doubleNode, numbers(nan, 2, nan, 1), raw(numbers(1.0)), raw(numbers(2.0)), true},
 		"only NaN":  {doubleNode, numbers(nan), "", "", false},
 		"zeros":     {doubleNode, numbers(0.0), raw(numbers(negativeZero)), raw(numbers(0.0)), true},
@@ -43,7 +44,8 @@ func TestBoundsFollowTheFormat(t *testing.T) {
 		}
 	}
 	highest := strings.Repeat("\xff", 100)
-	if s := onlyChunk(writeColumn(t, Node{Type: ByteArray}, WriteOptions{}, texts(highest))).Statistics; string(s.Max) != highest {
+	if s := onlyChunk(writeColumn(t, Node{Type: ByteArray}, WriteOptions{},
+		texts(highest))).Statistics; string(s.Max) != highest {
 		t.Errorf("a maximum that cannot be raised was cut to %q", s.Max)
 	}
 }
@@ -55,24 +57,27 @@ func TestArrowGoReadsOurIndexes(t *testing.T) {
 	index := must(r.GetPageIndexReader().RowGroup(0))
 	bounds := must(index.GetColumnIndex(0)).(*metadata.TypedColumnIndex[int64])
 	if bounds.MinValues()[3] != 600 || bounds.MaxValues()[3] != 700 || bounds.GetBoundaryOrder() != metadata.Descending {
-		t.Errorf("the column index has %v to %v in %v order", bounds.MinValues(), bounds.MaxValues(), bounds.GetBoundaryOrder())
+		t.Errorf("the column index has %v to %v in %v order", bounds.MinValues(), bounds.MaxValues(),
+			bounds.GetBoundaryOrder())
 	}
 	var pages []PageLocation
-	for page := range onlyChunk(written).Pages() {
-		if page.Type == DataPage {
+	for page, err := range onlyChunk(written).Pages() {
+		if must(page, err).Type == DataPage {
 			pages = append(pages, PageLocation{page.Offset, page.HeaderSize + page.StoredSize, int64(100 * len(pages))})
 		}
 	}
-	if !slices.EqualFunc(must(index.GetOffsetIndex(0)).GetPageLocations(), pages, func(a *metadata.PageLocation, b PageLocation) bool {
-		return PageLocation{a.Offset, int(a.CompressedPageSize), a.FirstRowIndex} == b
-	}) || len(pages) != 10 {
+	if !slices.EqualFunc(must(index.GetOffsetIndex(0)).GetPageLocations(), pages,
+		func(a *metadata.PageLocation, b PageLocation) bool {
+			return PageLocation{a.Offset, int(a.CompressedPageSize), a.FirstRowIndex} == b
+		}) || len(pages) != 10 {
 		t.Errorf("the offset index does not list the pages %v", pages)
 	}
 	if keys := r.MetaData().RowGroup(0).SortingColumns(); len(keys) != 1 || !keys[0].Descending {
 		t.Errorf("sorted by %v", keys)
 	}
 
-	bloom := metadata.TypedBloomFilter[int64]{BloomFilter: must(must(r.GetBloomFilterReader().RowGroup(0)).GetColumnBloomFilter(0))}
+	filters := must(r.GetBloomFilterReader().RowGroup(0))
+	bloom := metadata.TypedBloomFilter[int64]{BloomFilter: must(filters.GetColumnBloomFilter(0))}
 	falsePositives := 0
 	for value := range int64(1000) {
 		if found := bloom.Check(value); value%2 == 0 && !found {
@@ -101,7 +106,8 @@ func TestADictionaryIsUsedWhereItPays(t *testing.T) {
 	} {
 		v := sequence(400_000, c.value)
 		chunk := onlyChunk(writeColumn(t, int64Node, WriteOptions{}, v))
-		if chunk.Statistics.Distinct != c.distinct || chunk.DictionaryOnly() != (c.distinct > 0) || (chunk.DictionarySize > 0) != c.starts {
+		if chunk.Statistics.Distinct != c.distinct || chunk.DictionaryOnly() != (c.distinct > 0) ||
+			(chunk.DictionarySize > 0) != c.starts {
 			t.Errorf("%s: %d distinct values in the pages %v", name, chunk.Statistics.Distinct, chunk.PageCounts)
 		}
 		if !bytes.Equal(must(readChunk(chunk)).Data, v.Data) {
@@ -111,9 +117,11 @@ func TestADictionaryIsUsedWhereItPays(t *testing.T) {
 }
 
 func TestFloatDictionariesKeepEveryBit(t *testing.T) {
-	values := slices.Repeat([]float64{0, math.Copysign(0, -1), math.NaN(), math.Float64frombits(0xfff8_0000_0000_0007)}, 100)
+	values := slices.Repeat([]float64{0, math.Copysign(0, -1), math.NaN(), math.Float64frombits(0xfff8_0000_0000_0007)},
+		100)
 	chunk := onlyChunk(writeColumn(t, doubleNode, WriteOptions{}, numbers(values...)))
-	if !chunk.DictionaryOnly() || !bytes.Equal(must(readChunk(chunk)).Data, cast.Bytes(values)) || chunk.Statistics.NaNs != 200 {
+	if !chunk.DictionaryOnly() || !bytes.Equal(must(readChunk(chunk)).Data, cast.Bytes(values)) ||
+		chunk.Statistics.NaNs != 200 {
 		t.Errorf("the values changed, or %d NaNs were counted in %v", chunk.Statistics.NaNs, chunk.PageCounts)
 	}
 }
