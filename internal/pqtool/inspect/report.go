@@ -1,0 +1,114 @@
+// Package inspect describes a Parquet file's schema and layout, as text and as JSON.
+package inspect
+
+import (
+	"context"
+	"slices"
+
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A Report is what a file's metadata says. Its sizes cover the chosen columns, except for the file's own.
+type Report struct {
+	File       string     `json:"file"`
+	Size       int64      `json:"bytes"`
+	FooterSize int        `json:"footer_bytes"`
+	Rows       int64      `json:"rows"`
+	CreatedBy  string     `json:"created_by"`
+	Metadata   []keyValue `json:"metadata"`
+	Columns    []column   `json:"columns"`
+	RowGroups  []rowGroup `json:"row_groups"`
+	Advice     []string   `json:"advice"`
+}
+
+type keyValue struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+type sizes struct {
+	Stored       int64 `json:"stored_bytes"`
+	Decompressed int64 `json:"decompressed_bytes"`
+}
+
+func (s *sizes) add(other sizes) {
+	s.Stored, s.Decompressed = s.Stored+other.Stored, s.Decompressed+other.Decompressed
+}
+
+type column struct {
+	Name string `json:"name"`
+	storedType
+	MaxDef int `json:"max_definition_level"`
+	MaxRep int `json:"max_repetition_level"`
+	sizes
+}
+
+type rowGroup struct {
+	Rows int64 `json:"rows"`
+	sizes
+	SortedBy []sortKey `json:"sorted_by,omitempty"`
+	Chunks   []chunk   `json:"chunks"`
+}
+
+type sortKey struct {
+	Column     string `json:"column"`
+	Descending bool   `json:"descending"`
+	NullsFirst bool   `json:"nulls_first"`
+}
+
+// Options configure NewReport.
+type Options struct {
+	Columns []string // paths of leaves or of the groups above them; all by default
+	Pages   bool     // read each page's header, and the page index
+}
+
+// NewReport describes a file of the given size.
+func NewReport(ctx context.Context, name string, size int64, f *pqcore.File, opts Options) (*Report, error) {
+	leaves, err := chooseLeaves(f.Schema, opts.Columns)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{
+		File: name, Size: size, FooterSize: f.FooterSize(), Rows: f.Rows, CreatedBy: f.CreatedBy,
+		Metadata: []keyValue{}, Columns: []column{}, RowGroups: make([]rowGroup, len(f.RowGroups)),
+	}
+	for _, entry := range f.Metadata {
+		r.Metadata = append(r.Metadata, keyValue(entry))
+	}
+	for _, leaf := range leaves {
+		r.Columns = append(r.Columns,
+			column{Name: nameOf(leaf), storedType: typeOf(leaf.Node), MaxDef: leaf.MaxDef, MaxRep: leaf.MaxRep})
+	}
+	for g, stored := range f.RowGroups {
+		group := &r.RowGroups[g]
+		*group = rowGroup{Rows: stored.Rows, SortedBy: sortKeys(f.Schema, stored), Chunks: make([]chunk, len(leaves))}
+		for i, leaf := range leaves {
+			if err := context.Cause(ctx); err != nil {
+				return nil, err
+			}
+			c, err := f.Chunk(g, leaf.Index)
+			if err != nil {
+				return nil, err
+			}
+			if group.Chunks[i], err = describeChunk(c, r.Columns[i].Name, opts.Pages); err != nil {
+				return nil, err
+			}
+			group.add(group.Chunks[i].sizes)
+			r.Columns[i].add(group.Chunks[i].sizes)
+		}
+	}
+	r.Advice = slices.Concat([]string{}, r.overflows(), r.tinyRowGroups(len(leaves) == len(f.Schema.Columns)))
+	return r, nil
+}
+
+func nameOf(leaf *pqcore.Column) string { return colpath.Format(leaf.Path()...) }
+
+func sortKeys(schema *pqcore.Schema, group pqcore.RowGroup) (keys []sortKey) {
+	for _, key := range group.SortedBy {
+		if key.Column >= 0 && key.Column < len(schema.Columns) {
+			keys = append(keys, sortKey{nameOf(schema.Columns[key.Column]), key.Descending, key.NullsFirst})
+		}
+	}
+	return keys
+}

@@ -1,0 +1,60 @@
+package pqtool
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"syscall"
+
+	"github.com/chevron/chevron/internal/cli"
+)
+
+// stdout takes whole lines. Values reach a file or a pipe exactly, but a terminal only as text.
+func stdout() io.Writer {
+	if cli.IsTerminal(os.Stdout) {
+		return escaper{os.Stdout}
+	}
+	return os.Stdout
+}
+
+type escaper struct{ w io.Writer }
+
+func (e escaper) Write(p []byte) (int, error) {
+	lines := bytes.Split(p, []byte("\n"))
+	for i, line := range lines {
+		lines[i] = []byte(cli.Escape(string(line)))
+	}
+	if _, err := e.w.Write(bytes.Join(lines, []byte("\n"))); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// untilClosed makes it no failure for cmd if its reader has seen enough, as in pqtool cat | head.
+func untilClosed(cmd *cli.Command) *cli.Command {
+	run := cmd.Run
+	cmd.Run = func(ctx context.Context, c *cli.Console, args []string) error {
+		if err := run(ctx, c, args); !errors.Is(err, syscall.EPIPE) {
+			return err
+		}
+		return nil
+	}
+	return cmd
+}
+
+// A description is what a command says about one file.
+type description interface{ Text() string }
+
+func printDescription(d description, asJSON bool) error {
+	if !asJSON {
+		_, err := io.WriteString(stdout(), d.Text())
+		return err
+	}
+	encoder := json.NewEncoder(stdout())
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(d)
+}
