@@ -127,7 +127,8 @@ func TestNarrowIndicesAreWidened(t *testing.T) {
 	for i := range 200 {
 		batches = append(batches, arraytest.Batch(arraytest.Parse(t, kind, fmt.Sprintf(`["%d"]`, i))))
 	}
-	report, err := convert.ToArrow(t.Context(), inputFile(t, "in.arrows", arrowStream(t, batches...)), "", convert.ArrowOptions{})
+	input := inputFile(t, "in.arrows", arrowStream(t, batches...))
+	report, err := convert.ToArrow(t.Context(), input, "", convert.ArrowOptions{})
 	noError(t, err)
 	got := rowsOf(t, []string{report.Output}, convert.Options{})
 	if !slices.Equal(got, arraytest.Rows(batches...)) || len(report.Notices) != 1 || report.FilesRead != 1 {

@@ -92,7 +92,8 @@ func TestKeysAreEqualExactlyForEqualValues(t *testing.T) {
 }
 
 func TestCompactViewsDropsUnusedBytes(t *testing.T) {
-	views := arraytest.Parse(t, arrow.BinaryTypes.StringView, `["the first long value", null, "the second long value", "x"]`)
+	views := arraytest.Parse(t, arrow.BinaryTypes.StringView,
+		`["the first long value", null, "the second long value", "x"]`)
 	slice := array.NewSlice(views, 1, 4)
 	compact := CompactViews(arraytest.Checked(t), slice.Data())
 	if held := string(Bytes(compact, 2)); held != "the second long value" {

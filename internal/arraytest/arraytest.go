@@ -61,8 +61,8 @@ func Layouts(t testing.TB) arrow.RecordBatch {
 	add(`[null, null, null, null, null, null, null, null, null, null]`, arrow.Null)
 	add(`[[1, 2], null, [3, null], [4, 5], [6, 7], null, [8, 9], [0, 0], [1, 1], [2, 2]]`,
 		arrow.FixedSizeListOf(2, number))
-	add(`[{"n": 1, "tags": ["a"]}, null, {}, {"n": 2}, {"tags": []}, null, {"n": 3, "tags": ["b", "c"]}, {}, {"n": 4}, {}]`,
-		pair)
+	add(`[{"n": 1, "tags": ["a"]}, null, {}, {"n": 2}, {"tags": []}, null, {"n": 3, "tags": ["b", "c"]},
+		{}, {"n": 4}, {}]`, pair)
 	add(`[[{"key": "a", "value": 1}], null, [], [{"key": "b"}, {"key": "c", "value": 2}], [], null, [], [], [],
 		[{"key": "d", "value": 3}]]`, arrow.MapOf(text, number))
 	return Batch(columns...)

@@ -91,7 +91,9 @@ func (c *compressor) appendFrame(dst, src []byte) ([]byte, error) {
 
 type decompressor struct{ zstd, lz4 sync.Pool }
 
-func (d *decompressor) decompress(mem memory.Allocator, codec Compression, stored *memory.Buffer) (*memory.Buffer, error) {
+func (d *decompressor) decompress(
+	mem memory.Allocator, codec Compression, stored *memory.Buffer,
+) (*memory.Buffer, error) {
 	if stored.Len() < 8 {
 		return nil, fault.Corrupt("a compressed buffer lacks its length")
 	}

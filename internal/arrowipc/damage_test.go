@@ -39,7 +39,8 @@ func use(t testing.TB, data []byte) error {
 		if batch.NumRows() > 1000 { // nulls and runs take no bytes
 			continue
 		}
-		if _, err := write(t, WriteOptions{Threads: 1}, r.Schema(), batch, batch.NewSlice(batch.NumRows()/2, batch.NumRows())); err != nil {
+		half := batch.NewSlice(batch.NumRows()/2, batch.NumRows())
+		if _, err := write(t, WriteOptions{Threads: 1}, r.Schema(), batch, half); err != nil {
 			return err
 		}
 	}

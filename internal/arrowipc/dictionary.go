@@ -62,7 +62,9 @@ func (d *dictionary) sameValues(values arrow.ArrayData) bool {
 }
 
 func hasDictionary(encodings []encoding) bool {
-	return slices.ContainsFunc(encodings, func(e encoding) bool { return e.dictionary != nil || hasDictionary(e.children) })
+	return slices.ContainsFunc(encodings, func(e encoding) bool {
+		return e.dictionary != nil || hasDictionary(e.children)
+	})
 }
 
 // A unifier grows the one dictionary that the file format allows a field. Indices that were written stay valid.

@@ -159,7 +159,8 @@ func TestDictionariesOutgrowTheirIndices(t *testing.T) {
 	if _, err := write(t, WriteOptions{}, narrow[0].Schema(), narrow...); !errors.Is(err, ErrNarrowIndices) {
 		t.Errorf("got %v", err)
 	}
-	expectContents(t, must(write(t, WriteOptions{WideIndices: true}, narrow[0].Schema(), narrow...)), wide[0].Schema(), wide...)
+	widened := must(write(t, WriteOptions{WideIndices: true}, narrow[0].Schema(), narrow...))
+	expectContents(t, widened, wide[0].Schema(), wide...)
 }
 
 // withDeltas is a stream from arrow-go whose dictionary grows.
@@ -180,7 +181,8 @@ func withDeltas(t testing.TB, options ...ipc.Option) ([]byte, []arrow.RecordBatc
 }
 
 func TestReadsDeltasAndCodecsOfArrowGo(t *testing.T) {
-	for _, options := range [][]ipc.Option{nil, {ipc.WithLZ4()}, {ipc.WithZstd()}, {ipc.WithZstd(), ipc.WithMinSpaceSavings(0.9)}} {
+	storedAsIs := []ipc.Option{ipc.WithZstd(), ipc.WithMinSpaceSavings(0.9)}
+	for _, options := range [][]ipc.Option{nil, {ipc.WithLZ4()}, {ipc.WithZstd()}, storedAsIs} {
 		data, batches := withDeltas(t, options...)
 		expectContents(t, data, batches[0].Schema(), batches...)
 	}

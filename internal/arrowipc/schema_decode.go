@@ -98,7 +98,8 @@ func (d schemaDecoder) dictionary(indexing table, values arrow.Field, children [
 	id := indexing.number(encodingID, 8, 0)
 	found := d.dictionaries[id]
 	if found == nil {
-		found = &dictionary{id: id, name: values.Name, kind: &arrow.DictionaryType{ValueType: values.Type}, children: children}
+		kind := &arrow.DictionaryType{ValueType: values.Type}
+		found = &dictionary{id: id, name: values.Name, kind: kind, children: children}
 		d.dictionaries[id] = found
 	}
 	if decodeIndexType(indexing) == nil || !arrow.TypeEqual(found.kind.ValueType, values.Type) {
@@ -119,7 +120,8 @@ func asExtension(field arrow.Field) arrow.Field {
 	name, _ := field.Metadata.GetValue(extensionNameKey)
 	if registered := arrow.GetExtensionType(name); registered != nil {
 		serialized, _ := field.Metadata.GetValue(extensionMetadataKey)
-		if t, err := registered.Deserialize(field.Type, serialized); err == nil && arrow.TypeEqual(t.StorageType(), field.Type) {
+		t, err := registered.Deserialize(field.Type, serialized)
+		if err == nil && arrow.TypeEqual(t.StorageType(), field.Type) {
 			field.Type = t
 			field.Metadata = arrow.NewMetadata(withoutExtension(field.Metadata.Keys(), field.Metadata.Values()))
 		}

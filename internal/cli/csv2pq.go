@@ -62,7 +62,8 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 
 // AddParquetOutput adds the flags that shape a Parquet file.
 func AddParquetOutput(f *pflag.FlagSet, o *arrowbridge.WriteOptions) {
-	f.Func("compression", "`NAME[:LEVEL]`: snappy (default), zstd, gzip, brotli, lz4 or none", func(text string) (err error) {
+	f.Func("compression", "`NAME[:LEVEL]`: snappy (default), zstd, gzip, brotli, lz4 or none", func(text string) error {
+		var err error
 		name, level, hasLevel := strings.Cut(text, ":")
 		var n int64
 		if o.Codec, err = pqcore.ParseCodec(name); err == nil && hasLevel {
@@ -78,7 +79,8 @@ func AddParquetOutput(f *pflag.FlagSet, o *arrowbridge.WriteOptions) {
 	AddSize(f, &o.PageSize, "page-size", "end a page at `SIZE` before encoding (default 1MiB)")
 	AddCount(f, &o.PageRows, "page-rows", "end a page at `N` rows (default 20000)")
 	AddSize(f, &o.DictionarySize, "dictionary-size", "stop a column's dictionary at `SIZE` (default 1MiB)")
-	AddChoice(f, &o.PageVersion, "page-version", "`VERSION` of data pages: %s (default 1)", []Option[int]{{"1", 1}, {"2", 2}})
+	AddChoice(f, &o.PageVersion, "page-version", "`VERSION` of data pages: %s (default 1)",
+		[]Option[int]{{"1", 1}, {"2", 2}})
 	o.Encodings, o.Metadata = map[string]pqcore.Encoding{}, map[string]string{}
 	f.Func("column-encoding", "fix `COLUMN=NAME`, such as id=delta_binary_packed; repeats", func(text string) (err error) {
 		column, name, ok := cutColumn(text)

@@ -49,9 +49,13 @@ func untilSignal(c *Console, job func(context.Context) error) error {
 	}
 	c.say("stopped: " + received.String())
 	signal.Stop(signals)
+	dieOf(received)
+	return nil
+}
+
+func dieOf(received os.Signal) {
 	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
 		time.Sleep(stopTime)
 	}
-	os.Exit(128 + int(received.(syscall.Signal)))
-	return nil
+	os.Exit(128 + int(received.(syscall.Signal))) // where a process cannot signal itself
 }

@@ -36,7 +36,7 @@ func TestSplitList(t *testing.T) {
 
 func TestMissing(t *testing.T) {
 	for _, c := range []struct{ path, siblings, want string }{
-		{"user.Nmae", "id name", "no column user.Nmae; did you mean user.name?"},
+		{"user.Namr", "id name", "no column user.Namr; did you mean user.name?"},
 		{"total", "id name", "no column total; there are id, name"},
 		{"total", "", "no column total"},
 		{"xyz", "a b c d e f g h i j", "no column xyz; there are a, b, c, d, e, f, g, h, and 2 more"},

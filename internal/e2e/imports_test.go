@@ -17,6 +17,7 @@ const module = "github.com/chevron/chevron/"
 // The longest entry that holds a package is the one that counts.
 var layers = [][]string{
 	{"cmd"},
+	{"internal/pqtool"},
 	{"internal/cli"},
 	{"convert"},
 	{"dataset"},
@@ -35,7 +36,7 @@ var onlyFor = map[string][]string{
 	"github.com/apache/arrow-go/v18/arrow/compute": nil,
 	"github.com/parquet-go":                        nil,
 	module + "internal/arraytest":                  nil,
-	"github.com/spf13":                             {"cmd", "internal/cli"},
+	"github.com/spf13":                             {"cmd", "internal/cli", "internal/pqtool"},
 	"C":                                            nil,
 }
 

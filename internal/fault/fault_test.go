@@ -27,7 +27,8 @@ func TestRecover(t *testing.T) {
 		defer Recover(&err)
 		panic("boom")
 	}()
-	if !errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), "boom") || !strings.Contains(err.Error(), "TestRecover") {
+	says := func(text string) bool { return strings.Contains(err.Error(), text) }
+	if !errors.Is(err, ErrInternal) || !says("boom") || !says("TestRecover") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -54,7 +54,8 @@ func prefix(magic string) func(string) bool {
 
 // beginsZstd accepts a skippable frame too, which is how pzstd starts a file.
 func beginsZstd(head string) bool {
-	return strings.HasPrefix(head, "\x28\xb5\x2f\xfd") || len(head) >= 4 && head[0]&0xf0 == 0x50 && head[1:4] == "\x2a\x4d\x18"
+	return strings.HasPrefix(head, "\x28\xb5\x2f\xfd") ||
+		len(head) >= 4 && head[0]&0xf0 == 0x50 && head[1:4] == "\x2a\x4d\x18"
 }
 
 // beginsBzip2 looks for the first block or the end marker too, because text can begin with "BZh".

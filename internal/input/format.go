@@ -120,13 +120,16 @@ func formatOfMagic(head string) Format {
 	return Unknown
 }
 
+// padding is what to drop to leave the visible ASCII of UTF-8, UTF-16 and UTF-32, without a byte-order mark.
+var padding = strings.NewReplacer("\xef\xbb\xbf", "", "\xfe\xff", "", "\xff\xfe", "", "\x00", "",
+	" ", "", "\t", "", "\r", "", "\n", "")
+
 // formatOfText looks at the first two characters that count, since a CSV header may begin with "[id]".
 func formatOfText(head string) Format {
-	// Dropping these bytes leaves the ASCII of UTF-8, UTF-16 and UTF-32, without a byte-order mark.
-	head = strings.TrimLeft(head, "\x00\xef\xbb\xbf\xfe\xff")
-	head = strings.NewReplacer("\x00", "", " ", "", "\t", "", "\r", "", "\n", "").Replace(head)
-	if len(head) >= 2 {
-		if head[0] == '{' && strings.Contains(`"}`, head[1:2]) || head[0] == '[' && strings.Contains(`{["]-0123456789`, head[1:2]) {
+	if head = padding.Replace(head); len(head) >= 2 {
+		second := rune(head[1])
+		if head[0] == '{' && strings.ContainsRune(`"}`, second) ||
+			head[0] == '[' && strings.ContainsRune(`{["]-0123456789`, second) {
 			return JSON
 		}
 	}

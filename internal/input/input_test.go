@@ -81,7 +81,8 @@ func TestCompressedInput(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, path := range strings.Fields("d/b.csv d/a.csv d/_SUCCESS d/.a.csv d/notes.md d/e/c.csv d/.git/x.csv [x].csv t/_delta_log/0.json") {
+	const paths = "d/b.csv d/a.csv d/_SUCCESS d/.a.csv d/notes.md d/e/c.csv d/.git/x.csv [x].csv t/_delta_log/0.json"
+	for path := range strings.FieldsSeq(paths) {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
 			t.Fatal(err)
 		}
