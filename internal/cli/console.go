@@ -65,7 +65,6 @@ func (c *Console) progress(p convert.Progress) {
 		}
 		c.bar = progressbar.NewOptions64(total,
 			progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetWidth(20),
-			progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true),
 			progressbar.OptionSetSpinnerChangeInterval(0))
 	}
 	c.bar.Describe(Count(p.Rows, "row"))

@@ -6,15 +6,10 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/atomicfile"
 )
-
-// gcPercent is low because the heap is mostly pooled buffers: they cost nothing to mark, and at the usual 100 as much
-// garbage again would pile up beside them.
-const gcPercent = 25
 
 // Prepare sets up the process, which a library must not do, and connects the options to the console.
 func (j *JobFlags) Prepare(c *Console) {
@@ -22,9 +17,7 @@ func (j *JobFlags) Prepare(c *Console) {
 	if o.Threads > 0 {
 		runtime.GOMAXPROCS(min(o.Threads, runtime.NumCPU()))
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
+	tuneCollector(o.Memory)
 	o.Notice = c.Notice
 	if !j.Quiet && IsTerminal(os.Stderr) {
 		o.Progress = c.progress

@@ -62,3 +62,18 @@ func TestAClosedPipeIsAnError(t *testing.T) {
 		t.Errorf("ended with %v, said %q and left %v", err, &stderr, list(t, dir))
 	}
 }
+
+func TestAFullDiskLeavesNoFile(t *testing.T) {
+	for _, command := range []string{
+		"csv2pq - -o out --compression none --column-encoding name=plain",
+		"csv2pq - -o - | pq2arrow - -o out",
+	} {
+		dir := t.TempDir()
+		cmd := exec.CommandContext(t.Context(), "sh", "-c", "ulimit -f 100; "+command)
+		cmd.Dir, cmd.Stdin = dir, strings.NewReader(manyRows)
+		said, err := cmd.CombinedOutput()
+		if cmd.ProcessState.ExitCode() != 1 || !bytes.Contains(said, []byte("writing out")) || len(list(t, dir)) > 0 {
+			t.Errorf("%s ended with %v, said %q and left %v", command, err, said, list(t, dir))
+		}
+	}
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+)
+
+const (
+	// gcPercent is low because the heap is mostly pooled buffers: they cost nothing to mark, and at the usual 100 as
+	// much garbage again would pile up beside them.
+	gcPercent = 25
+
+	// While the pool fills, each of many collections would free nothing, which costs a short job a seventh of its time.
+	// So the first waits for this much heap or this much time.
+	warmUpHeap = 128 << 20
+	warmUpTime = 300 * time.Millisecond
+
+	// heapPerPercent is where the runtime starts its first collection, for each percent.
+	heapPerPercent = 4 << 20 / 100
+)
+
+// tuneCollector leaves things to GOGC if that is set. memory is zero for the default.
+func tuneCollector(memory int64) {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	heap := int64(warmUpHeap)
+	if memory > 0 {
+		heap = min(heap, memory/4)
+	}
+	debug.SetGCPercent(max(gcPercent, int(heap/heapPerPercent)))
+	timer := time.AfterFunc(warmUpTime, func() { debug.SetGCPercent(gcPercent) })
+	runtime.AddCleanup(new(*byte), func(t *time.Timer) { t.Reset(0) }, timer)
+}
