@@ -13,7 +13,11 @@ func CountBits(bitmap []byte, offset, n int) int {
 	end := offset + n
 	b := bitmap[offset/8 : (end+7)/8]
 	outside := bits.OnesCount8(b[0]&(1<<(offset%8)-1)) + bits.OnesCount8(b[len(b)-1]>>((end-1)%8)>>1)
-	return countBitsPortable(b) - outside
+	count := -outside
+	if steps := len(b) &^ 31; useAVX2 && steps > 0 {
+		count, b = count+countBitsAVX2(b[:steps]), b[steps:]
+	}
+	return count + countBitsPortable(b)
 }
 
 func countBitsPortable(b []byte) int {

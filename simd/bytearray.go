@@ -18,8 +18,13 @@ func GatherBytes(ends []int32, data []byte, at int, dictOffsets []int32, dictDat
 	if uint(at) > uint(len(data)) {
 		return 0
 	}
-	n := min(len(ends), len(indices))
-	return gatherBytesPortable(ends[:n], data, at, dictOffsets, dictData, indices[:n])
+	n, done := min(len(ends), len(indices)), 0
+	if useAVX2 {
+		if done = gatherBytesAVX2(ends, data, at, dictOffsets, dictData, indices[:n]); done > 0 {
+			at = int(ends[done-1])
+		}
+	}
+	return done + gatherBytesPortable(ends[done:n], data, at, dictOffsets, dictData, indices[done:n])
 }
 
 func gatherBytesPortable(ends []int32, data []byte, at int, offsets []int32, dict []byte, indices []uint32) int {
@@ -52,7 +57,13 @@ func SplitPlain(ends []int32, data []byte, at int, src []byte) (values, consumed
 	if uint(at) > uint(len(data)) {
 		return 0, 0
 	}
-	return splitPlainPortable(ends, data, at, src)
+	if useAVX2 {
+		if values, consumed = splitPlainAVX2(ends, data, at, src); values > 0 {
+			at = int(ends[values-1])
+		}
+	}
+	more, size := splitPlainPortable(ends[values:], data, at, src[consumed:])
+	return values + more, consumed + size
 }
 
 func splitPlainPortable(ends []int32, data []byte, at int, src []byte) (values, consumed int) {
@@ -79,7 +90,11 @@ func splitPlainPortable(ends []int32, data []byte, at int, src []byte) (values, 
 // JoinPlain writes data[offsets[i]:offsets[i+1]] for each of the len(offsets)-1 values as PLAIN byte arrays.
 // It returns the number of bytes, or -1 if an offset is out of order or out of range or dst is too short.
 func JoinPlain(dst []byte, offsets []int32, data []byte) int {
-	return joinPlainPortable(dst, 0, offsets, data)
+	done, size := 0, 0
+	if useAVX2 {
+		done, size = joinPlainAVX2(dst, offsets, addressable(data))
+	}
+	return joinPlainPortable(dst, size, offsets[done:], data)
 }
 
 func joinPlainPortable(dst []byte, at int, offsets []int32, data []byte) int {

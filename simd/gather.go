@@ -1,11 +1,25 @@
 package simd
 
+import (
+	"math"
+
+	"github.com/chevron/chevron/internal/cast"
+)
+
 // Gather sets dst[i] to dict[indices[i]]. It returns false if an index is out of range or dst is too short.
 func Gather[T uint32 | uint64](dst, dict []T, indices []uint32) bool {
 	if len(dst) < len(indices) {
 		return false
 	}
-	return gatherPortable(dst, dict, indices)
+	done, groups, last := 0, indices[:len(indices)&^7], uint32(min(uint64(len(dict)-1), math.MaxUint32))
+	switch {
+	case !useAVX2 || len(groups) == 0 || len(dict) == 0:
+	case cast.Size[T]() == 4:
+		done = gather32AVX2(cast.Slice[uint32](dst), cast.Slice[uint32](dict), groups, last)
+	default:
+		done = gather64AVX2(cast.Slice[uint64](dst), cast.Slice[uint64](dict), groups, last)
+	}
+	return gatherPortable(dst[done:], dict, indices[done:])
 }
 
 func gatherPortable[T uint32 | uint64](dst, dict []T, indices []uint32) bool {

@@ -12,7 +12,19 @@ func Interleave(dst, src []byte, width, stride int) {
 	if n == 0 || n > len(src) || width > 1 && stride > (len(src)-n)/(width-1) {
 		return
 	}
-	interleavePortable(dst[:n*width], src, width, stride)
+	done := transposable(n, width)
+	if done > 0 {
+		interleaveAVX2(dst[:done*width], src, width, stride)
+	}
+	interleavePortable(dst[done*width:n*width], src[done:], width, stride)
+}
+
+// transposable returns how many of n values the assembly takes.
+func transposable(n, width int) int {
+	if useAVX2 && (width == 4 || width == 8) {
+		return n &^ 15
+	}
+	return 0
 }
 
 // interleavePortable joins four streams in each pass, which makes a quarter of the stores.
@@ -42,7 +54,11 @@ func Deinterleave(dst, src []byte, width int) {
 	if n == 0 || len(dst) < n*width {
 		return
 	}
-	deinterleavePortable(dst, src[:n*width], width, n)
+	done := transposable(n, width)
+	if done > 0 {
+		deinterleaveAVX2(src[:done*width], dst, width, n)
+	}
+	deinterleavePortable(dst[done:], src[done*width:n*width], width, n)
 }
 
 func deinterleavePortable(dst, src []byte, width, stride int) {

@@ -11,7 +11,12 @@ import (
 // set. Levels that dst has no room for are left out.
 func AtLeast(dst []uint64, levels []uint16, threshold uint16) int {
 	levels = levels[:min(len(levels), 64*len(dst))]
-	return atLeastPortable(dst, levels, threshold)
+	words, count := len(levels)/64, 0
+	if useAVX2 && words > 0 {
+		count = atLeastAVX2(dst[:words], levels, threshold)
+		dst, levels = dst[words:], levels[64*words:]
+	}
+	return count + atLeastPortable(dst, levels, threshold)
 }
 
 // atLeastPortable compares four levels in each word. Subtracting the low 15 bits under a set top bit cannot borrow
@@ -43,6 +48,9 @@ func atLeastPortable(dst []uint64, levels []uint16, threshold uint16) int {
 // many bits it wrote. It stops at the end of the shorter input or when dst is full. dst may be src.
 func ExtractBits(dst, src, mask []uint64) int {
 	n := min(len(src), len(mask))
+	if useAVX2 && n > 0 && len(dst) >= n {
+		return extractBitsAVX2(dst, src, mask[:n])
+	}
 	return extractBitsPortable(dst, src[:n], mask[:n])
 }
 
@@ -88,7 +96,13 @@ func extractWord(word, mask uint64) uint64 {
 // ranks it wrote. It stops at the end of the shorter input or when dst is full.
 func Ranks(dst []int32, starts, members []uint64) int {
 	n := min(len(starts), len(members))
-	return ranksPortable(dst, starts[:n], members[:n], 0)
+	if !useAVX2 {
+		return ranksPortable(dst, starts[:n], members[:n], 0)
+	}
+	used, kept := ranksAVX2(dst, cast.Bytes(members), cast.Bytes(starts[:n]))
+	words := used / 8 // the twin starts again at a whole word
+	kept -= CountBits(cast.Bytes(starts), 64*words, 8*(used%8))
+	return kept + ranksPortable(dst[kept:], starts[words:n], members[words:n], CountBits(cast.Bytes(members), 0, 64*words))
 }
 
 func ranksPortable(dst []int32, starts, members []uint64, before int) int {

@@ -1,9 +1,39 @@
 package simd
 
+import "github.com/chevron/chevron/internal/cast"
+
 // MinMax returns the least and greatest of the values that are not NaN, and the number of NaNs. Both bounds are zero
 // if there is no such value. A bound of zero may have either sign.
 func MinMax[T int32 | int64 | uint32 | uint64 | float32 | float64](v []T) (lo, hi T, nans int) {
-	return minMaxPortable(v)
+	const step = 64
+	for nans < len(v) && isNaN(v[nans]) {
+		nans++
+	}
+	v = v[nans:]
+	steps := cast.Bytes(v)
+	steps = steps[:len(steps)&^(step-1)]
+	if _, unsigned := any(lo).(uint64); !useAVX2 || unsigned || len(steps) == 0 {
+		lo, hi, more := minMaxPortable(v)
+		return lo, hi, nans + more
+	}
+	// The lanes start as a value that is not NaN, and end as candidates that the last few values join.
+	var storage [2 * step]byte
+	candidates := cast.Slice[T](storage[:])
+	candidates[0], candidates[1] = v[0], v[0]
+	switch lanes := (*[step]byte)(storage[:]); any(lo).(type) {
+	case int32:
+		minMaxInt32AVX2(lanes, steps)
+	case uint32:
+		minMaxUint32AVX2(lanes, steps)
+	case int64:
+		minMaxInt64AVX2(lanes, steps)
+	case float32:
+		nans += minMaxFloat32AVX2(lanes, steps)
+	case float64:
+		nans += minMaxFloat64AVX2(lanes, steps)
+	}
+	lo, hi, more := minMaxPortable(append(candidates[:len(candidates)/2], v[len(steps)/cast.Size[T]():]...))
+	return lo, hi, nans + more
 }
 
 type number interface {

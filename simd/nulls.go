@@ -1,6 +1,36 @@
 package simd
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/chevron/chevron/internal/cast"
+)
+
+// For each byte of a bitmap, the lane that each of eight lanes takes its value from, or -1 for none.
+var spreading, repeating, squeezing = permutations()
+
+func permutations() (spread, repeat, squeeze [256][8]int8) {
+	for b := range 256 {
+		last := int8(-1)
+		for lane := range int8(8) {
+			if spread[b][lane] = -1; b>>lane&1 != 0 {
+				last++
+				spread[b][lane], squeeze[b][last] = last, lane
+			}
+			repeat[b][lane] = last
+		}
+	}
+	return spread, repeat, squeeze
+}
+
+// wholeBytes returns the bytes of bitmap that lie wholly in the n bits at offset, and how many bits precede them.
+func wholeBytes(bitmap []byte, offset, n int) (whole []byte, head int) {
+	head = -offset & 7
+	if !useAVX2 || n < head+8 {
+		return nil, 0
+	}
+	return bitmap[(offset+head)/8 : (offset+n)/8], head
+}
 
 // Expand spreads dense values over their slots, in place. On entry values starts with one value for each bit that is
 // set among the len(values) bits of valid at offset. On return each sits at its bit, and the other slots hold zero.
@@ -9,7 +39,21 @@ func Expand[T uint32 | uint64](values []T, valid []byte, offset int) {
 	if !holdsBits(valid, offset, len(values)) {
 		return
 	}
-	expandPortable(values, CountBits(valid, offset, len(values)), valid, offset)
+	dense := CountBits(valid, offset, len(values))
+	if whole, head := wholeBytes(valid, offset, len(values)); whole != nil && dense < len(values) {
+		end := head + 8*len(whole)
+		tail := CountBits(valid, offset+end, len(values)-end)
+		dense -= tail
+		copy(values[end:], values[dense:dense+tail])
+		expandPortable(values[end:], tail, valid, offset+end)
+		if cast.Size[T]() == 4 {
+			expand32AVX2(cast.Slice[uint32](values[:end]), dense, whole)
+		} else {
+			expand64AVX2(cast.Slice[uint64](values[:end]), dense, whole)
+		}
+		values, dense = values[:head], CountBits(valid, offset, head)
+	}
+	expandPortable(values, dense, valid, offset)
 }
 
 // expandPortable works backwards, so no value is overwritten before it has moved. Once dense reaches the slot count,
@@ -44,7 +88,19 @@ func ExpandEnds(ends []int32, start int32, valid []byte, offset int) {
 	if !holdsBits(valid, offset, len(ends)) {
 		return
 	}
-	expandEndsPortable(ends, CountBits(valid, offset, len(ends)), start, valid, offset)
+	dense := CountBits(valid, offset, len(ends))
+	if whole, head := wholeBytes(valid, offset, len(ends)); whole != nil && dense < len(ends) {
+		end, before := head+8*len(whole), start
+		tail := CountBits(valid, offset+end, len(ends)-end)
+		if dense -= tail; dense > 0 {
+			before = ends[dense-1]
+		}
+		copy(ends[end:], ends[dense:dense+tail])
+		expandEndsPortable(ends[end:], tail, before, valid, offset+end)
+		ends = ends[:head+8*expandEndsAVX2(ends[:end], dense, whole)]
+		dense = CountBits(valid, offset, len(ends))
+	}
+	expandEndsPortable(ends, dense, start, valid, offset)
 }
 
 func expandEndsPortable(ends []int32, dense int, start int32, valid []byte, offset int) {
@@ -65,7 +121,18 @@ func Compact[T uint16 | uint32 | uint64](dst, src []T, mask []byte, offset int) 
 	if !holdsBits(mask, offset, len(src)) {
 		return 0
 	}
-	return compactPortable(dst, src, mask, offset)
+	whole, head := wholeBytes(mask, offset, len(src))
+	kept := compactPortable(dst, src[:head], mask, offset)
+	var used, more int
+	switch {
+	case whole == nil:
+	case cast.Size[T]() == 4:
+		used, more = compact32AVX2(cast.Slice[uint32](dst[kept:]), cast.Slice[uint32](src[head:]), whole)
+	case cast.Size[T]() == 8:
+		used, more = compact64AVX2(cast.Slice[uint64](dst[kept:]), cast.Slice[uint64](src[head:]), whole)
+	}
+	kept, done := kept+more, head+8*used
+	return kept + compactPortable(dst[kept:], src[done:], mask, offset+done)
 }
 
 func compactPortable[T Unsigned](dst, src []T, mask []byte, offset int) int {

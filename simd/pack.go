@@ -13,7 +13,16 @@ func Pack[T Unsigned](dst []byte, src []T, width int) int {
 	if width <= 0 || width > 8*cast.Size[T]() || size > len(dst) {
 		return 0
 	}
-	packPortable(dst, src, width)
+	done := vectorValues(len(src), len(dst), width)
+	switch {
+	case done == 0 || cast.Size[T]() == 8:
+		done = 0
+	case cast.Size[T]() == 2:
+		pack16AVX2(dst, cast.Slice[uint16](src[:done]), width)
+	default:
+		pack32AVX2(dst, cast.Slice[uint32](src[:done]), width)
+	}
+	packPortable(dst[done/8*width:], src[done:], width)
 	return size
 }
 

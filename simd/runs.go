@@ -6,26 +6,50 @@ import (
 	"github.com/chevron/chevron/internal/cast"
 )
 
-// FindRun returns the first multiple of 8 at which 8 equal values start, or len(v) if there is none.
-func FindRun[T uint16 | uint32](v []T) int {
-	return findRunPortable(v)
+// FindRun returns the first multiple of 8 at which more than 8*groups equal values start, or len(v) if there is none.
+// groups counts as at least 1.
+func FindRun[T uint16 | uint32](v []T, groups int) int {
+	switch groups = max(groups, 1); {
+	case !useAVX2:
+		return findRunPortable(v, groups)
+	case cast.Size[T]() == 2:
+		return findRun16AVX2(cast.Slice[uint16](v), groups)
+	}
+	return findRun32AVX2(cast.Slice[uint32](v), groups)
 }
 
-func findRunPortable[T uint16 | uint32](v []T) int {
-	for i := 0; i+8 <= len(v); i += 8 {
-		g := (*[8]T)(v[i:])
-		first := g[0]
-		if (first^g[1])|(first^g[2])|(first^g[3])|(first^g[4])|(first^g[5])|(first^g[6])|(first^g[7]) == 0 {
-			return i
+// findRunPortable compares each group with the values one further on, a word at a time.
+func findRunPortable[T uint16 | uint32](v []T, groups int) int {
+	size, streak := cast.Size[T](), 0
+	for i := 0; i+8 < len(v); i += 8 {
+		b := cast.Bytes(v[i : i+9])
+		differs := differ(b, b[size:])
+		if size == 4 {
+			differs |= differ(b[16:], b[16+size:])
+		}
+		if streak++; differs != 0 {
+			streak = 0
+		}
+		if streak == groups {
+			return i + 8 - 8*groups
 		}
 	}
 	return len(v)
+}
+
+// differ is zero if the first 16 bytes of a and b are equal.
+func differ(a, b []byte) uint64 {
+	le := binary.LittleEndian
+	return le.Uint64(a) ^ le.Uint64(b) | (le.Uint64(a[8:]) ^ le.Uint64(b[8:]))
 }
 
 // RunLength returns how many leading values equal v[0].
 func RunLength[T uint16 | uint32](v []T) int {
 	if len(v) == 0 {
 		return 0
+	}
+	if b := cast.Bytes(v); useAVX2 && len(b) >= 32 {
+		return runLengthAVX2(b, repeated(v[0])) / cast.Size[T]()
 	}
 	return runLengthPortable(v, v[0])
 }
@@ -51,6 +75,10 @@ func repeated[T Unsigned](v T) uint64 { return uint64(v) * (^uint64(0) / uint64(
 
 // Fill sets every element of dst to v.
 func Fill[T uint16 | uint32 | uint64](dst []T, v T) {
+	if b := cast.Bytes(dst); useAVX2 && len(b) >= 32 {
+		fillAVX2(b, repeated(v))
+		return
+	}
 	fillPortable(dst, v)
 }
 

@@ -21,8 +21,34 @@ func Unpack[T Unsigned](dst []T, src []byte, width int) int {
 	if len(dst)*width > len(src)*8 {
 		dst = dst[:len(src)*8/width]
 	}
-	unpackPortable(dst, src, width)
+	done := vectorValues(len(dst), len(src), width)
+	switch {
+	case done == 0:
+	case cast.Size[T]() == 2:
+		unpack16AVX2(cast.Slice[uint16](dst[:done]), src, width)
+	case cast.Size[T]() == 4:
+		unpack32AVX2(cast.Slice[uint32](dst[:done]), src, width)
+	default:
+		unpack64AVX2(cast.Slice[uint64](dst[:done]), src, width)
+	}
+	if done < len(dst) {
+		unpackPortable(dst[done:], src[done/8*width:], width)
+	}
 	return len(dst)
+}
+
+// packWindow is how many packed bytes the assembly touches for a group of eight values.
+const packWindow = 32
+
+// vectorValues returns how many of n values the assembly can pack into, or unpack from, size bytes.
+func vectorValues(n, size, width int) int {
+	switch {
+	case !useAVX2 || width > 32 || size < packWindow:
+		return 0
+	case n/8*width+packWindow > size:
+		return min(n/8, (size-packWindow)/width+1) * 8
+	}
+	return n &^ 7
 }
 
 // groupWindow covers every load for a group of eight values, which takes at most 64 bytes.

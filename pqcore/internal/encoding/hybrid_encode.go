@@ -11,17 +11,13 @@ import (
 // AppendHybrid appends values of width bits in the RLE/bit-packed hybrid encoding.
 func AppendHybrid[T uint16 | uint32](p *pool.Pool, page []byte, values []T, width int) []byte {
 	// A run costs two headers and a value, and slows readers down, so it must replace more bits than those.
-	shortest := max(8, (40+width)/max(width, 1))
+	groups := (4 + width) / max(width, 1)
 	packedFrom := 0
 	for at := 0; ; {
-		if at += simd.FindRun(values[at:]); at >= len(values) {
+		if at += simd.FindRun(values[at:], groups); at >= len(values) {
 			return appendPacked(p, page, values[packedFrom:], width)
 		}
 		n := simd.RunLength(values[at:])
-		if n < shortest {
-			at += n &^ 7 // packed runs hold whole groups of eight
-			continue
-		}
 		page = p.Grow(appendPacked(p, page, values[packedFrom:at], width), binary.MaxVarintLen64+4)
 		page = binary.AppendUvarint(page, uint64(n)<<1)
 		page = binary.LittleEndian.AppendUint32(page, uint32(values[at]))[:len(page)+bitmap.Size(width)]

@@ -1,0 +1,105 @@
+package simd
+
+import (
+	"github.com/chevron/chevron/internal/cast"
+)
+
+func (t trial) someValidity() (valid []byte, offset int) {
+	offset = t.IntN(2) * t.IntN(20)
+	return someBits[byte](t, (offset+t.n+7)/8), offset
+}
+
+func checkExpand[T uint32 | uint64](t trial) {
+	valid, offset := t.someValidity()
+	values, want, dense := noise[T](t, t.n), make([]T, t.n), 0
+	for i := range want {
+		if isSet(valid, offset+i) {
+			want[i], dense = values[dense], dense+1
+		}
+	}
+	same(t, "CountBits", CountBits(valid, offset, t.n), dense)
+	Expand(values, valid, offset)
+	sameSlice(t, "Expand", values, want)
+}
+
+func checkExpandEnds(t trial) {
+	valid, offset := t.someValidity()
+	ends, want, dense := noise[int32](t, t.n), []int32{t.Int32()}, 0
+	for i := range ends {
+		if want = append(want, want[i]); isSet(valid, offset+i) {
+			want[i+1], dense = ends[dense], dense+1
+		}
+	}
+	ExpandEnds(ends, want[0], valid, offset)
+	sameSlice(t, "ExpandEnds", ends, want[1:])
+}
+
+func checkCompact[T Unsigned](t trial) {
+	mask, offset := t.someValidity()
+	src, want := noise[T](t, t.n), []T{}
+	for i, v := range src {
+		if isSet(mask, offset+i) {
+			want = append(want, v)
+		}
+	}
+	dst := junk[T](t, t.room(len(want)))
+	sameSlice(t, "Compact", dst[:Compact(dst, src, mask, offset)], want[:min(len(want), len(dst))])
+	sameSlice(t, "Compact in place", src[:Compact(src, src, mask, offset)], want)
+}
+
+// words packs bits, up to a number of words.
+func words(bits []bool, limit int) (packed []uint64, count int) {
+	bits = bits[:min(len(bits), 64*limit)]
+	packed = make([]uint64, (len(bits)+63)/64)
+	for i, set := range bits {
+		if set {
+			packed[i/64] |= 1 << (i % 64)
+			count++
+		}
+	}
+	return packed, count
+}
+
+func checkAtLeast(t trial) {
+	levels, threshold, verdicts := noise[uint16](t, t.n), uint16(t.Uint32())>>t.IntN(17), []bool{}
+	for i := range levels {
+		if t.IntN(2) == 0 {
+			levels[i] = threshold + levels[i]%3 - 1
+		}
+		verdicts = append(verdicts, levels[i] >= threshold)
+	}
+	dst := junk[uint64](t, t.room((t.n+63)/64))
+	want, count := words(verdicts, len(dst))
+	same(t, "AtLeast's count", AtLeast(dst, levels, threshold), count)
+	sameSlice(t, "AtLeast", dst[:len(want)], want)
+}
+
+func checkExtractBits(t trial) {
+	src, mask, kept := someBits[uint64](t, t.n/16), someBits[uint64](t, t.room(t.n/16)), []bool{}
+	for i := range 64 * min(len(src), len(mask)) {
+		if isSet(mask, i) {
+			kept = append(kept, isSet(src, i))
+		}
+	}
+	for _, dst := range [][]uint64{junk[uint64](t, t.room(len(src))), src} {
+		want, _ := words(kept, len(dst))
+		same(t, "ExtractBits' count", ExtractBits(dst, src, mask), min(len(kept), 64*len(dst)))
+		sameSlice(t, "ExtractBits", dst[:len(want)], want)
+	}
+}
+
+func checkRanks(t trial) {
+	starts, members, want := someBits[uint64](t, t.n/16), someBits[uint64](t, t.room(t.n/16)), []int32{}
+	rank := 0
+	for i := range 64 * min(len(starts), len(members)) {
+		if isSet(starts, i) {
+			want = append(want, int32(rank))
+		}
+		if isSet(members, i) {
+			rank++
+		}
+	}
+	same(t, "CountBits", CountBits(cast.Bytes(members), 0, 64*min(len(starts), len(members))), rank)
+	dst := junk[int32](t, t.room(len(want)))
+	sameSlice(t, "Ranks", dst[:Ranks(dst, starts, members)], want[:min(len(want), len(dst))])
+}
