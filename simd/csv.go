@@ -12,48 +12,51 @@ const CSVSlack = 64
 type CSVScan struct {
 	Count    int  // delimiters and line ends outside quotes
 	LineEnds int  // how many of those are \n or \r
+	ASCII    bool // no byte is above 127
+	Quotes   bool // there is a quote
 	Stray    bool // a quote is neither around a field nor doubled inside one, so the positions may be wrong
-	Doubled  bool // some quoted field holds a doubled quote
 	Lines    bool // some quoted field holds a line end
 }
 
 // csvState is carried from one 64 bytes to the next. The assembly knows its layout.
 type csvState struct {
-	count, lineEnds       uint64
-	inside                uint64 // all ones within quotes
-	mayOpen, closed       uint64 // whether the last byte lets a quote follow, and whether it was a closing quote
-	stray, doubled, lines uint64
+	count, lineEnds            uint64
+	inside                     uint64 // all ones within quotes
+	mayOpen, closed            uint64 // whether the last byte lets a quote follow, and whether it was a closing quote
+	stray, lines, quotes, high uint64
 }
 
 // CSVIndex writes base plus the position of each delimiter, \n and \r that is outside quotes.
+// In doubled it sets a bit for each byte that is the second of a doubled quote.
 // The text starts at a field and should end with a line end.
-// It finds nothing unless ends has room for len(text)+CSVSlack positions.
-func CSVIndex(ends []uint32, text []byte, base uint32, delimiter, quote byte) CSVScan {
-	if len(ends) < len(text)+CSVSlack {
+// It finds nothing unless ends has room for len(text)+CSVSlack positions, and doubled has len(text)/64+1 words.
+func CSVIndex(ends []uint32, doubled []uint64, text []byte, base uint32, delimiter, quote byte) CSVScan {
+	if len(ends) < len(text)+CSVSlack || len(doubled) <= len(text)/64 {
 		return CSVScan{}
 	}
 	s, whole := csvState{mayOpen: 1}, len(text)&^63
 	if useAVX2 {
-		csvIndexAVX2(&s, ends, text[:whole], base, delimiter, quote)
+		csvIndexAVX2(&s, ends, doubled, text[:whole], base, delimiter, quote)
 	} else {
-		csvIndexPortable(&s, ends, text[:whole], base, delimiter, quote)
+		csvIndexPortable(&s, ends, doubled, text[:whole], base, delimiter, quote)
 	}
 	var tail [64]byte
 	n := copy(tail[:], text[whole:])
-	s.index(ends, &tail, 1<<n-1, base+uint32(whole), delimiter, quote)
-	return CSVScan{int(s.count), int(s.lineEnds), s.stray != 0, s.doubled != 0, s.lines != 0}
+	doubled[whole/64] = s.index(ends, &tail, 1<<n-1, base+uint32(whole), delimiter, quote)
+	return CSVScan{int(s.count), int(s.lineEnds), s.high == 0, s.quotes != 0, s.stray != 0, s.lines != 0}
 }
 
-func csvIndexPortable(s *csvState, ends []uint32, text []byte, base uint32, delimiter, quote byte) {
+func csvIndexPortable(s *csvState, ends []uint32, doubled []uint64, text []byte, base uint32, delimiter, quote byte) {
 	for i := 0; i+64 <= len(text); i += 64 {
-		s.index(ends, (*[64]byte)(text[i:]), 1<<64-1, base+uint32(i), delimiter, quote)
+		doubled[i/64] = s.index(ends, (*[64]byte)(text[i:]), 1<<64-1, base+uint32(i), delimiter, quote)
 	}
 }
 
-func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint32, delimiter, quote byte) {
+func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint32, delimiter, quote byte) (doubled uint64) {
 	var quotes, lineEnds, separators uint64
 	for i := 0; i < 64; i += 8 {
 		word := binary.LittleEndian.Uint64(block[i:])
+		s.high |= word & (0x80 * eachByte)
 		quotes |= topBits(bytesEqual(word, quote)) << i
 		lineEnds |= topBits(bytesEqual(word, '\n')|bytesEqual(word, '\r')) << i
 		separators |= topBits(bytesEqual(word, delimiter)) << i
@@ -70,7 +73,7 @@ func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint
 	opening, closing := quotes&inside, quotes&^inside
 	afterClosing := closing<<1 | s.closed
 	s.stray |= opening&^((separators|closing)<<1|s.mayOpen) | afterClosing&^(separators|quotes)
-	s.doubled |= opening & afterClosing
+	s.quotes |= quotes
 	s.inside, s.mayOpen, s.closed = -(inside >> 63), (separators|closing)>>63, closing>>63
 
 	s.lineEnds += uint64(bits.OnesCount64(lineEnds &^ inside))
@@ -80,6 +83,7 @@ func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint
 		count++
 	}
 	s.count = count
+	return opening & afterClosing
 }
 
 const eachByte = 0x0101_0101_0101_0101
@@ -102,13 +106,16 @@ func CSVColumn(cells []Span, ends []uint32, stride int, text []byte, quote byte)
 	if stride < 1 || len(ends) < 2 {
 		return 0
 	}
-	if high, last := bits.Mul64(uint64(len(cells)), uint64(stride)); high != 0 || last-uint64(stride) > uint64(len(ends)-2) {
+	high, last := bits.Mul64(uint64(len(cells)), uint64(stride))
+	if high != 0 || last-uint64(stride) > uint64(len(ends)-2) {
 		cells = cells[:min(len(cells), (len(ends)-2)/stride+1)]
 	}
-	if useAVX2 {
-		csvColumnAVX2(cells, ends, stride, text, quote)
-	} else {
-		csvColumnPortable(cells, ends, stride, text, quote)
+	n := 0
+	if useAVX2 && uint64(len(text)) < 1<<32 {
+		n = csvColumnAVX2(cells, ends, stride, text, quote)
+	}
+	if n < len(cells) {
+		csvColumnPortable(cells[n:], ends[n*stride:], stride, text, quote)
 	}
 	return len(cells)
 }
@@ -116,7 +123,7 @@ func CSVColumn(cells []Span, ends []uint32, stride int, text []byte, quote byte)
 func csvColumnPortable(cells []Span, ends []uint32, stride int, text []byte, quote byte) {
 	for i := range cells {
 		start, end := ends[i*stride]+1, ends[i*stride+1]
-		if int(start) < len(text) && text[start] == quote {
+		if uint(start) < uint(len(text)) && text[start] == quote {
 			start, end = start+1, end-1
 		}
 		cells[i] = Span(start) | Span(end)<<32

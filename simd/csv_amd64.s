@@ -19,13 +19,13 @@
 
 #define FOUR_POSITIONS(offset) POSITION(offset); POSITION(offset+4); POSITION(offset+8); POSITION(offset+12)
 
-// func csvIndexAVX2(s *csvState, ends []uint32, text []byte, base uint32, delimiter, quote byte)
-TEXT ·csvIndexAVX2(SB), NOSPLIT, $8-62
+// func csvIndexAVX2(s *csvState, ends []uint32, doubled []uint64, text []byte, base uint32, delimiter, quote byte)
+TEXT ·csvIndexAVX2(SB), NOSPLIT, $16-86
 	MOVQ         s+0(FP), R15
 	MOVQ         ends_base+8(FP), DI
-	MOVQ         text_base+32(FP), SI
-	MOVQ         text_len+40(FP), AX
-	MOVL         base+56(FP), R8
+	MOVQ         text_base+56(FP), SI
+	MOVQ         text_len+64(FP), AX
+	MOVL         base+80(FP), R8
 	TESTQ        AX, AX
 	JZ           empty
 	ADDQ         SI, AX
@@ -36,10 +36,10 @@ TEXT ·csvIndexAVX2(SB), NOSPLIT, $8-62
 	MOVQ         csvState_mayOpen(R15), R10
 	MOVQ         csvState_closed(R15), R11
 	MOVQ         csvState_lineEnds(R15), R12
-	MOVBLZX      delimiter+60(FP), AX
+	MOVBLZX      delimiter+84(FP), AX
 	VMOVD        AX, X8
 	VPBROADCASTB X8, Y8
-	MOVBLZX      quote+61(FP), AX
+	MOVBLZX      quote+85(FP), AX
 	VMOVD        AX, X9
 	VPBROADCASTB X9, Y9
 	MOVL         $'\n', AX
@@ -49,10 +49,15 @@ TEXT ·csvIndexAVX2(SB), NOSPLIT, $8-62
 	VMOVD        AX, X11
 	VPBROADCASTB X11, Y11
 	VPCMPEQB     X12, X12, X12
+	VPXOR        Y13, Y13, Y13 // all the bytes, for their top bits
+	MOVQ         doubled_base+32(FP), AX
+	MOVQ         AX, doubled-16(SP)
 
 block:
 	VMOVDQU  (SI), Y0
 	VMOVDQU  32(SI), Y1
+	VPOR     Y0, Y13, Y13
+	VPOR     Y1, Y13, Y13
 	VPCMPEQB Y10, Y0, Y2
 	VPCMPEQB Y10, Y1, Y3
 	VPCMPEQB Y11, Y0, Y4
@@ -67,6 +72,18 @@ block:
 	VPCMPEQB Y9, Y0, Y2
 	VPCMPEQB Y9, Y1, Y3
 	MASK(Y2, Y3, DX)          // quotes
+	MOVQ     R9, BX
+	ORQ      R11, BX
+	ORQ      DX, BX
+	JNZ      quotes
+	POPCNTQ  CX, CX
+	ADDQ     CX, R12
+	MOVQ     AX, R10
+	SHRQ     $63, R10
+	JMP      positions
+
+quotes:
+	ORQ DX, csvState_quotes(R15)
 
 	// Multiplying by all ones without carries gives each bit the parity of the quotes up to it.
 	VMOVQ      DX, X2
@@ -94,9 +111,13 @@ block:
 	ORQ        CX, R14
 	ORQ        R14, csvState_stray(R15)
 	ANDQ       BX, DX
-	ORQ        DX, csvState_doubled(R15)
 	SARQ       $63, R9
 
+positions:
+	MOVQ    doubled-16(SP), BX
+	MOVQ    DX, (BX)
+	ADDQ    $8, BX
+	MOVQ    BX, doubled-16(SP)
 	POPCNTQ AX, CX
 	LEAQ    (DI)(CX*4), R13
 	FOUR_POSITIONS(0)
@@ -128,67 +149,87 @@ next:
 	MOVQ R10, csvState_mayOpen(R15)
 	MOVQ R11, csvState_closed(R15)
 	MOVQ R12, csvState_lineEnds(R15)
+	VPMOVMSKB Y13, AX
+	MOVQ AX, csvState_high(R15)
 	VZEROUPPER
 
 empty:
 	RET
 
-// func csvColumnAVX2(cells []Span, ends []uint32, stride int, text []byte, quote byte)
-TEXT ·csvColumnAVX2(SB), NOSPLIT, $0-81
-	MOVQ    cells_base+0(FP), DI
-	MOVQ    cells_len+8(FP), CX
-	MOVQ    ends_base+24(FP), SI
-	MOVQ    stride+48(FP), DX
-	MOVQ    text_base+56(FP), R8
-	MOVQ    text_len+64(FP), R9
-	MOVBLZX quote+80(FP), R10
-	SHLQ    $2, DX
-	TESTQ   R9, R9
-	JNZ     rest
-	MOVL    $1, AX
-	VMOVQ   AX, X2
-	VPBROADCASTQ X2, X2
-	LEAQ    (DX)(DX*2), BX
+// SPANS leaves the next four cells, with any quotes, in Y0.
+#define SPANS \
+	VMOVQ       (SI), X0; \
+	VMOVHPS     (SI)(DX*1), X0, X0; \
+	VMOVQ       (SI)(DX*2), X1; \
+	VMOVHPS     (SI)(BX*1), X1, X1; \
+	VINSERTI128 $1, X1, Y0, Y0; \
+	VPADDD      Y8, Y0, Y0
 
-four:
-	CMPQ    CX, $4
-	JB      rest
-	VMOVQ   (SI), X0
-	VMOVHPS (SI)(DX*1), X0, X0
-	VMOVQ   (SI)(DX*2), X1
-	VMOVHPS (SI)(BX*1), X1, X1
-	VPADDD  X2, X0, X0
-	VPADDD  X2, X1, X1
-	VMOVDQU X0, (DI)
-	VMOVDQU X1, 16(DI)
-	LEAQ    (SI)(DX*4), SI
-	ADDQ    $32, DI
-	SUBQ    $4, CX
-	JMP     four
+#define STORE \
+	VMOVDQU Y0, (DI)(AX*8); \
+	LEAQ    (SI)(DX*4), SI; \
+	ADDQ    $4, AX; \
+	CMPQ    AX, CX
 
-rest:
-	TESTQ CX, CX
+#define LANES(v, x, y) MOVQ v, R10; VMOVQ R10, x; VPBROADCASTQ x, y
+
+// FIRST puts the first byte of the cell after a position into X2.
+#define FIRST(position, i) \
+	MOVL    position, R10; \
+	INCL    R10; \
+	VPINSRB $i, (R8)(R10*1), X2, X2
+
+// func csvColumnAVX2(cells []Span, ends []uint32, stride int, text []byte, quote byte) int
+TEXT ·csvColumnAVX2(SB), NOSPLIT, $0-96
+	MOVQ  cells_base+0(FP), DI
+	MOVQ  cells_len+8(FP), CX
+	MOVQ  ends_base+24(FP), SI
+	MOVQ  stride+48(FP), DX
+	MOVQ  text_base+56(FP), R8
+	MOVQ  text_len+64(FP), R9
+	XORL  AX, AX
+	ANDQ  $~3, CX
 	JZ    done
+	SHLQ  $2, DX
+	LEAQ  (DX)(DX*2), BX
+	LANES($1, X8, Y8)
+	TESTQ R9, R9
+	JNZ   quotes
 
-one:
-	MOVL  (SI), AX
-	MOVL  4(SI), BX
-	INCL  AX
-	CMPQ  AX, R9
-	JAE   store
-	XORL  R11, R11
-	CMPB  R10, (R8)(AX*1)
-	SETEQ R11
-	ADDL  R11, AX
-	SUBL  R11, BX
+plain:
+	SPANS
+	STORE
+	JB  plain
+	JMP done
 
-store:
-	MOVL AX, (DI)
-	MOVL BX, 4(DI)
-	ADDQ DX, SI
-	ADDQ $8, DI
-	DECQ CX
-	JNZ  one
+quotes:
+	MOVQ         $0xffffffff00000000, R11
+	LEAQ         -1(R9)(R11*1), R9
+	LANES(R9, X9, Y9)                   // the highest start, and any end
+	INCQ         R11
+	LANES(R11, X10, Y10)                // one more at the start, and one less at the end
+	MOVBLZX      quote+80(FP), R10
+	VMOVD        R10, X11
+	VPBROADCASTB X11, X11
+
+quoted:
+	SPANS
+	VPMAXUD   Y9, Y0, Y1
+	VPTEST    Y1, Y9
+	JCC       done
+	VPXOR     X2, X2, X2
+	FIRST((SI), 0)
+	FIRST((SI)(DX*1), 1)
+	FIRST((SI)(DX*2), 2)
+	FIRST((SI)(BX*1), 3)
+	VPCMPEQB  X11, X2, X2
+	VPMOVSXBQ X2, Y2
+	VPAND     Y10, Y2, Y2
+	VPADDD    Y2, Y0, Y0
+	STORE
+	JB        quoted
 
 done:
+	VZEROUPPER
+	MOVQ AX, ret+88(FP)
 	RET

@@ -7,10 +7,12 @@ import "golang.org/x/sys/cpu"
 var hasFMA = cpu.X86.HasFMA
 
 //go:noescape
-func csvIndexAVX2(s *csvState, ends []uint32, text []byte, base uint32, delimiter, quote byte)
+func csvIndexAVX2(s *csvState, ends []uint32, doubled []uint64, text []byte, base uint32, delimiter, quote byte)
 
+// csvColumnAVX2 does four cells at a time, and stops before any that start outside the text.
+//
 //go:noescape
-func csvColumnAVX2(cells []Span, ends []uint32, stride int, text []byte, quote byte)
+func csvColumnAVX2(cells []Span, ends []uint32, stride int, text []byte, quote byte) int
 
 //go:noescape
 func jsonMarksAVX2(stops, nonDigits []uint64, text []byte)

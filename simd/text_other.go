@@ -6,8 +6,8 @@ const hasFMA = false
 
 // Without useAVX2 these are never called.
 
-func csvIndexAVX2(*csvState, []uint32, []byte, uint32, byte, byte)             {}
-func csvColumnAVX2([]Span, []uint32, int, []byte, byte)                        {}
+func csvIndexAVX2(*csvState, []uint32, []uint64, []byte, uint32, byte, byte)   {}
+func csvColumnAVX2([]Span, []uint32, int, []byte, byte) int                    { return 0 }
 func jsonMarksAVX2(_, _ []uint64, _ []byte)                                    {}
 func textPresentAVX2([]byte, []Span) int                                       { return 0 }
 func textCopyAVX2([]byte, []int32, int, []byte, []Span) int                    { return 0 }

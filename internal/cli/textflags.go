@@ -30,7 +30,7 @@ func (t *TextFlags) AddInput(f *pflag.FlagSet) {
 	f.BoolVar(&o.NoHeader, "no-header", false, "the first row is data")
 	f.IntVar(&o.SkipRows, "skip-rows", 0, "skip the first `N` lines of each CSV file")
 	f.StringVar(&o.Encoding, "encoding", "", "character set `NAME`, such as windows-1252 (default UTF-8)")
-	f.StringArrayVar(&o.Null, "null", nil, "`WORD` that is null outside text columns, in place of NA N/A NULL \\N; repeats")
+	f.StringArrayVar(&o.Null, "null", nil, "`WORD` that is null unless in text, in place of NA N/A NULL \\N; repeats")
 	f.StringVar(&o.DateOrder, "date-order", "", "read 05/06/2024 in this `ORDER`: dmy or mdy")
 	f.StringVar(&o.DecimalMark, "decimal-mark", "", "`CHAR` before a fraction: . or ,")
 	f.BoolVar(&o.PadRows, "pad-rows", false, "fill short rows with nulls")

@@ -60,7 +60,7 @@ func TestJSONTypes(t *testing.T) {
 		{name: "late field", text: repeat(`{"o":{}}`) + `{"o":{"a":1}}`, schema: "o: struct<a: int64>", rows: `{"a":null}*|{"a":1}`},
 		{
 			name: "mixed", text: repeat(`{"v":3}`+"\n") + `{"v":"3"}` + "\n" + `{"v":{"a": true}}`,
-			schema: "v: json", rows: `3*|"3"|{"a": true}`, says: "line 6002",
+			schema: "v: json", rows: `3*|"3"|{"a": true}`, says: "line 6001",
 		},
 		{
 			name: "a number among strings", text: repeat(`{"t":"Dune"}`+"\n") + `{"t":1917.0}`,

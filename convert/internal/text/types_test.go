@@ -84,6 +84,11 @@ func TestALateValueDecides(t *testing.T) {
 	checkCases(t, "csv", []textCase{
 		oneColumn("1.50*|none yet", "string", `"1.50"*|"none yet"`, `line 6002|"none yet"`),
 		oneColumn("4444*|2.6", "double", "4444*|2.6", ""),
+		oneColumn(" 12 *|NA|na| NA |NAN", "double", "12*|null|null|null|NaN", ""),
+		oneColumn("1|*|2|*|3", "int64", "1|null*|2|null*|3", ""),
+		oneColumn("true|*|false|*|true", "bool", "true|null*|false|null*|true", ""),
+		oneColumn(`a|*|""|*|b`, "string", `"a"|null*|""|null*|"b"`, ""),
+		oneColumn("-1.5e-07*|01.5e+00", "string", `"-1.5e-07"*|"01.5e+00"`, "line 6002"),
 		oneColumn("NULL*|2.5", "double", "null*|2.5", ""),
 		oneColumn("true*|1", "string", `"true"*|"1"`, ""),
 		oneColumn("2024-03-01*|2024-03-01 17:45", "timestamp[us]", "2024-03-01T00:00:00*|2024-03-01T17:45:00", ""),

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -39,7 +40,12 @@ func (b *Builder) chooseKernel() kernel {
 	case *arrow.Float64Type:
 		mark := b.plan.Mark
 		return func(dst, text []byte, cells []simd.Span) int {
-			return simd.TextFloats(cast.Slice[float64](dst), text, cells, mark)
+			floats := cast.Slice[float64](dst)
+			n := simd.TextFloats(floats, text, cells, mark)
+			if mark == '.' {
+				n += exponents(floats[n:], text, cells[n:])
+			}
+			return n
 		}
 	case *arrow.Date32Type:
 		return func(dst, text []byte, cells []simd.Span) int {
@@ -55,6 +61,23 @@ func (b *Builder) chooseKernel() kernel {
 		}
 	}
 	return nil
+}
+
+// exponents takes numbers such as -1.5e-07. Two digits of exponent keep them far from the ends of a double's range.
+func exponents(dst []float64, text []byte, cells []simd.Span) int {
+	const shortest, longest = len("1.0e+00"), 32
+	for i, span := range cells {
+		cell := text[span.Start():span.End()]
+		if len(cell) < shortest || len(cell) > longest || cell[len(cell)-4]|0x20 != 'e' || cell[len(cell)-3] > '-' ||
+			bytes.TrimPrefix(cell, []byte("-"))[1] != '.' || bytes.IndexByte(cell, '_') >= 0 {
+			return i
+		}
+		var err error
+		if dst[i], err = strconv.ParseFloat(cast.String(cell), 64); err != nil {
+			return i
+		}
+	}
+	return len(cells)
 }
 
 // bools takes true and false in any case, without a branch on which it is.

@@ -146,6 +146,12 @@ func (d *Dialect) closingQuote(text []byte, pos int) (end int, escaped bool) {
 // unescape appends a cell's value to dst.
 func (d *Dialect) unescape(dst, text []byte, cell simd.Span) []byte {
 	quoted, raw := text[cell.End()] == d.Quote, text[cell.Start():cell.End()]
+	if d.Escape == None {
+		for i := bytes.IndexByte(raw, d.Quote); i >= 0; i = bytes.IndexByte(raw, d.Quote) {
+			dst, raw = append(dst, raw[:i+1]...), raw[i+2:]
+		}
+		return append(dst, raw...)
+	}
 	for i := 0; i < len(raw); i++ {
 		if quoted && raw[i] == d.Quote || d.isEscape(raw, i) {
 			i++

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/chevron/chevron/internal/pool"
@@ -18,37 +19,41 @@ func (p *parser) convertIndexed(end int) bool {
 	w := p.w
 	text := w.Bytes[w.Pos:end]
 	if len(text) == 0 || len(text) > maxIndexed || len(p.Delimiter) > 1 ||
-		p.Escape != None && bytes.IndexByte(text, p.Escape) >= 0 || !simd.ValidUTF8(text) {
+		p.Escape != None && bytes.IndexByte(text, p.Escape) >= 0 {
 		return false
 	}
-	p.ends = pool.Reserve(p.pass.Pool, p.ends[:0], 1+len(text)+simd.CSVSlack)
-	ends := p.ends[:cap(p.ends)]
-	ends[0] = uint32(w.Pos - 1)
-	scan := simd.CSVIndex(ends[1:], text, uint32(w.Pos), p.Delimiter[0], p.Quote)
-	ends = ends[:1+scan.Count]
+	ends, scan := p.index(text, p.Quote)
+	if !scan.ASCII && !simd.ValidUTF8(text) {
+		return false
+	}
+	if scan.Stray {
+		// Quotes such as inch marks are only text, as long as no field starts with one.
+		ends, scan = p.index(text, None)
+		scan.Stray = p.spaced || slices.ContainsFunc(ends, func(end uint32) bool { return w.Bytes[end+1] == p.Quote })
+	}
 	rows, stride := p.regularRows(ends, scan, text)
-	if rows = min(rows, p.room()); rows == 0 {
+	if rows = min(rows, p.room()); rows == 0 || scan.Quotes && p.spaced {
 		return false
 	}
-	if rows > 8 && !w.Drained() {
-		rows &^= 3 // the kernels take four cells at a time
+	if rows > 16 && !w.Drained() {
+		rows &^= 7 // the kernels take four or eight cells at a time
 	}
 
 	var quoted []byte
 	p.cells.Quote, p.cells.FirstLine = 0, 0
-	if bytes.IndexByte(text, p.Quote) >= 0 {
-		if p.spaced {
-			return false
-		}
+	if scan.Quotes {
 		quoted, p.cells.Quote = w.Bytes, p.Quote
+		p.findDoubled(ends[:1+rows*stride], stride)
 	}
 	if !scan.Lines {
 		p.cells.FirstLine = w.LineAt(w.Pos)
 	}
 	load := func(index int) {
-		simd.CSVColumn(p.cells.Spans, ends[index:], stride, quoted, p.Quote)
-		if scan.Doubled {
-			p.undouble()
+		spans := p.cells.Spans
+		if simd.CSVColumn(spans, ends[index:], stride, quoted, p.Quote); scan.Quotes {
+			for _, row := range p.doubledRows[index] {
+				spans[row] = w.Keep(p.unescape(w.Rewrite(spans[row].Start()), w.Bytes, spans[row]))
+			}
 		}
 		if p.spaced && index > 0 {
 			p.dropSpaces()
@@ -64,6 +69,16 @@ func (p *parser) convertIndexed(end int) bool {
 		w.SkipLines(next, rows)
 	}
 	return true
+}
+
+// index returns the position before the text, and then those of its delimiters and line ends.
+func (p *parser) index(text []byte, quote byte) ([]uint32, simd.CSVScan) {
+	p.ends = pool.Reserve(p.pass.Pool, p.ends[:0], 1+len(text)+simd.CSVSlack)
+	p.doubled = slices.Grow(p.doubled[:0], len(text)/64+1)[:len(text)/64+1]
+	ends := p.ends[:cap(p.ends)]
+	ends[0] = uint32(p.w.Pos - 1)
+	scan := simd.CSVIndex(ends[1:], p.doubled, text, uint32(p.w.Pos), p.Delimiter[0], quote)
+	return ends[:1+scan.Count], scan
 }
 
 // regularRows returns the number of rows, or 0 unless all are regular, and how many positions each has.
@@ -91,12 +106,28 @@ func (p *parser) regularRows(ends []uint32, scan simd.CSVScan, text []byte) (row
 	return rows, stride
 }
 
-// undouble rewrites the cells that hold a doubled quote.
-func (p *parser) undouble() {
-	text := p.w.Bytes
-	for i, cell := range p.cells.Spans {
-		if text[cell.End()] == p.Quote && bytes.IndexByte(text[cell.Start():cell.End()], p.Quote) >= 0 {
-			p.cells.Spans[i] = p.w.Keep(p.unescape(p.w.Rewrite(cell.Start()), text, cell))
+// findDoubled lists for each column the rows in which it holds a doubled quote.
+func (p *parser) findDoubled(ends []uint32, stride int) {
+	if p.doubledRows == nil {
+		p.doubledRows = make([][]int, p.width)
+	}
+	for i, rows := range p.doubledRows {
+		p.doubledRows[i] = rows[:0]
+	}
+	cell := 0 // the first that ends after the latest quote
+	for i, word := range p.doubled {
+		for ; word != 0; word &= word - 1 {
+			pos := ends[0] + 1 + uint32(i*64+bits.TrailingZeros64(word))
+			if ends[cell] > pos {
+				continue
+			}
+			for ends[cell] < pos {
+				if cell++; cell == len(ends) {
+					return
+				}
+			}
+			row, index := (cell-1)/stride, (cell-1)%stride
+			p.doubledRows[index] = append(p.doubledRows[index], row)
 		}
 	}
 }

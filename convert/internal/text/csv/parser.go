@@ -28,8 +28,11 @@ type parser struct {
 	w      *block.Window
 	result block.Result
 	cells  column.Cells
-	ends   []uint32
-	rows   record
+	rows   record // of the general way
+
+	ends        []uint32 // of the fast way
+	doubled     []uint64
+	doubledRows [][]int
 }
 
 // A probe tries the cells of a column whose type is given.

@@ -13,6 +13,9 @@ import (
 
 // flush converts the cells so far.
 func (p *parser) flush() {
+	if p.cells.Quote = 0; p.hasEmpty {
+		p.cells.Quote, p.hasEmpty = '"', false
+	}
 	for _, n := range p.nodes {
 		p.cells.Spans = n.cells[:n.level.rows]
 		switch {

@@ -59,6 +59,7 @@ type node struct {
 
 	items      *level // of a list or a map
 	item, keys *node
+	length     int // of every list, if that is fixed
 
 	plan    *schema.Column
 	parent  *node
@@ -88,13 +89,14 @@ func newPattern(key string) pattern {
 }
 
 // begins reports whether the first 16 bytes match.
-func (p *pattern) begins(text *[16]byte) bool {
-	return (binary.LittleEndian.Uint64(text[:])&p.masks[0]^p.words[0])|
-		(binary.LittleEndian.Uint64(text[8:])&p.masks[1]^p.words[1]) == 0
+func (p *pattern) begins(text []byte, pos int) bool {
+	b := text[pos : pos+16 : pos+16]
+	return (binary.LittleEndian.Uint64(b)&p.masks[0]^p.words[0])|
+		(binary.LittleEndian.Uint64(b[8:])&p.masks[1]^p.words[1]) == 0
 }
 
-func (p *pattern) ends(text []byte) bool {
-	return len(p.text) <= 16 || strings.HasPrefix(cast.String(text), p.text)
+func (p *pattern) ends(text []byte, pos int) bool {
+	return len(p.text) <= 16 || strings.HasPrefix(cast.String(text[pos:]), p.text)
 }
 
 func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
@@ -119,6 +121,9 @@ func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
 	case schema.List:
 		n.takes, n.items = arrayKind, new(level)
 		n.item = p.newNode(plan.Item, n, n.items)
+		if fixed, ok := plan.Type.(*arrow.FixedSizeListType); ok {
+			n.length = int(fixed.Len())
+		}
 	case schema.Map:
 		n.takes, n.items = objectKind, new(level)
 		n.keys = p.newNode(&schema.Column{Type: arrow.BinaryTypes.String, Given: true}, n, n.items)

@@ -23,12 +23,13 @@ type parser struct {
 	root   *node
 	nodes  []*node
 
-	w       *block.Window
-	isUTF8  bool // all of the window is
-	result  block.Result
-	cells   column.Cells
-	waiting int // cells that are not converted yet
-	built   int // those that are
+	w        *block.Window
+	isUTF8   bool // all of the window is
+	result   block.Result
+	cells    column.Cells
+	waiting  int  // cells that are not converted yet
+	built    int  // those that are
+	hasEmpty bool // one of them is an empty string
 
 	// About the current record.
 	surprises  []surprise
@@ -39,7 +40,7 @@ type parser struct {
 
 // NewParser implements block.Layout.
 func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
-	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}, cells: column.Cells{Quote: '"'}}
+	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}}
 	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
 	p.root = p.newNode(pass.Plan, nil, new(level))
 	return p, nil

@@ -65,7 +65,7 @@ func (s *scanner) show(w *block.Window, p *pool.Pool) {
 // nextMark finds the end of most tokens without a branch that depends on their length.
 func nextMark(marks []byte, pos int) int {
 	for ; ; pos += 56 {
-		if word := binary.LittleEndian.Uint64(marks[pos>>3:]) >> (pos & 7); word != 0 {
+		if word := binary.LittleEndian.Uint64(marks[pos>>3:pos>>3+8:pos>>3+8]) >> (pos & 7); word != 0 {
 			return pos + bits.TrailingZeros64(word)
 		}
 	}

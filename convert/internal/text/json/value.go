@@ -55,32 +55,64 @@ func store(n *node, row, pos, end int) int {
 	return end
 }
 
+// object is where the time goes. It expects each key to be the one that followed last time, and takes the commonest
+// values without a call.
 func (p *parser) object(n *node, row, pos int) int {
 	n.cells[row] = present
 	n.objects++
-	pos, more := p.enter(pos)
-	for text, link := p.text, &n.first; more; {
+	text, link := p.text, &n.first
+	if pos = skipSpace(text, pos+1); text[pos] == '}' {
+		return pos + 1
+	}
+	for {
 		n.members++
 		f, keyAt := *link, pos
-		if f.pattern.begins((*[16]byte)(text[pos:])) && f.pattern.ends(text[pos:]) {
-			pos = skipSpace(text, pos+len(f.pattern.text))
+		if f.pattern.begins(text, pos) && f.pattern.ends(text, pos) {
+			pos += len(f.pattern.text)
 		} else if f, pos = p.findField(n, pos); f != nil {
 			*link = f
 		} else {
-			pos, more = p.proceed(pos, '}')
-			continue
+			goto other
 		}
 		if link = &f.next; f.cells[row] != block.Null {
 			p.noteRepeat(keyAt)
 			f.erase(row)
 		}
-		if pos = p.value(f, row, pos); pos != failed && text[pos] == ',' {
+		pos = skipSpace(text, pos)
+		if c := text[pos]; c == '"' && f.quick&stringKind != 0 {
+			if end := nextMark(p.stops, pos+1); text[end] == '"' && end > pos+1 {
+				f.cells[row], pos = simd.NewSpan(pos+1, end), end+1
+				goto after
+			}
+		} else if c-'1' < 9 && f.quick&numberKind != 0 {
+			end := nextMark(p.nonDigits, pos)
+			if text[end] == '.' && text[end+1]-'0' <= 9 {
+				end = nextMark(p.nonDigits, end+1)
+			}
+			if c := text[end]; c == ',' || c == '}' {
+				f.cells[row], pos = simd.NewSpan(pos, end), end
+				goto after
+			}
+		}
+		pos = p.value(f, row, pos)
+	other:
+		if pos == failed {
+			return failed
+		}
+		pos = skipSpace(text, pos)
+	after:
+		switch text[pos] {
+		case ',':
 			pos = skipSpace(text, pos+1)
-		} else {
-			pos, more = p.proceed(pos, '}')
+		case '}':
+			return pos + 1
+		default:
+			var more bool
+			if pos, more = p.proceed(pos, '}'); !more {
+				return pos
+			}
 		}
 	}
-	return pos
 }
 
 // findField returns the field whose key is at pos, and the position of its value. If the plan has no such field, it
@@ -93,8 +125,8 @@ func (p *parser) findField(n *node, pos int) (*node, int) {
 	outside := 64 - 8*min(length, 8)
 	hash := (head<<outside + tail>>outside*31 + uint64(length)) * 0x9e37_79b9_7f4a_7c15
 	slot := &n.recent[(hash^hash>>29)*0x9e37_79b9_7f4a_7c15>>40&uint64(len(n.recent)-1)]
-	if f := *slot; f.pattern.begins((*[16]byte)(text[pos:])) && f.pattern.ends(text[pos:]) {
-		return f, skipSpace(text, pos+len(f.pattern.text))
+	if f := *slot; f.pattern.begins(text, pos) && f.pattern.ends(text, pos) {
+		return f, pos + len(f.pattern.text)
 	}
 
 	key, value := p.readKey(pos)
@@ -152,19 +184,23 @@ func (p *parser) stringCell(pos, end int, escaped bool) simd.Span {
 	if escaped {
 		return p.w.Keep(p.unescapeTelling(p.w.Rewrite(pos), pos))
 	}
+	p.hasEmpty = p.hasEmpty || end == pos+2
 	return simd.NewSpan(pos+1, end-1)
 }
 
 func (p *parser) array(n *node, row, start int) int {
-	cell := present
+	cell, text := present, p.text
 	pos, more := p.enter(start)
 	for more {
 		cell += present
-		pos, more = p.proceed(p.value(n.item, p.addRow(n.items), pos), ']')
+		if pos = p.value(n.item, p.addRow(n.items), pos); pos != failed && text[pos] == ',' {
+			pos = skipSpace(text, pos+1)
+		} else {
+			pos, more = p.proceed(pos, ']')
+		}
 	}
-	n.cells[row] = cell
-	if fixed, ok := n.plan.Type.(*arrow.FixedSizeListType); ok && pos != failed && lengthOf(cell) != int(fixed.Len()) {
-		return p.refuse(n.plan.Path, start, fmt.Errorf("the array has %d items, not %d", lengthOf(cell), fixed.Len()))
+	if n.cells[row] = cell; n.length > 0 && pos != failed && lengthOf(cell) != n.length {
+		return p.refuse(n.plan.Path, start, fmt.Errorf("the array has %d items, not %d", lengthOf(cell), n.length))
 	}
 	return pos
 }

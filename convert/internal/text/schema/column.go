@@ -149,7 +149,7 @@ func (c *Column) skimmed() values.Clue {
 		if c.Mark == ',' {
 			marks = values.MarkComma | values.EitherComma
 		}
-		return values.Clue{Traits: marks, Whole: 17, Scale: 21, EitherScale: 3}
+		return values.Clue{Traits: marks, Whole: values.MaxDigits + 1, Scale: values.MaxDigits + 1, EitherScale: 3}
 	case arrow.DATE32, arrow.TIMESTAMP:
 		return values.Clue{Traits: values.Far}
 	}

@@ -1,0 +1,54 @@
+package column
+
+import (
+	"bytes"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/simd"
+)
+
+// check looks at strings that are text only for now, or that must be JSON.
+func (b *Builder) check(c *Cells) {
+	if !b.watch && b.parse == nil || c.count == 0 && (!b.pass.JSON || c.Quote == 0) {
+		return
+	}
+	for i := 0; i < len(c.Spans) && (b.watch || b.parse != nil); i++ {
+		switch {
+		case c.Spans[i].Start() < block.Margin: // null
+		case b.parse != nil:
+			b.convert(c, i, nil)
+		case bitmap.Get(c.present, i) || b.pass.JSON:
+			if clue := b.describe(c.text(i)); !b.known.Covers(clue) {
+				b.note(clue, c.Window.File, c.line(i), bytes.TrimSpace(c.text(i)))
+			}
+		}
+	}
+	if b.parse != nil {
+		for i := range c.Spans {
+			if !bitmap.Get(c.present, i) {
+				c.Spans[i] = block.Null
+			}
+		}
+	}
+}
+
+func (b *Builder) appendStrings(c *Cells) {
+	mem, spans := b.pass.Memory, c.Spans
+	if len(b.ends.Values) == 0 {
+		b.ends.Extend(mem, 1)[0] = 0
+	}
+	ends, start := b.ends.Extend(mem, len(spans)), int32(len(b.data.Values))
+	if c.isSparse() {
+		spans = c.compact()
+	}
+	for i := 0; i < len(spans); {
+		b.data.Reserve(mem, spans[i].End()-spans[i].Start()+simd.TextMargin)
+		room := b.data.Values[:cap(b.data.Values)]
+		i += simd.TextCopy(room, ends[i:], int32(len(b.data.Values)), c.Window.Bytes, spans[i:])
+		b.data.Values = room[:ends[i-1]]
+	}
+	if c.isSparse() {
+		simd.ExpandEnds(ends, start, c.present, 0)
+	}
+}
