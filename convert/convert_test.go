@@ -20,7 +20,7 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
-func noError(t *testing.T, err error) {
+func noError(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func inputFile(t *testing.T, name string, data []byte) []string {
 	return []string{path}
 }
 
-func arrowStream(t *testing.T, batches ...arrow.RecordBatch) []byte {
+func arrowStream(t testing.TB, batches ...arrow.RecordBatch) []byte {
 	var out bytes.Buffer
 	w := ipc.NewWriter(&out, ipc.WithSchema(batches[0].Schema()))
 	for _, batch := range batches {

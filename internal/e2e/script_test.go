@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/arraytest"
 	"github.com/chevron/chevron/internal/cli"
+	"github.com/chevron/chevron/internal/pqtool"
 )
 
 const root = "../.."
@@ -18,6 +19,7 @@ const root = "../.."
 var commands = map[string]func(args []string) int{
 	"csv2pq":   cli.CSVToParquet,
 	"pq2arrow": cli.ParquetToArrow,
+	"pqtool":   pqtool.Main,
 }
 
 // TestMain puts the commands on the PATH of every test.
