@@ -61,9 +61,10 @@ func TestSkippingLosesNoRow(t *testing.T) {
 			written.BloomColumns = []string{column.Name}
 		}
 		file, all := write(t, written, batch), spellRows(batch)
+		absent := g.batch(batch.Schema(), 50) // for values that the file may lack
 		for range 6 {
 			opts := g.readOptions()
-			opts.Filter = must(filter.Parse(g.where(batch, 2)))
+			opts.Filter = must(filter.Parse(g.where(pick(g, batch, absent), 2)))
 			t.Logf("%v\n%v", batch.Schema(), opts.Filter)
 			mask := must(must(predicate.Bind(opts.Filter, batch.Schema())).EvaluateBatch(batch))
 			from := pick(g, 0, g.IntN(len(all)))

@@ -1,6 +1,7 @@
 package arrowbridge
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -27,8 +28,8 @@ type WriteOptions struct {
 	PageVersion int
 	// Encodings fixes the encoding of the columns that it names, by paths as in ReadOptions.Columns.
 	Encodings map[string]pqcore.Encoding
-	// OptimizeSize picks each column chunk's encoding by trial, and makes zstd the default codec. pyarrow, DuckDB
-	// and Polars read the result; older engines may not.
+	// OptimizeSize picks each column chunk's encoding by trial, and changes the defaults to zstd at level 3, pages
+	// of 131,072 rows and dictionaries of 2 MiB. pyarrow, DuckDB and Polars read the result; older engines may not.
 	OptimizeSize bool
 	// BloomColumns lists the columns that get Bloom filters.
 	BloomColumns []string
@@ -52,8 +53,11 @@ func (o WriteOptions) Validate() error {
 }
 
 func (o WriteOptions) core() pqcore.WriteOptions {
-	if o.OptimizeSize && o.Codec == 0 {
-		o.Codec = pqcore.Zstd
+	if o.OptimizeSize {
+		o.PageRows, o.DictionarySize = cmp.Or(o.PageRows, 1<<17), cmp.Or(o.DictionarySize, 2<<20)
+		if o.Codec = cmp.Or(o.Codec, pqcore.Zstd); o.Codec == pqcore.Zstd {
+			o.Level = cmp.Or(o.Level, 3)
+		}
 	}
 	return pqcore.WriteOptions{
 		Codec: o.Codec, Level: o.Level, PageSize: o.PageSize, PageRows: o.PageRows, PageVersion: o.PageVersion,

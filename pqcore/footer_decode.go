@@ -118,6 +118,8 @@ func decodeKeyValue(d *thrift.Decoder) (kv KeyValue) {
 type quirks struct {
 	badBinaryBounds bool // parquet-mr before 1.8.0 reused the buffers that held them (PARQUET-251)
 	chainedPrefixes bool // and let DELTA_BYTE_ARRAY pages refer to the page before (PARQUET-246)
+	// Polars merges the bounds of pages wrongly: it leaves out pages with a NaN, and misorders decimals and prefixes.
+	badChunkBounds bool
 }
 
 func quirksOf(createdBy string) quirks {
@@ -125,5 +127,5 @@ func quirksOf(createdBy string) quirks {
 	_, _ = fmt.Sscanf(createdBy, "parquet-mr version %d.%d", &major, &minor) // with no version, assume the oldest
 	mayBeJava := createdBy == "" || strings.HasPrefix(createdBy, "parquet-mr")
 	old := mayBeJava && (major < 1 || major == 1 && minor < 8)
-	return quirks{badBinaryBounds: old, chainedPrefixes: old}
+	return quirks{badBinaryBounds: old, chainedPrefixes: old, badChunkBounds: strings.HasPrefix(createdBy, "Polars")}
 }

@@ -121,7 +121,9 @@ func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
 			end = locations[i+1].FirstRow
 		}
 		// Writers that kept no statistics have flagged pages full of values as null.
-		if page.AllNull && (c.Column.MaxDef == 0 || page.Nulls >= 0 && page.Nulls < end-locations[i].FirstRow) {
+		// In a repeated column, Arrow C++ does not count empty lists as nulls.
+		hasValues := c.Column.MaxRep == 0 && page.Nulls >= 0 && page.Nulls < end-locations[i].FirstRow
+		if page.AllNull && (c.Column.MaxDef == 0 || hasValues) {
 			return nil, nil
 		}
 		if page.AllNull || !c.declaresOrder() {

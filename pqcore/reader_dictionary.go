@@ -91,6 +91,7 @@ func (r *ColumnReader) attachDictionary(v *Vector) error {
 	}
 	allocator := r.file.allocator
 	values := v.values(r.column.Width(), allocator)
+	values.Extend(0) // for its slack, which decoding may have used up
 	indices := pool.Make[uint32](allocator, v.Len)
 	clear(indices)
 	interner := encoding.NewInterner(r.file.scratch, values.Width)

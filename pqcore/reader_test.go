@@ -172,8 +172,10 @@ func TestDoubtfulBoundsAreDropped(t *testing.T) {
 		"deprecated, text":   {textNode, "x", 0, deprecated, one, two, false},
 		"NaN": {doubleNode, "x", typeOrder, current, one, bytes.Repeat([]byte{0x7f, 0xff}, 5)[1:9],
 			false},
-		"old parquet-mr": {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
-		"new parquet-mr": {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
+		"Polars, integers": {int64Node, "Polars", typeOrder, current, one, two, true},
+		"Polars, floats":   {doubleNode, "Polars", typeOrder, current, one, two, false},
+		"old parquet-mr":   {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
+		"new parquet-mr":   {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
 		"unrecognised annotation": {Node{Type: Int64, Logical: Logical{Kind: Unrecognized}}, "x", typeOrder, current, one,
 			two, false},
 	} {
@@ -230,4 +232,17 @@ func FuzzPage(f *testing.F) {
 			t.Fatalf("skipping gave other values (%v)", err)
 		}
 	})
+}
+
+func TestPlainTextIsReadAsIndicesWhereverItsBufferEnds(t *testing.T) {
+	for length := range 400 {
+		long := strings.Repeat("x", length)
+		opts := WriteOptions{PageRows: 2, Encodings: map[int]Encoding{0: Plain}}
+		chunk := onlyChunk(writeColumn(t, textNode, opts, texts("a", "a", long+"y", "b")))
+		r, v := chunk.NewReader(ColumnOptions{Indices: true}), new(Vector)
+		must(r.Read(v, 4))
+		if err := r.Finish(v); err != nil || string(v.Dictionary.Data) != "a"+long+"yb" {
+			t.Fatalf("the dictionary is %+v (%v)", v.Dictionary, err)
+		}
+	}
 }

@@ -59,6 +59,9 @@ func (c *Chunk) decodeStatistics(d *thrift.Decoder) Statistics {
 			s.Min, s.Max = oldMin, oldMax
 		}
 	}
+	if c.file.quirks.badChunkBounds && c.Column.order() != signedOrder {
+		s.Min = nil
+	}
 	c.dropDoubtfulBounds(&s)
 	return s
 }

@@ -21,8 +21,10 @@ type choice struct {
 	seeded   bool
 	encoding Encoding
 	fallback Encoding // once the dictionary is full
-	interner *encoding.Interner
-	marks    []uint32 // for each entry, the last page that used it
+	// Whether deltas and indices are packed at widths that suit the codec, in place of the least.
+	alignDeltas, alignIndices bool
+	interner                  *encoding.Interner
+	marks                     []uint32 // for each entry, the last page that used it
 }
 
 const (
@@ -50,12 +52,14 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		return true
 	}
 	patience := opts.DictionarySize + opts.DictionarySize/4
-	underAPage := staged.rows < defaultPageRows && staged.size() < defaultPageSize
+	// Smaller pages would tell too little.
+	pageRows, pageSize := max(opts.PageRows, defaultPageRows), max(opts.PageSize, defaultPageSize)
+	underAPage := staged.rows < pageRows && staged.size() < pageSize
 	if !all && (underAPage || c.doubted && staged.values.PlainSize() < patience) {
 		return false
 	}
 
-	page, _ := staged.cutPage(defaultPageRows, defaultPageSize, c.column.MaxDef) // smaller pages would tell too little
+	page, _ := staged.cutPage(pageRows, pageSize, c.column.MaxDef)
 	seen, count := page.values, float64(page.values.Len())*max(float64(opts.RowGroupRows)/float64(page.rows), 1)
 	if all {
 		seen, count = staged.values, float64(staged.values.Len())
@@ -70,7 +74,7 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		interner.Expect(&page.values)
 	}
 	_, asked := opts.Encodings[c.column.Index]
-	tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < defaultPageSize
+	tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < pageSize
 	if asked || tooSparseToTell {
 		c.useDictionary(interner)
 		return true
@@ -79,7 +83,7 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 	distinct := forecastDistinct(interner, &seen, count)
 	pays := dictionaryPays(&seen, distinct, count, opts.DictionarySize)
 	if opts.TryEncodings {
-		c.fallback, pays = c.tryEncodings(&page.values, distinct, count)
+		pays = c.tryEncodings(&page.values, distinct, count)
 	}
 	if pays {
 		c.useDictionary(interner)
@@ -109,7 +113,8 @@ func forecastDistinct(interner *encoding.Interner, seen *encoding.Values, count 
 
 	interner.Frozen = true
 	probes, hits := 0, 0
-	for at := sampleSize + probeStride - probeSize; at+probeSize <= seen.Len(); at += probeStride {
+	// Only the later half is probed: values that drift, as times do, repeat the sample for a while and then never.
+	for at := max(sampleSize, seen.Len()/2) + probeStride - probeSize; at+probeSize <= seen.Len(); at += probeStride {
 		probe := seen.Slice(at, at+probeSize)
 		interner.Intern(indices[:], &probe)
 		probes += probeSize
@@ -133,7 +138,7 @@ func dictionaryPays(seen *encoding.Values, distinct, count float64, limit int) b
 	const indexWeight = 1.5
 	each := float64(seen.PlainSize()) / float64(max(seen.Len(), 1))
 	indices := count * float64(bits.Len(uint(distinct))) / 8
-	return distinct*each <= 2*float64(limit) && distinct*each+indexWeight*indices < count*each
+	return distinct*each <= 1.25*float64(limit) && distinct*each+indexWeight*indices < count*each
 }
 
 // intern returns the indices of values, from the pool.

@@ -36,7 +36,7 @@ func (c *ColumnWriter) encodePage(rows *run) {
 	}
 	if c.encoding == RLEDictionary {
 		indices := c.intern(values)
-		raw = encoding.AppendIndices(p, raw, indices, c.interner.Len())
+		raw = c.appendIndices(raw, indices, c.interner.Len())
 		page.statistics = c.boundIndexed(values, indices)
 		pool.Release(p, indices)
 		c.fallBackIfFull()
@@ -69,11 +69,20 @@ func (c *ColumnWriter) appendLevels(raw []byte, levels []uint16, entries, maxLev
 	return encoding.AppendPrefixedHybrid(p, raw, levels, levelWidth(maxLevel))
 }
 
+func (c *ColumnWriter) appendIndices(raw []byte, indices []uint32, entries int) []byte {
+	if c.alignIndices {
+		entries = 1 << encoding.AlignedWidth(levelWidth(max(entries, 2)-1))
+	}
+	return encoding.AppendIndices(c.writer.pool, raw, indices, entries)
+}
+
 func (c *ColumnWriter) appendValues(raw []byte, e Encoding, values *encoding.Values) []byte {
 	encode := encoding.AppendPlain
 	switch {
 	case e == RLE:
 		encode = encoding.AppendRunBools
+	case e == DeltaBinaryPacked && c.alignDeltas:
+		encode = encoding.AppendAlignedDelta
 	case e == DeltaBinaryPacked:
 		encode = encoding.AppendDelta
 	case e == DeltaLengthByteArray:

@@ -101,6 +101,7 @@ func TestADictionaryIsUsedWhereItPays(t *testing.T) {
 		"few values":       {func(int) int64 { return random.Int64N(100) << 40 }, 100, true},
 		"unique values":    {func(int) int64 { return random.Int64() }, -1, false},
 		"a counter":        {func(i int) int64 { return int64(i) }, -1, false},
+		"drifting values":  {func(i int) int64 { return (int64(i) + random.Int64N(3000)) << 20 }, -1, false},
 		"a long cycle":     {func(i int) int64 { return int64(i%30_000) * 7919 }, 30_000, true},
 		"few and then new": {func(i int) int64 { return int64(max(i, 50_000)) * 7919 }, -1, true},
 	} {

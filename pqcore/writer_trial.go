@@ -22,18 +22,25 @@ func candidates(t Type) []Encoding {
 	}
 }
 
-// tryEncodings compresses a page in each encoding. It returns the best that needs no dictionary, and whether a
-// dictionary of distinct entries would do better over count values.
-func (c *ColumnWriter) tryEncodings(page *encoding.Values, distinct, count float64) (best Encoding, dictionary bool) {
+// tryEncodings compresses a page in each encoding. It makes the best that needs no dictionary the fallback, and
+// reports whether a dictionary of distinct entries would do better over count values.
+func (c *ColumnWriter) tryEncodings(page *encoding.Values, distinct, count float64) (dictionary bool) {
 	p, least := c.writer.pool, math.Inf(1)
 	for _, e := range candidates(c.column.Type) {
-		if size := c.compressedSize(c.appendValues(nil, e, page)); size < least {
-			best, least = e, size
+		encode := func() []byte { return c.appendValues(nil, e, page) }
+		var size float64
+		if e == DeltaBinaryPacked {
+			size = c.tryAligning(&c.alignDeltas, encode)
+		} else {
+			size = c.compressedSize(encode())
+		}
+		if size < least {
+			c.fallback, least = e, size
 		}
 	}
 	values := float64(max(page.Len(), 1))
 	if distinct*float64(page.PlainSize())/values > float64(c.writer.opts.DictionarySize) {
-		return best, false
+		return false
 	}
 	interner, indices := encoding.NewInterner(p, page.Width), pool.Make[uint32](p, page.Len())
 	defer interner.Release()
@@ -41,8 +48,20 @@ func (c *ColumnWriter) tryEncodings(page *encoding.Values, distinct, count float
 	interner.Intern(indices, page)
 	found := float64(max(interner.Len(), 1))
 	entries := c.compressedSize(encoding.AppendPlain(p, nil, &interner.Entries)) * max(distinct/found, 1)
-	indexed := c.compressedSize(encoding.AppendIndices(p, nil, indices, max(interner.Len(), int(distinct))))
-	return best, entries+indexed*count/values < least*count/values
+	indexed := c.tryAligning(&c.alignIndices, func() []byte {
+		return c.appendIndices(nil, indices, max(interner.Len(), int(distinct)))
+	})
+	return entries+indexed*count/values < least*count/values
+}
+
+// tryAligning leaves align at the setting under which encode's page compresses better, and returns that size.
+func (c *ColumnWriter) tryAligning(align *bool, encode func() []byte) float64 {
+	*align = false
+	tight := c.compressedSize(encode())
+	*align = true
+	aligned := c.compressedSize(encode())
+	*align = aligned < tight
+	return min(tight, aligned)
 }
 
 // compressedSize frees raw.

@@ -148,15 +148,51 @@ const (
 )
 
 // AppendDelta appends 32-bit or 64-bit integers in the DELTA_BINARY_PACKED encoding.
-func AppendDelta(p *pool.Pool, page []byte, v *Values) []byte {
-	if v.Width == 4 {
-		return appendDelta[int32, uint32](p, page, cast.Slice[int32](v.Data))
-	}
-	return appendDelta[int64, uint64](p, page, cast.Slice[int64](v.Data))
+func AppendDelta(p *pool.Pool, page []byte, v *Values) []byte { return appendDeltas(p, page, v, false) }
+
+// AppendAlignedDelta is AppendDelta with one frame of reference and one aligned width for the whole page. That takes
+// more bits, but equal deltas become equal bytes, which a codec can shrink further.
+func AppendAlignedDelta(p *pool.Pool, page []byte, v *Values) []byte {
+	return appendDeltas(p, page, v, true)
 }
 
-func appendDelta[S int32 | int64, U word](p *pool.Pool, page []byte, values []S) []byte {
-	var first S
+// AlignedWidth rounds a number of bits up so that no packed value straddles bytes needlessly.
+func AlignedWidth(width int) int {
+	if width > 2 && width <= 4 {
+		return 4
+	} else if width > 4 {
+		return (width + 7) &^ 7
+	}
+	return width
+}
+
+func appendDeltas(p *pool.Pool, page []byte, v *Values, aligned bool) []byte {
+	if v.Width == 4 {
+		return appendDelta[int32, uint32](p, page, cast.Slice[int32](v.Data), aligned)
+	}
+	return appendDelta[int64, uint64](p, page, cast.Slice[int64](v.Data), aligned)
+}
+
+// deltaRange returns the least difference between neighbours, and how far above it the greatest is.
+func deltaRange[S int32 | int64, U word](values []S) (least S, span U) {
+	var most S
+	for i := 1; i < len(values); i++ {
+		delta := values[i] - values[i-1]
+		if i == 1 {
+			least, most = delta, delta
+		}
+		least, most = min(least, delta), max(most, delta)
+	}
+	return least, U(most - least)
+}
+
+func appendDelta[S int32 | int64, U word](p *pool.Pool, page []byte, values []S, aligned bool) []byte {
+	var first, least S
+	var span U
+	if aligned {
+		least, span = deltaRange[S, U](values)
+		span = 1<<AlignedWidth(bits.Len64(uint64(span))) - 1
+	}
 	if len(values) > 0 {
 		first = values[0]
 	}
@@ -172,14 +208,16 @@ func appendDelta[S int32 | int64, U word](p *pool.Pool, page []byte, values []S)
 		for i := range n {
 			deltas[i] = values[at+i] - values[at+i-1]
 		}
-		least, _, _ := simd.MinMax(deltas[:n])
+		if !aligned {
+			least, _, _ = simd.MinMax(deltas[:n])
+		}
 		page = p.Grow(page, binary.MaxVarintLen64+deltaMiniblocks+8*deltaBlock+Slack)
 		page = binary.AppendVarint(page, int64(least))
 		widthsAt := len(page)
 		page = append(page, make([]byte, deltaMiniblocks)...)
 		for from := 0; from < n; from += deltaMiniblock {
 			var miniblock [deltaMiniblock]U
-			var all U
+			all := span
 			for i, delta := range deltas[from:min(from+deltaMiniblock, n)] {
 				miniblock[i] = U(delta - least)
 				all |= miniblock[i]

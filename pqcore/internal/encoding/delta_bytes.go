@@ -204,7 +204,7 @@ func AppendDeltaLength(p *pool.Pool, page []byte, v *Values) []byte {
 	for i := range lengths {
 		lengths[i] = v.Offsets[i+1] - v.Offsets[i]
 	}
-	page = appendDelta[int32, uint32](p, page, lengths)
+	page = appendDelta[int32, uint32](p, page, lengths, false)
 	return append(p.Grow(page, len(v.Bytes())), v.Bytes()...)
 }
 
@@ -222,5 +222,5 @@ func AppendDeltaBytes(p *pool.Pool, page []byte, v *Values) []byte {
 		suffixes.Append(value[shared:])
 		prefixes[i], previous = int32(shared), value
 	}
-	return AppendDeltaLength(p, appendDelta[int32, uint32](p, page, prefixes), &suffixes)
+	return AppendDeltaLength(p, appendDelta[int32, uint32](p, page, prefixes, false), &suffixes)
 }

@@ -31,6 +31,8 @@ var schemes = []scheme{
 	{0, &parquet.Plain, AppendPlain, func(page []byte, _ int) (Decoder, error) { return &PlainBytes{page}, nil }},
 	{4, &parquet.DeltaBinaryPacked, AppendDelta, open[Delta[uint32]]},
 	{8, &parquet.DeltaBinaryPacked, AppendDelta, open[Delta[uint64]]},
+	{4, &parquet.DeltaBinaryPacked, AppendAlignedDelta, open[Delta[uint32]]},
+	{8, &parquet.DeltaBinaryPacked, AppendAlignedDelta, open[Delta[uint64]]},
 	{0, &parquet.DeltaLengthByteArray, AppendDeltaLength, open[DeltaLength]},
 	{0, &parquet.DeltaByteArray, AppendDeltaBytes, open[DeltaBytes]},
 	{5, &parquet.DeltaByteArray, AppendDeltaBytes, open[DeltaBytes]},
