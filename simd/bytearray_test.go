@@ -60,6 +60,20 @@ func checkGatherBytes(t trial) {
 	})
 }
 
+func checkGatherPadded(t trial) {
+	size, count := 8<<t.IntN(3), t.IntN(40)
+	dict, indices, values := noise[byte](t, count*size+t.IntN(2)*t.IntN(size)), junk[uint32](t, t.n), [][]byte{}
+	for i := range indices {
+		if indices[i] = t.someIndex(count); int(indices[i]) < count && len(values) == i {
+			padded := dict[int(indices[i])*size:][:size]
+			values = append(values, padded[:int(padded[size-1])%size])
+		}
+	}
+	checkAppends(t, values, func(ends []int32, data []byte, at int) int {
+		return GatherPadded(ends, data, at, dict, size, indices)
+	})
+}
+
 func checkPlain(t trial) {
 	offsets, data := t.someStrings(t.n)
 	values, want := [][]byte{}, []byte{}

@@ -37,6 +37,34 @@ done:                       \
 	VZEROUPPER          \
 	RET
 
+// PADDED moves one value of 1<<shift bytes. R9 is the data and R10 the end of the last value.
+#define PADDED(i, shift, move, vector) \
+	MOVL    (4*i)(SI)(DX*4), AX             \
+	SHLL    $shift, AX                      \
+	move    (R8)(AX*1), vector              \
+	MOVBLZX ((1<<shift)-1)(R8)(AX*1), AX    \
+	move    vector, (R9)(R10*1)             \
+	ANDL    $((1<<shift)-1), AX             \
+	ADDL    AX, R10                         \
+	MOVL    R10, (4*i)(DI)(DX*4)
+
+#define EIGHT_PADDED(loop, shift, move, vector) \
+	PCALIGN $32                    \
+loop:                                  \
+	CHECK                          \
+	PADDED(0, shift, move, vector) \
+	PADDED(1, shift, move, vector) \
+	PADDED(2, shift, move, vector) \
+	PADDED(3, shift, move, vector) \
+	PADDED(4, shift, move, vector) \
+	PADDED(5, shift, move, vector) \
+	PADDED(6, shift, move, vector) \
+	PADDED(7, shift, move, vector) \
+	ADDQ    $8, DX                 \
+	CMPQ    DX, CX                 \
+	JB      loop                   \
+	JMP     done
+
 #define TWO32(i) \
 	TWO(i)                    \
 	MOVL (R8)(AX*4), AX       \
@@ -76,3 +104,27 @@ loop:
 	TWO64(4)
 	TWO64(6)
 	NEXT
+
+// func gatherPaddedAVX2(ends []int32, data []byte, at int, dict []byte, size int, indices []uint32, last uint32) int
+TEXT ·gatherPaddedAVX2(SB), NOSPLIT, $0-128
+	MOVQ         ends_base+0(FP), DI
+	MOVQ         data_base+24(FP), R9
+	MOVQ         at+48(FP), R10
+	MOVQ         dict_base+56(FP), R8
+	MOVQ         indices_base+88(FP), SI
+	MOVQ         indices_len+96(FP), CX
+	MOVL         last+112(FP), AX
+	VMOVD        AX, X7
+	VPBROADCASTD X7, Y7
+	XORL         DX, DX
+	CMPQ         size+80(FP), $16
+	JA           long
+	JEQ          medium
+	EIGHT_PADDED(short, 3, MOVQ, BX)
+	EIGHT_PADDED(medium, 4, VMOVDQU, X0)
+	EIGHT_PADDED(long, 5, VMOVDQU, Y0)
+
+done:
+	MOVQ DX, ret+120(FP)
+	VZEROUPPER
+	RET

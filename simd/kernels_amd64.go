@@ -30,6 +30,9 @@ func gather32AVX2(dst, dict, indices []uint32, last uint32) int
 //go:noescape
 func gather64AVX2(dst, dict []uint64, indices []uint32, last uint32) int
 
+//go:noescape
+func gatherPaddedAVX2(ends []int32, data []byte, at int, dict []byte, size int, indices []uint32, last uint32) int
+
 // These take any number of values, and stop before one that they cannot move in whole vectors.
 
 //go:noescape

@@ -28,7 +28,7 @@ var checks = []struct {
 }{
 	{"Pack16", checkPack[uint16]}, {"Pack32", checkPack[uint32]}, {"Pack64", checkPack[uint64]},
 	{"Gather32", checkGather[uint32]}, {"Gather64", checkGather[uint64]},
-	{"GatherBytes", checkGatherBytes}, {"Plain", checkPlain},
+	{"GatherBytes", checkGatherBytes}, {"GatherPadded", checkGatherPadded}, {"Plain", checkPlain},
 	{"Expand32", checkExpand[uint32]}, {"Expand64", checkExpand[uint64]}, {"ExpandEnds", checkExpandEnds},
 	{"Compact16", checkCompact[uint16]}, {"Compact32", checkCompact[uint32]}, {"Compact64", checkCompact[uint64]},
 	{"MinMaxInt32", checkMinMax[int32]}, {"MinMaxUint32", checkMinMax[uint32]}, {"MinMaxFloat32", checkMinMax[float32]},
@@ -125,7 +125,8 @@ func TestBadArguments(t *testing.T) {
 			values, _ := SplitPlain(ends, b, bad, b)
 			for i, done := range []int{
 				Unpack(v, b, bad), Pack(b, v, bad), Compact(v, v, b, bad), CountBits(b, bad, 1), CountBits(b, 1, bad),
-				GatherBytes(ends, b, bad, ends, b, v), values,
+				GatherBytes(ends, b, bad, ends, b, v), GatherPadded(ends, b, bad, b, 8, v),
+				GatherPadded(ends, b, 0, b, bad, v), values,
 			} {
 				if done != 0 {
 					t.Errorf("call %d with %d did %d", i, bad, done)

@@ -2,6 +2,7 @@ package encoding
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
@@ -16,13 +17,17 @@ type Indexed struct {
 
 	indices Hybrid
 	entries *Values
-	count   int
 	longest int
+
+	// Short byte arrays are looked up in a copy that has each at a fixed size.
+	padded     []byte
+	paddedSize int
+	looked     int // values so far
 }
 
 // SetDictionary sets the values that indices refer to. Byte arrays need Slack.
 func (d *Indexed) SetDictionary(entries *Values) {
-	d.entries, d.count, d.longest = entries, entries.Len(), 1
+	d.entries, d.longest, d.padded, d.looked = entries, 1, d.padded[:0], 0
 	for i := 1; i < len(entries.Offsets); i++ {
 		d.longest = max(d.longest, int(entries.Offsets[i]-entries.Offsets[i-1]))
 	}
@@ -58,49 +63,80 @@ func (d *Indexed) Decode(dst *Values, n int) error {
 }
 
 func (d *Indexed) lookUp(dst *Values, indices []uint32) error {
-	switch width := d.entries.Width; {
-	case d.KeepIndices:
+	if d.KeepIndices {
 		copy(extendWords[uint32](dst, len(indices)), indices)
+		return checkIndices(d.entries, indices)
+	}
+	if d.looked += len(indices); len(d.padded) == 0 && d.entries.Width == 0 && d.longest < 32 {
+		d.pad()
+	}
+	if len(d.padded) == 0 {
+		return lookUp(dst, d.entries, indices)
+	}
+	return appendFound(dst, d.entries, indices, func(ends []int32, indices []uint32) int {
+		return simd.GatherPadded(ends, dst.room(), len(dst.Data), d.padded, d.paddedSize, indices)
+	})
+}
+
+// pad makes the copy if it is small, once the dictionary has been used enough to repay that.
+func (d *Indexed) pad() {
+	const maxPadded, usesPerEntry = 256 << 10, 4
+	count, size := d.entries.Len(), max(8, 1<<bits.Len(uint(d.longest)))
+	if count*size > maxPadded || d.looked < usesPerEntry*count {
+		return
+	}
+	d.padded, d.paddedSize = slices.Grow(d.padded, count*size)[:count*size], size
+	for i := range count {
+		d.padded[(i+1)*size-1] = byte(copy(d.padded[i*size:], d.entries.At(i)))
+	}
+}
+
+// lookUp appends the entries that indices name.
+func lookUp(dst, entries *Values, indices []uint32) error {
+	switch width := entries.Width; {
 	case width == 4:
-		if simd.Gather(extendWords[uint32](dst, len(indices)), cast.Slice[uint32](d.entries.Data), indices) {
+		if simd.Gather(extendWords[uint32](dst, len(indices)), cast.Slice[uint32](entries.Data), indices) {
 			return nil
 		}
 	case width == 8:
-		if simd.Gather(extendWords[uint64](dst, len(indices)), cast.Slice[uint64](d.entries.Data), indices) {
+		if simd.Gather(extendWords[uint64](dst, len(indices)), cast.Slice[uint64](entries.Data), indices) {
 			return nil
 		}
 	case width == 0:
-		return d.lookUpBytes(dst, indices)
+		return appendFound(dst, entries, indices, func(ends []int32, indices []uint32) int {
+			return simd.GatherBytes(ends, dst.room(), len(dst.Data), entries.Offsets, entries.room(), indices)
+		})
 	default:
-		if err := d.check(indices); err != nil {
+		if err := checkIndices(entries, indices); err != nil {
 			return err
 		}
 		out := dst.Extend(len(indices) * width)
 		for i, index := range indices {
-			copyShort(out[i*width:cap(out)], d.entries.Data[int(index)*width:], width)
+			copyShort(out[i*width:cap(out)], entries.Data[int(index)*width:], width)
 		}
 		return nil
 	}
-	return d.check(indices)
+	return checkIndices(entries, indices)
 }
 
-func (d *Indexed) lookUpBytes(dst *Values, indices []uint32) error {
+// appendFound calls a kernel that gathers byte arrays, and makes room or finds the fault whenever that stops.
+func appendFound(dst, entries *Values, indices []uint32, gather func(ends []int32, indices []uint32) int) error {
 	for ends := dst.ExtendOffsets(len(indices)); len(indices) > 0; {
-		if err := d.check(indices[:1]); err != nil {
+		if err := checkIndices(entries, indices[:1]); err != nil {
 			return err
 		}
-		if err := dst.reserve(len(d.entries.At(int(indices[0])))); err != nil {
+		if err := dst.reserve(len(entries.At(int(indices[0])))); err != nil {
 			return err
 		}
-		done := simd.GatherBytes(ends, dst.room(), len(dst.Data), d.entries.Offsets, d.entries.room(), indices)
+		done := gather(ends, indices)
 		dst.Data, ends, indices = dst.Data[:ends[done-1]], ends[done:], indices[done:]
 	}
 	return nil
 }
 
-func (d *Indexed) check(indices []uint32) error {
-	if _, highest, _ := simd.MinMax(indices); int(highest) >= d.count {
-		return fault.Corrupt("index %d is outside a dictionary of %d values", highest, d.count)
+func checkIndices(entries *Values, indices []uint32) error {
+	if _, highest, _ := simd.MinMax(indices); int(highest) >= entries.Len() {
+		return fault.Corrupt("index %d is outside a dictionary of %d values", highest, entries.Len())
 	}
 	return nil
 }

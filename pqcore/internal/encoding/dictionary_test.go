@@ -2,6 +2,8 @@ package encoding
 
 import (
 	"bytes"
+	"encoding/binary"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -32,14 +34,13 @@ func TestInternerAgainstMap(t *testing.T) {
 			width = []int{0, 4, 8}[r.IntN(3)]
 		}
 		interner, known := NewInterner(p, width), map[string]uint32{}
+		if round%4 == 0 {
+			interner.seeds = [4]uint64{} // many values collide until it draws new ones
+		}
 		population := someValues(r, p, width, 1+r.IntN(1<<r.IntN(15)))
 		for page := range 4 {
 			all := draw(r, p, population, 1+someCount(r))
 			v := all.Slice(r.IntN(all.Len()), all.Len())
-			if page == 0 && (width == 4 || width == 8) {
-				first := v.Slice(0, r.IntN(v.Len()+1))
-				interner.Expect(&first)
-			}
 			interner.Frozen = page == 2
 			indices := make([]uint32, v.Len())
 			interner.Intern(indices, &v)
@@ -76,7 +77,7 @@ func TestInternerTellsValuesApartByBits(t *testing.T) {
 func TestIndexedAgainstParquetGo(t *testing.T) {
 	r, p := rand.New(rand.NewPCG(3, 4)), dirtyPool()
 	for round := range 300 {
-		entries := someValues(r, p, dictionaryWidths[round%len(dictionaryWidths)], 1+r.IntN(1<<r.IntN(12)))
+		entries := someValues(r, p, round%2*dictionaryWidths[r.IntN(len(dictionaryWidths))], 1+r.IntN(1<<r.IntN(12)))
 		indices, want := narrow[uint32](someWords(r, 1+someCount(r), 32)), &Values{Width: entries.Width, Allocator: p}
 		for i := range indices {
 			indices[i] %= uint32(entries.Len())
@@ -133,4 +134,68 @@ func FuzzIndexed(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Keys that differ only in high bits, or that step by a table's size, must not pile up in one place.
+func TestInternerSpreadsRegularKeys(t *testing.T) {
+	const n = 20_000
+	for shift := range 49 {
+		keys, interner := make([]uint64, n), NewInterner(new(pool.Pool), 8)
+		for i := range keys {
+			keys[i] = uint64(i) << shift
+		}
+		interner.Intern(make([]uint32, n), &Values{Width: 8, Data: cast.Bytes(keys)})
+		if table := &interner.table; table.count != n || table.collisions > 8*n || shift == 0 && table.collisions > 0 {
+			t.Errorf("steps of 1<<%d: %d keys with %d collisions", shift, table.count, table.collisions)
+		}
+	}
+}
+
+// BenchmarkDictionary fills and reads the dictionary of a chunk.
+func BenchmarkDictionary(b *testing.B) {
+	const n, page = 500_000, 20_000
+	le := binary.LittleEndian
+	for _, kind := range []struct {
+		name  string
+		width int
+		value func(i int) []byte
+	}{
+		{"counts", 8, func(i int) []byte { return le.AppendUint64(nil, uint64(i)) }},
+		{"prices", 8, func(i int) []byte { return le.AppendUint64(nil, math.Float64bits(float64(i)/100)) }},
+		{"codes", 0, func(i int) []byte { return fmt.Appendf(nil, "%x", i*7) }},
+		{"names", 0, func(i int) []byte { return fmt.Appendf(nil, "%0*d", 4+i%20, i) }},
+		{"links", 0, func(i int) []byte { return fmt.Appendf(nil, "%0*d", 30+i%50, i) }},
+	} {
+		for _, distinct := range []int{8, 2000, 50_000} {
+			r, p, indices := rand.New(rand.NewPCG(1, 2)), new(pool.Pool), make([]uint32, page)
+			v := &Values{Width: kind.width, Allocator: p}
+			for range n {
+				v.Append(kind.value(r.IntN(distinct)))
+			}
+			interner := NewInterner(p, kind.width)
+			b.Run(fmt.Sprintf("intern/%s/%d", kind.name, distinct), func(b *testing.B) {
+				for b.Loop() {
+					interner.Release()
+					interner = NewInterner(p, kind.width)
+					for at := 0; at < n; at += page {
+						part := v.Slice(at, at+page)
+						interner.Intern(indices, &part)
+					}
+				}
+				reportPerValue(b, n)
+			})
+			first := v.Slice(0, page)
+			interner.Intern(indices, &first)
+			encoded, d := AppendIndices(p, nil, indices, interner.Len()), Indexed{}
+			d.SetDictionary(&interner.Entries)
+			b.Run(fmt.Sprintf("decode/%s/%d", kind.name, distinct), func(b *testing.B) {
+				for b.Loop() {
+					v.truncate(0)
+					must(b, d.Reset(encoded))
+					must(b, d.Decode(v, page))
+				}
+				reportPerValue(b, page)
+			})
+		}
+	}
 }

@@ -1,67 +1,54 @@
 package encoding
 
 import (
-	"encoding/binary"
-	"math/bits"
+	"bytes"
+	"hash/maphash"
 	"math/rand/v2"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/pool"
-	"github.com/chevron/chevron/simd"
 )
 
 // An Interner builds a dictionary. Values are told apart by their bits, so NaN finds itself and -0 is not +0.
-// Indices follow the order of first appearance, so the random seed of the hash never shows in a file.
+// Indices follow the order of first appearance, so the random seeds of the hashes never show in a file.
+//
+// Every value becomes a key for one table. Numbers and byte arrays of up to seven bytes are their own keys. A longer
+// value's key is a hash, so what it finds is compared with it afterwards.
 type Interner struct {
 	Entries Values
 	// Frozen makes Intern add nothing. It gives a new value the index Len.
 	Frozen bool
 
-	pool  *pool.Pool
-	seed  uint64
-	count int
-
-	// Integers in a window chosen from the first values are looked up by position, with no hash.
-	window     []uint32 // index + 1, or 0
-	windowBase uint64
-
-	// The hash table has linear probing, and slots of slotWords words: the key, then index + 1.
-	table     []uint64
-	slotWords int
-	hashed    int
+	table    keyTable
+	hashing  bool // some value was too long to be its own key
+	seeds    [4]uint64
+	longSeed maphash.Seed
 }
 
-const (
-	maxWindow = 1 << 18
-
-	// A collision costs a mispredicted branch, so tables are kept sparse while they fit in the cache.
-	firstSlots  = 256
-	sparseSlots = 1 << 13
-)
+const keyBlock = 512
 
 // NewInterner returns an empty dictionary of values of the given width, or of byte arrays for 0.
 func NewInterner(p *pool.Pool, width int) *Interner {
-	t := &Interner{Entries: Values{Width: width, Allocator: p}, pool: p, seed: rand.Uint64(), slotWords: 4}
-	if width == 4 || width == 8 {
-		t.slotWords = 2
-	}
-	t.resize(firstSlots)
+	t := &Interner{Entries: Values{Width: width, Allocator: p}, table: keyTable{pool: p, keys: Values{Allocator: p}}}
+	t.reseed()
 	return t
 }
 
+func (t *Interner) reseed() {
+	t.seeds, t.longSeed = [4]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64(), rand.Uint64()}, maphash.MakeSeed()
+}
+
 // Len returns the number of distinct values.
-func (t *Interner) Len() int { return t.count }
+func (t *Interner) Len() int { return t.Entries.Len() }
 
 // TableSize returns the bytes that lookups need.
-func (t *Interner) TableSize() int { return 4*len(t.window) + 8*len(t.table) }
+func (t *Interner) TableSize() int { return 4*len(t.table.slots) + len(t.table.keys.Data) }
 
 // Seal frees all but Entries. Intern must not be called afterwards.
 func (t *Interner) Seal() {
-	pool.Release(t.pool, t.window)
-	pool.Release(t.pool, t.table)
-	t.window, t.table = nil, nil
+	t.table.releaseSlots()
+	t.table.keys.Release()
+	t.table.count = 0
 }
 
 // Release frees everything.
@@ -70,23 +57,8 @@ func (t *Interner) Release() {
 	t.Entries.Release()
 }
 
-// Expect tells an empty Interner of integers about the values to come, which may let it do without hashing.
-func (t *Interner) Expect(v *Values) {
-	var lo, hi int64
-	if v.Width == 4 {
-		lo32, hi32, _ := simd.MinMax(cast.Slice[int32](v.Data))
-		lo, hi = int64(lo32), int64(hi32)
-	} else {
-		lo, hi, _ = simd.MinMax(cast.Slice[int64](v.Data))
-	}
-	span := uint64(hi - lo)
-	if t.count > 0 || span >= uint64(min(maxWindow/2, 4*v.Len())) {
-		return
-	}
-	t.window = pool.Make[uint32](t.pool, 2*int(span)+256)
-	t.windowBase = uint64(lo) - span/2 - 128
-	clear(t.window)
-}
+// Expect does nothing.
+func (t *Interner) Expect(*Values) {}
 
 // Intern sets indices[i] to the index of value i, and adds the values that are new. Byte arrays need Slack.
 func (t *Interner) Intern(indices []uint32, v *Values) {
@@ -100,144 +72,66 @@ func (t *Interner) Intern(indices []uint32, v *Values) {
 	}
 }
 
+// internWords lends Entries to the table as its keys.
 func internWords[T word](t *Interner, indices []uint32, values []T) {
-	for i := 0; i < len(values); i++ {
-		if i += findWords(t, indices[i:], values[i:]); i < len(values) {
-			indices[i] = addWord(t, values[i])
-		}
-	}
+	t.table.keys.Data = t.Entries.Data
+	number(&t.table, indices, values, t.Frozen)
+	t.Entries.Data, t.table.keys.Data = t.table.keys.Data, nil
 }
-
-// findWords stops at the first new value. It makes no calls, so its loop stays in registers.
-func findWords[T word](t *Interner, indices []uint32, values []T) int {
-	indices = indices[:len(values)]
-	window, base, table, seed := t.window, T(t.windowBase), t.table, t.seed
-	mask := uint64(len(table) - 2)
-	for i, v := range values {
-		var found uint32
-		if at := uint64(v - base); at < uint64(len(window)) {
-			found = window[at]
-		} else {
-			at := mix(uint64(v), seed) & mask
-			for table[at] != uint64(v) && table[at+1] != 0 {
-				at = (at + 2) & mask
-			}
-			found = uint32(table[at+1])
-		}
-		if found == 0 {
-			return i
-		}
-		indices[i] = found - 1
-	}
-	return len(values)
-}
-
-func addWord[T word](t *Interner, v T) uint32 {
-	if t.Frozen {
-		return uint32(t.count)
-	}
-	extendWords[T](&t.Entries, 1)[0] = v
-	t.count++
-	if at := uint64(v - T(t.windowBase)); at < uint64(len(t.window)) {
-		t.window[at] = uint32(t.count)
-	} else {
-		t.insert([]uint64{uint64(v), uint64(t.count)})
-	}
-	return uint32(t.count - 1)
-}
-
-// inlineKey is the length up to which a byte array is its own key. A longer one's key is a hash.
-const inlineKey = 24
-
-// keyMasks[n] keeps the first n bytes of a key.
-var keyMasks = func() (masks [inlineKey + 1][3]uint64) {
-	for n := range masks {
-		for i := range n {
-			masks[n][i/8] |= 0xff << (i % 8 * 8)
-		}
-	}
-	return masks
-}()
 
 func (t *Interner) internBytes(indices []uint32, v *Values) {
-	data := v.Data[:cap(v.Data)]
-	for i := range indices[:v.Len()] {
-		from, n := i*v.Width, v.Width
-		if n == 0 {
-			from, n = int(v.Offsets[i]), int(v.Offsets[i+1]-v.Offsets[i])
+	var keys [keyBlock]uint64
+	found := Values{Width: v.Width, Allocator: t.table.pool}
+	defer found.Release()
+	for at, n := 0, v.Len(); at < n; {
+		part := v.Slice(at, min(at+keyBlock, n))
+		count, known := part.Len(), t.Len()
+		t.makeKeys(keys[:count], &part)
+		number(&t.table, indices[at:], keys[:count], t.Frozen)
+		for i, next := 0, known; next < t.table.count; i++ {
+			if int(indices[at+i]) == next {
+				t.Entries.Append(part.At(i))
+				next++
+			}
 		}
-		var k0, k1, k2 uint64
-		if uint(n) <= inlineKey {
-			raw, mask := (*[inlineKey]byte)(data[from:]), &keyMasks[n]
-			k0 = binary.LittleEndian.Uint64(raw[:]) & mask[0]
-			k1 = binary.LittleEndian.Uint64(raw[8:]) & mask[1]
-			k2 = binary.LittleEndian.Uint64(raw[16:]) & mask[2]
+		if !t.hashing || t.confirm(indices[at:at+count], &part, &found) {
+			at += count
 		} else {
-			k0 = xxhash.Sum64(data[from : from+n])
-		}
-		// The last word of a slot has the length above index + 1.
-		mask, length := uint64(len(t.table)-4), uint64(n)<<32
-		for at := t.hashKey(k0, k1, k2, length) & mask; ; at = (at + 4) & mask {
-			slot := (*[4]uint64)(t.table[at:])
-			if slot[3] == 0 {
-				if indices[i] = uint32(t.count); !t.Frozen {
-					t.Entries.Append(data[from : from+n])
-					t.count++
-					t.insert([]uint64{k0, k1, k2, length | uint64(t.count)})
-				}
-				break
-			}
-			if (slot[0]^k0)|(slot[1]^k1)|(slot[2]^k2)|(slot[3]^length)>>32 != 0 {
-				continue
-			}
-			indices[i] = uint32(slot[3]) - 1
-			if n <= inlineKey || string(t.Entries.At(int(indices[i]))) == string(data[from:from+n]) {
-				break
-			}
+			t.startOver(known)
 		}
 	}
 }
 
-func (t *Interner) hashKey(k0, k1, k2, length uint64) uint64 {
-	return mix(k0+length+k1*0xd6e8feb86659fd93+k2*0xa0761d6478bd642f, t.seed)
-}
-
-func mix(key, seed uint64) uint64 {
-	hi, lo := bits.Mul64(key^seed, 0x9e3779b97f4a7c15)
-	return (hi ^ lo) * 0x9e3779b97f4a7c15 >> 32
-}
-
-func (t *Interner) insert(slot []uint64) {
-	t.hashed++
-	slots := len(t.table) / t.slotWords
-	if 2*t.hashed > slots || 8*t.hashed > slots && slots < sparseSlots {
-		t.resize(2 * slots)
-	}
-	t.place(slot)
-}
-
-func (t *Interner) place(slot []uint64) {
-	hash := mix(slot[0], t.seed)
-	if len(slot) == 4 {
-		hash = t.hashKey(slot[0], slot[1], slot[2], slot[3]>>32<<32)
-	}
-	words := uint64(len(slot))
-	mask := uint64(len(t.table)) - words
-	at := hash & mask
-	for t.table[at+words-1] != 0 {
-		at = (at + words) & mask
-	}
-	copy(t.table[at:], slot)
-}
-
-func (t *Interner) resize(slots int) {
-	old := t.table
-	t.table = pool.Make[uint64](t.pool, slots*t.slotWords)
-	clear(t.table)
-	for at := 0; at < len(old); at += t.slotWords {
-		if old[at+t.slotWords-1] != 0 {
-			t.place(old[at : at+t.slotWords])
+// confirm reports whether indices lead to the values of v. Looking them all up and comparing once beats a comparison
+// for each, whose length cannot be predicted.
+func (t *Interner) confirm(indices []uint32, v, found *Values) bool {
+	if t.Frozen {
+		for i, index := range indices {
+			if int(index) < t.Len() && !bytes.Equal(t.Entries.At(int(index)), v.At(i)) {
+				indices[i] = uint32(t.Len())
+			}
 		}
+		return true
 	}
-	pool.Release(t.pool, old)
+	found.truncate(0)
+	if lookUp(found, &t.Entries, indices) != nil {
+		return false
+	}
+	var differences int32
+	for i, end := range found.Offsets {
+		differences |= end ^ (v.Offsets[i] - v.Offsets[0])
+	}
+	return differences == 0 && bytes.Equal(found.Data, v.Bytes())
+}
+
+// startOver keeps the first n entries and gives them new keys, because two values had the same one.
+func (t *Interner) startOver(n int) {
+	t.Entries.truncate(n)
+	keys, indices := make([]uint64, n), make([]uint32, n)
+	for distinct := false; !distinct; distinct = t.table.count == n {
+		t.Seal()
+		t.reseed()
+		t.makeKeys(keys, &t.Entries)
+		number(&t.table, indices, keys, false)
+	}
 }

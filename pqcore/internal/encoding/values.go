@@ -102,6 +102,15 @@ func (v *Values) Append(value []byte) {
 	}
 }
 
+// truncate keeps the first n values.
+func (v *Values) truncate(n int) {
+	if len(v.Offsets) == 0 {
+		v.Data = v.Data[:n*v.Width]
+	} else {
+		v.Data, v.Offsets = v.Data[:v.Offsets[n]], v.Offsets[:n+1]
+	}
+}
+
 // reserve makes room for n more bytes of byte arrays.
 func (v *Values) reserve(n int) error {
 	if n > MaxBytes-len(v.Data) {
