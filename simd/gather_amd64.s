@@ -3,7 +3,8 @@
 #include "textflag.h"
 
 // Indices are checked eight at a time, and then looked up with plain loads. The gather instructions are slower than
-// that on AMD processors, and on Intel's that have the Downfall microcode.
+// that on AMD processors, and on Intel's that have the Downfall microcode. Results are collected in vectors,
+// because stores are what limits these loops.
 
 #define BEGIN \
 	MOVQ         dst_base+0(FP), DI      \
@@ -45,32 +46,37 @@ done:                       \
 	MOVBLZX ((1<<shift)-1)(R8)(AX*1), AX    \
 	move    vector, (R9)(R10*1)             \
 	ANDL    $((1<<shift)-1), AX             \
-	ADDL    AX, R10                         \
-	MOVL    R10, (4*i)(DI)(DX*4)
+	ADDL    AX, R10
+
+#define FOUR_PADDED(i, shift, move, vector) \
+	PADDED(i, shift, move, vector)     \
+	VMOVD   R10, X1                    \
+	PADDED((i+1), shift, move, vector) \
+	VPINSRD $1, R10, X1, X1            \
+	PADDED((i+2), shift, move, vector) \
+	VPINSRD $2, R10, X1, X1            \
+	PADDED((i+3), shift, move, vector) \
+	VPINSRD $3, R10, X1, X1            \
+	VMOVDQU X1, (4*i)(DI)(DX*4)
 
 #define EIGHT_PADDED(loop, shift, move, vector) \
 	PCALIGN $32                    \
 loop:                                  \
 	CHECK                          \
-	PADDED(0, shift, move, vector) \
-	PADDED(1, shift, move, vector) \
-	PADDED(2, shift, move, vector) \
-	PADDED(3, shift, move, vector) \
-	PADDED(4, shift, move, vector) \
-	PADDED(5, shift, move, vector) \
-	PADDED(6, shift, move, vector) \
-	PADDED(7, shift, move, vector) \
+	FOUR_PADDED(0, shift, move, vector) \
+	FOUR_PADDED(4, shift, move, vector) \
 	ADDQ    $8, DX                 \
 	CMPQ    DX, CX                 \
 	JB      loop                   \
 	JMP     done
 
-#define TWO32(i) \
-	TWO(i)                    \
-	MOVL (R8)(AX*4), AX       \
-	MOVL (R8)(BX*4), BX       \
-	MOVL AX, (4*i)(DI)(DX*4)  \
-	MOVL BX, (4*i+4)(DI)(DX*4)
+// PAIR blends the values of indices i and i+1 into Y0.
+#define PAIR(i, broadcast, size, first, second) \
+	TWO(i)                        \
+	broadcast (R8)(AX*size), Y1   \
+	broadcast (R8)(BX*size), Y2   \
+	VPBLENDD  $first, Y1, Y0, Y0  \
+	VPBLENDD  $second, Y2, Y0, Y0
 
 // func gather32AVX2(dst, dict, indices []uint32, last uint32) int
 TEXT ·gather32AVX2(SB), NOSPLIT, $0-88
@@ -79,17 +85,12 @@ TEXT ·gather32AVX2(SB), NOSPLIT, $0-88
 
 loop:
 	CHECK
-	TWO32(0)
-	TWO32(2)
-	TWO32(4)
-	TWO32(6)
+	PAIR(0, VPBROADCASTD, 4, 0x01, 0x02)
+	PAIR(2, VPBROADCASTD, 4, 0x04, 0x08)
+	PAIR(4, VPBROADCASTD, 4, 0x10, 0x20)
+	PAIR(6, VPBROADCASTD, 4, 0x40, 0x80)
+	VMOVDQU Y0, (DI)(DX*4)
 	NEXT
-
-#define TWO64(i) \
-	TWO(i)                     \
-	VMOVQ   (R8)(AX*8), X0     \
-	VMOVHPS (R8)(BX*8), X0, X0 \
-	VMOVDQU X0, (8*i)(DI)(DX*8)
 
 // func gather64AVX2(dst, dict []uint64, indices []uint32, last uint32) int
 TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
@@ -99,10 +100,13 @@ TEXT ·gather64AVX2(SB), NOSPLIT, $0-88
 loop:
 	CHECK
 	PREFETCHT0 1024(DI)(DX*8)
-	TWO64(0)
-	TWO64(2)
-	TWO64(4)
-	TWO64(6)
+	PAIR(0, VPBROADCASTQ, 8, 0x03, 0x0c)
+	PAIR(2, VPBROADCASTQ, 8, 0x30, 0xc0)
+	VMOVDQU    Y0, (DI)(DX*8)
+	VPXOR      Y0, Y0, Y0
+	PAIR(4, VPBROADCASTQ, 8, 0x03, 0x0c)
+	PAIR(6, VPBROADCASTQ, 8, 0x30, 0xc0)
+	VMOVDQU    Y0, 32(DI)(DX*8)
 	NEXT
 
 // func gatherPaddedAVX2(ends []int32, data []byte, at int, dict []byte, size int, indices []uint32, last uint32) int

@@ -1,6 +1,6 @@
 package simd
 
-// GatherPadded is GatherBytes for a dictionary of short values, and about twice as fast. Each value is padded to
+// GatherPadded is GatherBytes for a dictionary of short values, and faster. Each value is padded to
 // size bytes, which is 8, 16 or 32, and the last of them holds its length, modulo size.
 func GatherPadded(ends []int32, data []byte, at int, dict []byte, size int, indices []uint32) int {
 	data, dict = addressable(data), addressable(dict)
