@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"filter", "internal/predicate/syntax"},
 	{"nested"},
 	{"pqcore"},
-	{"internal"},
+	{"internal", "dataset/storage"},
 	{"simd", "internal/cast", "internal/bitmap"},
 }
 
@@ -36,6 +36,8 @@ var onlyFor = map[string][]string{
 	"github.com/apache/arrow-go/v18/arrow/compute": nil,
 	"github.com/parquet-go":                        nil,
 	module + "internal/arraytest":                  nil,
+	module + "internal/storagetest":                nil,
+	"github.com/aws":                               {"dataset/storage/s3store"},
 	"github.com/spf13":                             {"cmd", "internal/cli", "internal/pqtool"},
 	"C":                                            nil,
 }

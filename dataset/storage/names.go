@@ -1,0 +1,66 @@
+package storage
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// scheme returns that of a URL in lower case, and "" for a path. One letter is a Windows drive.
+func scheme(name string) string {
+	before, _, found := strings.Cut(name, "://")
+	before = strings.ToLower(before)
+	if !found || len(before) < 2 || strings.Trim(before, "abcdefghijklmnopqrstuvwxyz0123456789+-") != "" {
+		return ""
+	}
+	return before
+}
+
+// IsURL reports whether name starts with a scheme such as s3://, and so is no local path.
+func IsURL(name string) bool { return scheme(name) != "" }
+
+func isWeb(name string) bool { return scheme(name) == "http" || scheme(name) == "https" }
+
+// Join returns the name of something below a folder. Elements may hold slashes on any system, and empty ones are
+// skipped. Nothing is escaped, and ".." is not refused.
+func Join(folder string, elements ...string) string {
+	if !IsURL(folder) {
+		return filepath.Join(folder, filepath.Join(elements...))
+	}
+	query := ""
+	if i := strings.IndexAny(folder, "?#"); i >= 0 && isWeb(folder) {
+		folder, query = folder[:i], folder[i:]
+	}
+	for _, element := range elements {
+		if element != "" {
+			folder = strings.TrimSuffix(folder, "/") + "/" + element
+		}
+	}
+	return folder + query
+}
+
+// Split returns the folder that holds name, and the last element. The folder of a bucket or a root is itself.
+func Split(name string) (folder, base string) {
+	if !IsURL(name) {
+		name = filepath.Clean(name)
+		return filepath.Dir(name), filepath.Base(name)
+	}
+	name = strings.TrimSuffix(Redact(name), "/")
+	i := strings.LastIndexByte(name, '/')
+	if i < len(scheme(name)+"://") {
+		return name, ""
+	}
+	return name[:i], name[i+1:]
+}
+
+// Redact returns name as messages may show it: without the password or the signed query that a URL can hold.
+func Redact(name string) string {
+	if !IsURL(name) {
+		return name
+	}
+	before, rest, _ := strings.Cut(name, "://")
+	if i := strings.IndexAny(rest, "?#"); i >= 0 && isWeb(name) {
+		rest = rest[:i]
+	}
+	host, _, _ := strings.Cut(rest, "/")
+	return before + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+}

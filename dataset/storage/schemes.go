@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+)
+
+// Schemes is a Store that keeps paths in local files, and passes each URL to the Store for its scheme, such as "s3".
+// Without any it is the local files alone.
+type Schemes map[string]Store
+
+// OrLocal returns store, or the local files if it is nil. It is for options whose zero value is the default.
+func OrLocal(store Store) Store {
+	if store == nil {
+		return Schemes(nil)
+	}
+	return store
+}
+
+func (s Schemes) find(name string) (Store, error) {
+	if !IsURL(name) {
+		return local{}, nil
+	}
+	if store := s[scheme(name)]; store != nil {
+		return store, nil
+	}
+	return nil, fmt.Errorf("%s: there is no storage for %s:// names: %w", Redact(name), scheme(name), errors.ErrUnsupported)
+}
+
+// Open implements Store.
+func (s Schemes) Open(ctx context.Context, name string, size int64) (File, error) {
+	store, err := s.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return store.Open(ctx, name, size)
+}
+
+// Stat implements Store.
+func (s Schemes) Stat(ctx context.Context, name string) (Info, error) {
+	store, err := s.find(name)
+	if err != nil {
+		return Info{}, err
+	}
+	return store.Stat(ctx, name)
+}
+
+// List implements Store.
+func (s Schemes) List(ctx context.Context, folder, after string) iter.Seq2[Info, error] {
+	store, err := s.find(folder)
+	if err != nil {
+		return func(yield func(Info, error) bool) { yield(Info{}, err) }
+	}
+	return store.List(ctx, folder, after)
+}
+
+// Create implements Store.
+func (s Schemes) Create(ctx context.Context, name string, replace bool) (Writer, error) {
+	store, err := s.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return store.Create(ctx, name, replace)
+}
+
+// Delete implements Store.
+func (s Schemes) Delete(ctx context.Context, name string) error {
+	store, err := s.find(name)
+	if err != nil {
+		return err
+	}
+	return store.Delete(ctx, name)
+}

@@ -1,0 +1,160 @@
+// Package storagetest helps to test stores, and the code that uses them.
+package storagetest
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// ErrInjected is what a Spy fails with.
+var ErrInjected = errors.New("injected failure")
+
+// A Call is one use of a store, or of a file or writer from it.
+type Call struct {
+	Op   string // open, read, stat, list, create, write, commit or delete
+	Name string
+}
+
+// A Spy is a Store that records its calls, and can fail them. The zero value passes all to the local files.
+type Spy struct {
+	Store storage.Store // nil for the local files
+	// FailAt is the call that fails, counted from 1.
+	FailAt int
+	// StayDown also fails every later call, as if the process had died.
+	StayDown bool
+	// LoseAnswer lets the call at FailAt take effect before it fails, if it is a commit or a delete.
+	LoseAnswer bool
+	// Before, if set, runs before each call, on that call's goroutine. An error from it fails the call.
+	Before func(Call) error
+
+	mu    sync.Mutex
+	calls []Call
+}
+
+// Names returns the names of the calls of one kind so far, in order.
+func (s *Spy) Names(op string) []string {
+	var names []string
+	for _, call := range s.Calls() {
+		if call.Op == op {
+			names = append(names, call.Name)
+		}
+	}
+	return names
+}
+
+// Calls returns the calls so far.
+func (s *Spy) Calls() []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls)
+}
+
+// Failed reports whether FailAt was reached.
+func (s *Spy) Failed() bool { return s.FailAt > 0 && len(s.Calls()) >= s.FailAt }
+
+func (s *Spy) call(op, name string, do func(storage.Store) error) error {
+	s.mu.Lock()
+	s.calls = append(s.calls, Call{op, name})
+	n := len(s.calls)
+	s.mu.Unlock()
+	if n == s.FailAt && s.LoseAnswer && (op == "commit" || op == "delete") {
+		_ = do(storage.OrLocal(s.Store)) // the answer that is lost
+	}
+	if n == s.FailAt || s.StayDown && s.FailAt > 0 && n > s.FailAt {
+		return ErrInjected
+	}
+	if s.Before != nil {
+		if err := s.Before(Call{op, name}); err != nil {
+			return err
+		}
+	}
+	return do(storage.OrLocal(s.Store))
+}
+
+// Open implements storage.Store.
+func (s *Spy) Open(ctx context.Context, name string, size int64) (file storage.File, err error) {
+	err = s.call("open", name, func(store storage.Store) error {
+		file, err = store.Open(ctx, name, size)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return spiedFile{file, s, name}, nil
+}
+
+// Stat implements storage.Store.
+func (s *Spy) Stat(ctx context.Context, name string) (info storage.Info, err error) {
+	err = s.call("stat", name, func(store storage.Store) error {
+		info, err = store.Stat(ctx, name)
+		return err
+	})
+	return info, err
+}
+
+// List implements storage.Store.
+func (s *Spy) List(ctx context.Context, folder, after string) iter.Seq2[storage.Info, error] {
+	return func(yield func(storage.Info, error) bool) {
+		if err := s.call("list", folder, func(store storage.Store) error {
+			store.List(ctx, folder, after)(yield)
+			return nil
+		}); err != nil {
+			yield(storage.Info{}, err)
+		}
+	}
+}
+
+// Create implements storage.Store.
+func (s *Spy) Create(ctx context.Context, name string, replace bool) (w storage.Writer, err error) {
+	err = s.call("create", name, func(store storage.Store) error {
+		w, err = store.Create(ctx, name, replace)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return spiedWriter{w, s, name}, nil
+}
+
+// Delete implements storage.Store.
+func (s *Spy) Delete(ctx context.Context, name string) error {
+	return s.call("delete", name, func(store storage.Store) error { return store.Delete(ctx, name) })
+}
+
+type spiedFile struct {
+	storage.File
+	spy  *Spy
+	name string
+}
+
+func (f spiedFile) ReadAt(p []byte, offset int64) (n int, err error) {
+	err = f.spy.call("read", f.name, func(storage.Store) error {
+		n, err = f.File.ReadAt(p, offset)
+		return err
+	})
+	return n, err
+}
+
+type spiedWriter struct {
+	storage.Writer
+	spy  *Spy
+	name string
+}
+
+func (w spiedWriter) Write(p []byte) (n int, err error) {
+	err = w.spy.call("write", w.name, func(storage.Store) error {
+		n, err = w.Writer.Write(p)
+		return err
+	})
+	return n, err
+}
+
+func (w spiedWriter) Commit() error {
+	defer w.Abort()
+	return w.spy.call("commit", w.name, func(storage.Store) error { return w.Writer.Commit() })
+}
