@@ -28,7 +28,8 @@ func TestMayMatch(t *testing.T) {
 		bounds        Bounds
 		kept, refuted []string
 	}{
-		{number, Bounds{}, []string{"= 1", "IS NULL", "IS NOT NULL"}, []string{"= 2.5", "> 1e10", "> 1 AND c0 < 2", "= NULL"}},
+		{number, Bounds{}, []string{"= 1", "IS NULL", "IS NOT NULL"},
+			[]string{"= 2.5", "> 1e10", "> 1 AND c0 < 2", "= NULL"}},
 		{number, between(number, "10", "20"), []string{"= 10", ">= 20", "!= 15", "NOT BETWEEN 11 AND 20"},
 			[]string{"< 10", "> 20", "IN (9, 21)", "NOT BETWEEN 10 AND 20", "> 20 OR NOT c0 > 9.5"}},
 		{number, between(number, "10", "null"), []string{"= 2147483647"}, []string{"= 9"}},
@@ -43,7 +44,8 @@ func TestMayMatch(t *testing.T) {
 		{float, between(float, "1", `"NaN"`), []string{"= 0", "= 5"}, nil},
 		{text, between(text, `"ab"`, `"ad"`), []string{"LIKE 'a%'", "LIKE 'ad%'", "LIKE '%x'", "NOT LIKE 'a%z'"},
 			[]string{"LIKE 'ada%'", "LIKE 'b_c'", "NOT LIKE 'a%'", "= 'a'", "> 'ad'"}},
-		{text, listing(text, `["ab", "xy"]`), []string{"LIKE '%y'", "IS NULL"}, []string{"LIKE '%z'", "= 'b'", "NOT LIKE '__'"}},
+		{text, listing(text, `["ab", "xy"]`), []string{"LIKE '%y'", "IS NULL"},
+			[]string{"LIKE '%z'", "= 'b'", "NOT LIKE '__'"}},
 		{text, Bounds{Dictionary: func() arrow.ArrayData { return nil }}, []string{"= 'b'"}, nil},
 	} {
 		schema := arrow.NewSchema([]arrow.Field{{Name: "c0", Type: c.kind}}, nil)

@@ -118,7 +118,10 @@ func checkQueries(t *testing.T, path string, queries []query) (total arrowbridge
 	unfiltered, _ := read(t, path, shown)
 	rows := arraytest.Rows(unfiltered...)
 	for i, q := range queries {
-		e := must(filter.Parse(strings.ReplaceAll(q.Where, "::DOUBLE", "")))(t)
+		if filepath.Base(path) == "polars.parquet" && strings.Contains(q.Where, "key") {
+			continue // it stores a UUID as plain bytes
+		}
+		e := must(filter.Parse(strings.ReplaceAll(q.Where, "::FLOAT", "")))(t)
 		bound := must(predicate.Bind(e, whole[0].Schema()))(t)
 		var ids []int64
 		for _, batch := range whole {

@@ -146,7 +146,8 @@ func TestBindErrors(t *testing.T) {
 	number, text := arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String
 	schema := arrow.NewSchema([]arrow.Field{
 		{Name: "age", Type: number}, {Name: "country", Type: text}, {Name: "day", Type: arrow.FixedWidthTypes.Date32},
-		{Name: "actor", Type: arrow.StructOf(arrow.Field{Name: "login", Type: text})}, {Name: "tags", Type: arrow.ListOf(text)},
+		{Name: "actor", Type: arrow.StructOf(arrow.Field{Name: "login", Type: text})},
+		{Name: "tags", Type: arrow.ListOf(text)},
 		{Name: "geo.lat", Type: number}, {Name: "twin", Type: number}, {Name: "twin", Type: text},
 	}, nil)
 	for marked, want := range map[string]string{ // § is where the error must point

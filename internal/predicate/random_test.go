@@ -129,7 +129,9 @@ func (s sample) randomTest(r *rand.Rand) condition {
 		return condition{"IS NULL", func(v int) int { return truthOf(v < 0) }}
 	case choice == 1:
 		low, high := against(0, 1), against(-1, 0)
-		return condition{"BETWEEN " + low.text + " AND " + high.text, func(v int) int { return min(low.truth(v), high.truth(v)) }}
+		return condition{"BETWEEN " + low.text + " AND " + high.text, func(v int) int {
+			return min(low.truth(v), high.truth(v))
+		}}
 	case choice < 4:
 		in := against(0)
 		for range r.IntN(12) {

@@ -40,17 +40,17 @@ func (r *Report) overflows() []string {
 }
 
 // tinyRowGroups leaves out the last one, which holds whatever remained. It needs the sizes of all columns.
-func (r *Report) tinyRowGroups(allColumns bool) []string {
+func (r *Report) tinyRowGroups() []string {
 	var tiny, rows int64
 	for i, group := range r.RowGroups {
 		if i < len(r.RowGroups)-1 && group.Rows < tinyRows && group.Stored < tinySize {
 			tiny, rows = tiny+1, rows+group.Rows
 		}
 	}
-	if !allColumns || tiny == 0 || 2*tiny < int64(len(r.RowGroups)) {
+	if tiny == 0 || 2*tiny < int64(len(r.RowGroups)) {
 		return nil
 	}
-	return []string{fmt.Sprintf("Row groups are tiny: %d of %d average %s, which costs space and reading time. "+
+	return []string{fmt.Sprintf("Row groups are tiny (%d of %d, with %s on average), which costs space and time. "+
 		"Rewrite with csv2pq, which merges them up to --row-group-rows and --row-group-size.",
 		tiny, len(r.RowGroups), cli.Count(rows/tiny, "row"))}
 }

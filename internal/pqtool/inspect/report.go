@@ -3,7 +3,6 @@ package inspect
 
 import (
 	"context"
-	"slices"
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/pqcore"
@@ -98,7 +97,9 @@ func NewReport(ctx context.Context, name string, size int64, f *pqcore.File, opt
 			r.Columns[i].add(group.Chunks[i].sizes)
 		}
 	}
-	r.Advice = slices.Concat([]string{}, r.overflows(), r.tinyRowGroups(len(leaves) == len(f.Schema.Columns)))
+	if r.Advice = append([]string{}, r.overflows()...); len(leaves) == len(f.Schema.Columns) {
+		r.Advice = append(r.Advice, r.tinyRowGroups()...)
+	}
 	return r, nil
 }
 

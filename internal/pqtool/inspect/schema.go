@@ -67,7 +67,8 @@ func (t storedType) physical() string {
 func parquetFields(nodes []*pqcore.Node) []parquetField {
 	fields := make([]parquetField, len(nodes))
 	for i, n := range nodes {
-		fields[i] = parquetField{n.Name, strings.ToLower(n.Repetition.String()), typeOf(n), n.FieldID, parquetFields(n.Children)}
+		repetition := strings.ToLower(n.Repetition.String())
+		fields[i] = parquetField{n.Name, repetition, typeOf(n), n.FieldID, parquetFields(n.Children)}
 	}
 	return fields
 }

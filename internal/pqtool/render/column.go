@@ -50,7 +50,7 @@ func columnsOf(n int, child func(int) arrow.Array) []column {
 	return columns
 }
 
-// valuesOf is newColumn for the elements that the array's own bitmap leaves.
+// valuesOf is newColumn for the elements that the array's own bitmap leaves. No reader gives unions.
 func valuesOf(a arrow.Array) column {
 	switch a := a.(type) {
 	case *array.Null:
@@ -71,8 +71,6 @@ func valuesOf(a arrow.Array) column {
 	case *array.RunEndEncoded:
 		runs := newColumn(a.Values())
 		return func(dst []byte, i int) ([]byte, form) { return runs(dst, a.GetPhysicalIndex(i)) }
-	case array.Union:
-		return unionColumn(a)
 	case *array.Struct:
 		return objectColumn(a.DataType().(*arrow.StructType).Fields(), columnsOf(a.NumField(), a.Field))
 	case *array.Map:

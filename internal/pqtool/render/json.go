@@ -97,11 +97,3 @@ func mapColumn(a *array.Map) column {
 		return closeWith(dst, '}'), nested
 	}
 }
-
-func unionColumn(a array.Union) column {
-	members := columnsOf(a.NumFields(), a.Field)
-	if dense, ok := a.(*array.DenseUnion); ok {
-		return func(dst []byte, i int) ([]byte, form) { return members[a.ChildID(i)](dst, int(dense.ValueOffset(i))) }
-	}
-	return func(dst []byte, i int) ([]byte, form) { return members[a.ChildID(i)](dst, i) }
-}

@@ -38,7 +38,8 @@ func Lines(w io.Writer, r array.RecordReader, opts LineOptions) error {
 			return err
 		}
 	}
-	out := lineWriter{w: w, parts: make([][]byte, 4*parallel.Threads(opts.Threads)), partRows: firstPartRows}
+	threads := parallel.Threads(opts.Threads)
+	out := lineWriter{w: w, parts: make([][]byte, 4*threads), partRows: firstPartRows}
 	for r.Next() {
 		batch := r.RecordBatch()
 		columns := columnsOf(int(batch.NumCols()), batch.Column)
@@ -46,7 +47,7 @@ func Lines(w io.Writer, r array.RecordReader, opts LineOptions) error {
 		if opts.Format == JSONLines {
 			rows = objectColumn(batch.Schema().Fields(), columns)
 		}
-		if err := out.write(rows, int(batch.NumRows()), opts.Threads); err != nil {
+		if err := out.write(rows, int(batch.NumRows()), threads); err != nil {
 			return err
 		}
 	}

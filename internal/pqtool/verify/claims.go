@@ -20,7 +20,9 @@ type distinctCounter struct {
 
 func newDistinctCounter(chunk *pqcore.Chunk) *distinctCounter {
 	// The format does not say whether zeros of either sign, or NaNs, are distinct.
-	if claim := chunk.Statistics.Distinct; claim < 0 || claim > maxDistinct || isFloat(chunk.Column) {
+	column := chunk.Column
+	floats := column.Type == pqcore.Float || column.Type == pqcore.Double || column.Logical.Kind == pqcore.Float16
+	if claim := chunk.Statistics.Distinct; claim < 0 || claim > maxDistinct || floats {
 		return nil
 	}
 	return &distinctCounter{chunk, map[uint64]struct{}{}}

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/pqtool/inspect"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -19,10 +20,14 @@ type summary struct {
 	least, greatest []byte // nil until there is a value other than NaN
 }
 
+func isNull(v *pqcore.Vector, slot int) bool {
+	return v.Valid != nil && !bitmap.Get(v.Valid, v.ValidOffset+slot)
+}
+
 // valueAt returns nil for a null, and never for a value.
 func valueAt(v *pqcore.Vector, width, slot int) []byte {
 	switch {
-	case v.Valid != nil && !bitmap.Get(v.Valid, v.ValidOffset+slot):
+	case isNull(v, slot):
 		return nil
 	case width > 0:
 		return v.Data[slot*width:][:width]
@@ -44,37 +49,67 @@ func valuesOf(column *pqcore.Column, v *pqcore.Vector) iter.Seq[[]byte] {
 	}
 }
 
-func isFloat(column *pqcore.Column) bool {
-	return column.Type == pqcore.Float || column.Type == pqcore.Double || column.Logical.Kind == pqcore.Float16
-}
+const halfMagnitude, halfInfinity = 0x7fff, 0x7c00
 
-func isNaN(value []byte) bool {
-	switch len(value) {
-	case 2:
-		return binary.LittleEndian.Uint16(value)&0x7fff > 0x7c00
-	case 4:
-		return math.IsNaN(float64(math.Float32frombits(binary.LittleEndian.Uint32(value))))
-	}
-	return math.IsNaN(math.Float64frombits(binary.LittleEndian.Uint64(value)))
-}
-
-// summarize returns a summary that points into v.
+// summarize returns a summary that may point into v.
 func summarize(column *pqcore.Column, v *pqcore.Vector) summary {
-	s, floats := summary{column: column, entries: int64(max(v.Len, len(v.Def)))}, isFloat(column)
-	for value := range valuesOf(column, v) {
-		switch s.values++; {
-		case floats && isNaN(value):
-			s.nans++
-		case s.least == nil:
-			s.least, s.greatest = value, value
-		case column.Compare(value, s.greatest) > 0:
-			s.greatest = value
-		case column.Compare(value, s.least) < 0:
-			s.least = value
-		}
+	s := summary{column: column, entries: int64(max(v.Len, len(v.Def)))}
+	unsigned := column.Logical.Kind == pqcore.Integer && !column.Logical.Signed
+	switch t := column.Type; {
+	case t == pqcore.Int32 && !unsigned:
+		addNumbers[int32](&s, v)
+	case t == pqcore.Int64 && !unsigned:
+		addNumbers[int64](&s, v)
+	case t == pqcore.Float:
+		addNumbers[float32](&s, v)
+	case t == pqcore.Double:
+		addNumbers[float64](&s, v)
+	default:
+		s.addValues(v)
 	}
 	s.nullSlots = int64(v.Len) - s.values
 	return s
+}
+
+// addNumbers is addValues for the common types that Go can compare.
+func addNumbers[T int32 | int64 | float32 | float64](s *summary, v *pqcore.Vector) {
+	var least, greatest T
+	var numbers int64
+	for slot, value := range cast.Slice[T](v.Data)[:v.Len] {
+		switch {
+		case isNull(v, slot):
+			continue
+		case math.IsNaN(float64(value)):
+			s.nans++
+			continue
+		case numbers == 0:
+			least, greatest = value, value
+		case value > greatest:
+			greatest = value
+		case value < least:
+			least = value
+		}
+		numbers++
+	}
+	if s.values = numbers + s.nans; numbers > 0 {
+		s.least, s.greatest = cast.Bytes([]T{least}), cast.Bytes([]T{greatest})
+	}
+}
+
+func (s *summary) addValues(v *pqcore.Vector) {
+	halves := s.column.Logical.Kind == pqcore.Float16
+	for value := range valuesOf(s.column, v) {
+		switch s.values++; {
+		case halves && binary.LittleEndian.Uint16(value)&halfMagnitude > halfInfinity:
+			s.nans++
+		case s.least == nil:
+			s.least, s.greatest = value, value
+		case s.column.Compare(value, s.greatest) > 0:
+			s.greatest = value
+		case s.column.Compare(value, s.least) < 0:
+			s.least = value
+		}
+	}
 }
 
 // merge keeps no reference to other's values.
@@ -103,7 +138,8 @@ func (s *summary) refute(claim pqcore.Statistics) string {
 		return "what no data could have: bounds out of order or of the wrong size, or too many nulls"
 	case claim.AllNull && s.values > 0:
 		return fmt.Sprintf("only nulls, but the count of values is %d", s.values)
-	case claim.Nulls >= 0 && claim.Nulls != nulls && claim.Nulls != s.nullSlots: // some writers leave out empty lists
+	case claim.Nulls >= 0 && claim.Nulls != nulls && s.column.MaxRep == 0,
+		claim.Nulls == 0 && s.nullSlots > 0: // within lists, no two writers count alike
 		return fmt.Sprintf("a null count of %d, but it is %d", claim.Nulls, nulls)
 	case claim.NaNs >= 0 && claim.NaNs != s.nans:
 		return fmt.Sprintf("a NaN count of %d, but it is %d", claim.NaNs, s.nans)

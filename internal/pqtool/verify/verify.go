@@ -79,7 +79,7 @@ func File(ctx context.Context, source io.ReaderAt, size int64, opts arrowbridge.
 	opts.Name, opts.Allocator = "", arrowbridge.NewRecycler()
 	f, err := pqcore.Open(source, size, pqcore.ReadOptions{Limits: opts.Limits, Allocator: opts.Allocator})
 	if err == nil {
-		r.Rows, err = f.Rows, r.checkChunks(ctx, f, opts.Threads)
+		r.Rows, err = f.Rows, r.checkChunks(ctx, f, parallel.Threads(opts.Threads))
 	}
 	if err == nil && !r.has(checkData) {
 		err = assemble(ctx, source, size, opts)

@@ -1,4 +1,4 @@
-"""pyarrow's and DuckDB's side of interop_test.go. Each command prints JSON.
+"""The other engines' side of interop_test.go. Each command prints JSON.
 
 make DIR SEED    writes a random table in several ways; prints random filters with the ids that DuckDB selects
 query FILE       reads filters from standard input; prints the ids that DuckDB selects from the file
@@ -14,6 +14,7 @@ import sys
 import uuid
 
 import duckdb
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -90,7 +91,7 @@ def literal(r, name):
     if isinstance(value, bytes):
         value = value.decode()
     if isinstance(value, float) and not math.isfinite(value):
-        return f"'{value}'::DOUBLE"
+        return f"'{value}'::FLOAT"
     if isinstance(value, (bool, float)):
         return str(value)
     if isinstance(value, (int, decimal.Decimal)):
@@ -130,6 +131,7 @@ def make(db, folder, seed):
     pq.write_table(rows, f"{folder}/pyarrow.parquet", **small)
     small |= {"use_dictionary": False, "data_page_version": "2.0", "store_decimal_as_integer": True}
     pq.write_table(rows, f"{folder}/pyarrow-plain.parquet", bloom_filter_options=blooms, **small)
+    pl.from_arrow(rows).write_parquet(f"{folder}/polars.parquet", row_group_size=1500, data_page_size=500)
     db.execute("CREATE TABLE t AS SELECT * FROM rows")
     db.execute("COPY t TO $1 (ROW_GROUP_SIZE 2048)", [f"{folder}/duckdb.parquet"])
     # The expected rows must not depend on DuckDB's own skipping.
