@@ -135,20 +135,19 @@ func checkUTF8(v *pqcore.Vector) error {
 	return nil
 }
 
-const inlineView = 12
-
 // views describes v's values, and leaves in v.Data only those that are too long to sit in their view.
 //
 //	short  length:4  value:12
 //	long   length:4  prefix:4  buffer:4  offset:4
 func (m arrayMaker) views(v *pqcore.Vector) *memory.Buffer {
+	const inline = 12
 	buffer, views := arrays.NewBuffer[[16]byte](m.mem, v.Len)
 	kept := 0
 	for i := range views {
 		value, view := v.Data[v.Offsets[i]:v.Offsets[i+1]], &views[i]
 		*view = [16]byte{}
 		binary.LittleEndian.PutUint32(view[:], uint32(len(value)))
-		if len(value) <= inlineView {
+		if len(value) <= inline {
 			copy(view[4:], value)
 			continue
 		}

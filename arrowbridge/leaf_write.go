@@ -7,9 +7,12 @@ import (
 
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/pqcore"
 )
+
+var errRowTooLarge = fault.Limit("a row cannot hold over 2 GiB in one column")
 
 // A vectorMaker is the inverse of an arrayMaker. Where the layouts agree, the Vector is a view of the array.
 // Otherwise it is in the maker's own buffers, until the next call.
@@ -87,7 +90,7 @@ func (m *vectorMaker) fillFixedWidth(
 func (m *vectorMaker) fillByteArrays(v *pqcore.Vector, t arrow.BinaryDataType, data arrow.ArrayData) error {
 	switch {
 	case t.ID() == arrow.STRING_VIEW || t.ID() == arrow.BINARY_VIEW:
-		value := viewValues(data)
+		value := arrays.ByteValues(data)
 		v.Offsets, m.data = m.makeOffsets(v.Len), m.data[:0]
 		v.Offsets[0] = 0
 		for slot := range v.Len {
@@ -99,7 +102,7 @@ func (m *vectorMaker) fillByteArrays(v *pqcore.Vector, t arrow.BinaryDataType, d
 			v.Offsets[slot+1] = int32(len(m.data))
 		}
 		v.Data = m.data
-	case hasLargeOffsets(data):
+	case arrays.HasLargeOffsets(data):
 		offsets := arrays.Offsets[int64](data)
 		if offsets[v.Len]-offsets[0] > math.MaxInt32 {
 			return errRowTooLarge

@@ -33,6 +33,8 @@ type WriteOptions struct {
 	OptimizeSize bool
 	// BloomColumns lists the columns that get Bloom filters.
 	BloomColumns []string
+	// SortedBy is recorded in each row group, for readers to rely on. The caller answers for its truth.
+	SortedBy []SortKey
 	// Metadata goes into the footer, over the schema's own metadata.
 	Metadata map[string]string
 
@@ -42,6 +44,12 @@ type WriteOptions struct {
 	Memory int64
 	// Allocator may be the recycler that the batches come from. The Writer then shares its idle buffers.
 	Allocator memory.Allocator
+}
+
+// A SortKey is one column of the order that rows are in. Nulls come last in both directions.
+type SortKey struct {
+	Column     string
+	Descending bool
 }
 
 // Validate checks the options that do not depend on a schema, as NewWriter does.
@@ -67,7 +75,7 @@ func (o WriteOptions) core() pqcore.WriteOptions {
 
 // resolveColumns turns the options' paths into core's indices. A path that names a struct stands for all its leaves.
 func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.Schema) error {
-	if len(o.Encodings)+len(o.BloomColumns) == 0 {
+	if len(o.Encodings)+len(o.BloomColumns)+len(o.SortedBy) == 0 {
 		return nil
 	}
 	shapes, schema := readSchema(stored, nil, &ReadOptions{})
@@ -86,6 +94,13 @@ func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.S
 	}
 	for _, path := range o.BloomColumns {
 		if err := eachLeaf(path, func(index int) { core.BloomFilters = append(core.BloomFilters, index) }); err != nil {
+			return err
+		}
+	}
+	for _, key := range o.SortedBy {
+		if err := eachLeaf(key.Column, func(index int) {
+			core.SortedBy = append(core.SortedBy, pqcore.SortingColumn{Column: index, Descending: key.Descending})
+		}); err != nil {
 			return err
 		}
 	}

@@ -69,7 +69,7 @@ func (p *planner) plan(ctx context.Context) (_ *step, err error) {
 	for _, data := range p.selection.carried {
 		if data != nil {
 			data = array.NewSliceData(data, from, p.planned)
-			st.carriedBytes += weigh(data, 0, data.Len())
+			st.carriedBytes += arrays.Weigh(data, 0, data.Len())
 		}
 		st.carried = append(st.carried, data)
 	}

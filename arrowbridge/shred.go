@@ -88,7 +88,7 @@ func (s *shredder) expand(leaf *leafWriter, data arrow.ArrayData) (arrow.ArrayDa
 		if err := s.seed(leaf, data); err != nil {
 			return nil, err
 		}
-		expanded, err := expandLayout(s.pool, data)
+		expanded, err := arrays.Expand(s.pool, data)
 		if expanded == nil || err != nil {
 			return data, err
 		}
@@ -131,11 +131,11 @@ func (s *shredder) descend(data arrow.ArrayData, index int) (arrow.ArrayData, er
 		switch {
 		case data.Len() == 0: // which needs no offsets
 			from, to, err = 0, 0, nested.List(&s.levels, []int32{0})
-		case hasLargeOffsets(data):
-			from, to = offsetRange(data, 0, data.Len())
+		case arrays.HasLargeOffsets(data):
+			from, to = arrays.OffsetRange(data, 0, data.Len())
 			err = nested.List(&s.levels, arrays.Offsets[int64](data))
 		default:
-			from, to = offsetRange(data, 0, data.Len())
+			from, to = arrays.OffsetRange(data, 0, data.Len())
 			err = nested.List(&s.levels, arrays.Offsets[int32](data))
 		}
 	}

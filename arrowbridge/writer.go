@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sort"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/pool"
@@ -88,7 +88,7 @@ func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 			return context.Cause(w.ctx)
 		}
 		maxRows, maxWeight := w.room()
-		to, weight := cutSlice(batch, from, int(min(int64(rows), int64(from)+maxRows)), maxWeight)
+		to, weight := arrays.Cut(batch, from, int(min(int64(rows), int64(from)+maxRows)), maxWeight)
 		if err := w.encode(batch, from, to, weight); err != nil {
 			return err
 		}
@@ -118,21 +118,6 @@ func (w *Writer) check(batch arrow.RecordBatch) error {
 		}
 	}
 	return nil
-}
-
-// cutSlice returns the end of the fewest rows from from that reach a weight, or else limit, and what they weigh.
-func cutSlice(batch arrow.RecordBatch, from, limit int, maxWeight int64) (to int, weight int64) {
-	upTo := func(to int) (weight int64) {
-		for _, column := range batch.Columns() {
-			weight += weigh(column.Data(), from, to)
-		}
-		return weight
-	}
-	if weight = upTo(limit); weight <= maxWeight {
-		return limit, weight
-	}
-	to = from + sort.Search(limit-from, func(rows int) bool { return upTo(from+rows) >= maxWeight })
-	return to, upTo(to)
 }
 
 func (w *Writer) encode(batch arrow.RecordBatch, from, to int, weight int64) error {

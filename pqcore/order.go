@@ -92,12 +92,16 @@ func floatRank(b []byte) int64 {
 }
 
 func isNaN(b []byte) bool {
-	infinity := int64(0x7c00)
+	var infinity int64
 	switch len(b) {
+	case 2:
+		infinity = 0x7c00
 	case 4:
 		infinity = int64(math.Float32bits(float32(math.Inf(1))))
 	case 8:
 		infinity = int64(math.Float64bits(math.Inf(1)))
+	default:
+		return false
 	}
 	rank := floatRank(b)
 	return max(rank, -rank) > infinity

@@ -174,6 +174,7 @@ func TestDoubtfulBoundsAreDropped(t *testing.T) {
 			false},
 		"Polars, integers": {int64Node, "Polars", typeOrder, current, one, two, true},
 		"Polars, floats":   {doubleNode, "Polars", typeOrder, current, one, two, false},
+		"empty floats":     {doubleNode, "x", typeOrder, current, []byte{}, two, false},
 		"old parquet-mr":   {textNode, "parquet-mr version 1.6.0 (build x)", typeOrder, current, one, two, false},
 		"new parquet-mr":   {textNode, "parquet-mr version 1.10.1 (build x)", typeOrder, current, one, two, true},
 		"unrecognised annotation": {Node{Type: Int64, Logical: Logical{Kind: Unrecognized}}, "x", typeOrder, current, one,

@@ -1,0 +1,106 @@
+package arrays
+
+import (
+	"sort"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+// Weigh returns about the bytes that some slots of data take in a plain layout. The weights of ranges add up, so what
+// follows from them does not depend on where batches end.
+func Weigh(data arrow.ArrayData, from, to int) int64 {
+	const offsetBytes = 4
+	if from == to {
+		return 0
+	}
+	slots := int64(to - from)
+	sum := func(each func(slot int) int64) (total int64) {
+		for slot := from; slot < to; slot++ {
+			total += each(slot)
+		}
+		return total
+	}
+	switch t := Storage(data.DataType()).(type) {
+	case *arrow.DictionaryType:
+		return sum(indirectWeights(Dictionary(data), dictionaryIndices(data)))
+	case *arrow.RunEndEncodedType:
+		return sum(indirectWeights(data.Children()[1], runIndices(data)))
+	case arrow.FixedWidthDataType:
+		return slots * int64(max(Width(t), 1))
+	case *arrow.StringViewType, *arrow.BinaryViewType:
+		value := ByteValues(data)
+		return slots*offsetBytes + sum(func(slot int) int64 { return int64(len(value(slot))) })
+	case arrow.BinaryDataType:
+		first, last := OffsetRange(data, from, to)
+		return slots*offsetBytes + int64(last-first)
+	case *arrow.StructType:
+		var total int64
+		for _, child := range data.Children() {
+			total += Weigh(child, data.Offset()+from, data.Offset()+to)
+		}
+		return total
+	case *arrow.FixedSizeListType:
+		size := int(t.Len())
+		return slots*offsetBytes + Weigh(data.Children()[0], (data.Offset()+from)*size, (data.Offset()+to)*size)
+	case *arrow.ListViewType, *arrow.LargeListViewType:
+		ranges := listViewRanges(data)
+		return slots*offsetBytes + sum(func(slot int) int64 {
+			first, last := ranges(slot)
+			return Weigh(data.Children()[0], first, last)
+		})
+	case arrow.ListLikeType:
+		first, last := OffsetRange(data, from, to)
+		return slots*offsetBytes + Weigh(data.Children()[0], first, last)
+	default:
+		return slots * offsetBytes
+	}
+}
+
+func indirectWeights(values arrow.ArrayData, index func(slot int) int) func(slot int) int64 {
+	if id := values.DataType().ID(); (id == arrow.STRING || id == arrow.BINARY) && values.Len() > 0 {
+		offsets := Offsets[int32](values)
+		return func(slot int) int64 {
+			if i := index(slot); i >= 0 {
+				return 4 + int64(offsets[i+1]-offsets[i])
+			}
+			return 4
+		}
+	}
+	return func(slot int) int64 {
+		if i := index(slot); i >= 0 {
+			return Weigh(values, i, i+1)
+		}
+		return 4
+	}
+}
+
+// HasLargeOffsets reports whether a string or list array has 64-bit offsets.
+func HasLargeOffsets(data arrow.ArrayData) bool {
+	id := Storage(data.DataType()).ID()
+	return id == arrow.LARGE_LIST || id == arrow.LARGE_STRING || id == arrow.LARGE_BINARY
+}
+
+// OffsetRange returns the bytes or items that some slots of a string or list array cover.
+func OffsetRange(data arrow.ArrayData, from, to int) (first, last int) {
+	if HasLargeOffsets(data) {
+		offsets := Offsets[int64](data)
+		return int(offsets[from]), int(offsets[to])
+	}
+	offsets := Offsets[int32](data)
+	return int(offsets[from]), int(offsets[to])
+}
+
+// Cut returns the end of the fewest rows from from that reach a weight, or else limit, and what they weigh.
+func Cut(batch arrow.RecordBatch, from, limit int, maxWeight int64) (to int, weight int64) {
+	upTo := func(to int) (weight int64) {
+		for _, column := range batch.Columns() {
+			weight += Weigh(column.Data(), from, to)
+		}
+		return weight
+	}
+	if weight = upTo(limit); weight <= maxWeight {
+		return limit, weight
+	}
+	to = from + sort.Search(limit-from, func(rows int) bool { return upTo(from+rows) >= maxWeight })
+	return to, upTo(to)
+}
