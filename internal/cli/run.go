@@ -11,6 +11,9 @@ import (
 	"github.com/chevron/chevron/internal/atomicfile"
 )
 
+// processMemory is the part of --memory that goes to the program itself and to buffers that are not yet in use.
+const processMemory = 24 << 20
+
 // Prepare sets up the process, which a library must not do, and connects the options to the console.
 func (j *JobFlags) Prepare(c *Console) {
 	o := j.Options
@@ -18,6 +21,7 @@ func (j *JobFlags) Prepare(c *Console) {
 		runtime.GOMAXPROCS(min(o.Threads, runtime.NumCPU()))
 	}
 	tuneCollector(o.Memory)
+	o.Memory = max(o.Memory-processMemory, (o.Memory+3)/4)
 	o.Notice = c.Notice
 	if !j.Quiet && IsTerminal(os.Stderr) {
 		o.Progress = c.progress
