@@ -26,6 +26,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		{name: "wide delimiter", text: "k§name\n1§ç\n", opts: Options{Delimiter: "§"}, schema: kName, rows: `1 "ç"`},
 		{name: "line ends", text: "k,name\r1,a\r\n\n\n2,b\r3,c", schema: kName, rows: `1 "a"|2 "b"|3 "c"`},
 		{name: "spaced", text: "k, name\n1, \"a, b\"\n2, c\n", schema: kName, rows: `1 "a, b"|2 "c"`},
+		{name: "spaced but for quotes", text: "k, name\n1,\"a, b\"\n2, c\n", schema: kName, rows: `1 "a, b"|2 "c"`},
 		{name: "padded", text: " k ,d\n 1 , 2024-03-01 \n2,\n", schema: "k: int64, d: date", rows: "1 2024-03-01|2 null"},
 		{name: "inches", text: "k,name\n" + repeat("1,12\" pipe\n"), schema: kName, rows: `1 "12\" pipe"*`},
 		{name: "rows in quotes", text: "k,name\n" + repeat("1,\"p\r\n2,q\"\n"), schema: kName, rows: `1 "p\r\n2,q"*`},

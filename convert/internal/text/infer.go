@@ -42,16 +42,16 @@ func (t *Table) guess(ctx context.Context) error {
 		size += source.Size()
 	}
 	limit := min(max(size/sampleShare, leastSample), mostSample)
-	if t.env.fixed != nil {
-		limit = 0
-	}
-	if err := t.survey(ctx, block.Scan, t.sizesFor(sampleBlock), limit); err != nil {
-		return err
+	if t.bytes < limit && t.env.fixed == nil {
+		if err := t.survey(ctx, block.Scan, t.sizesFor(sampleBlock), limit); err != nil {
+			return err
+		}
 	}
 	if t.planErr != nil && !t.planner.JSON && len(t.sources) == 1 {
 		return t.planErr
 	}
-	if t.planErr != nil || len(t.plan.Fields) == 0 {
+	// Where the nulls far outweigh the text, a scan costs little beside a conversion, and more keys are likely.
+	if t.planErr != nil || len(t.plan.Fields) == 0 || int64(t.plan.Width())*t.rows > 4*t.bytes {
 		return t.Settle(ctx)
 	}
 	return nil

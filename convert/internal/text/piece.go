@@ -85,8 +85,8 @@ type worker struct {
 	pass   *block.Pass
 }
 
-// parse parses a piece from an offset on.
-func (w *worker) parse(p *piece, offset int64, state block.State) (result part) {
+// parse parses a piece from an offset on, so many bytes at a time.
+func (w *worker) parse(p *piece, offset int64, state block.State, window int) (result part) {
 	defer fault.Recover(&result.err)
 	if p.file.layout == nil {
 		return part{end: p.end}
@@ -100,7 +100,7 @@ func (w *worker) parse(p *piece, offset int64, state block.State) (result part) 
 		w.parser, w.layout, w.pass = parser, p.file.layout, pass
 	}
 	w.window.File, w.window.Limit = p.file.index, w.pass.RowSize
-	w.window.Open(w.pass.Pool, p.reader(offset), offset, p.end-offset, p.last, w.run.window)
+	w.window.Open(w.pass.Pool, p.reader(offset), offset, p.end-offset, p.last, window)
 	result.Result = w.parser.Parse(&w.window, state)
 	result.end, result.lines = min(w.window.Offset(w.window.Pos), p.end), w.window.LineAt(w.window.Pos)-1
 	if !errors.Is(w.window.Err, block.ErrTooLong) {
@@ -115,7 +115,7 @@ func (w *worker) parse(p *piece, offset int64, state block.State) (result part) 
 func (w *worker) guess(p *piece) {
 	defer close(p.parts)
 	for offset, state := p.offset, p.state; w.run.ctx.Err() == nil; {
-		part := w.parse(p, offset, state)
+		part := w.parse(p, offset, state, w.run.window)
 		p.parts <- part
 		if !part.Full || part.err != nil {
 			return

@@ -118,7 +118,7 @@ func (r *run) next() (part, error) {
 	if p := r.current; p.parts != nil {
 		result = <-p.parts
 	} else {
-		result = r.own.parse(p, r.offset, r.state)
+		result = r.own.parse(p, r.offset, r.state, int(min(max(int64(r.window), 4*r.tried, 2*r.rowBytes), block.MaxRowSize)))
 	}
 	result.file, result.bytes = r.current.file.index, result.end-r.offset
 	if result.ShiftLines(r.lines); result.Fatal != nil && result.err == nil {
@@ -167,7 +167,7 @@ func (r *run) admit(p *piece) {
 	if r.held != nil {
 		r.held.join(p)
 		// Doubling keeps the time for one long record linear.
-		if p = r.held; !p.last && p.end-p.offset < min(2*r.tried, int64(r.limits.RowSize)+2) {
+		if p = r.held; !p.last && p.end-p.offset < min(max(2*r.tried, r.rowBytes), int64(r.limits.RowSize)+2) {
 			return
 		}
 	}
@@ -182,6 +182,7 @@ func (r *run) leave() {
 		r.held, r.tried = p, p.end-p.offset
 		return
 	}
+	r.tried = 0
 	if p.release(); p.last {
 		p.file.close()
 	}

@@ -9,10 +9,10 @@ import (
 
 const (
 	usualBlock, leastBlock, mostBlock = 1 << 20, 16 << 10, 4 << 20
-	usualWindow, mostWindow           = 128 << 10, 1 << 20
+	usualWindow, mostWindow           = 128 << 10, 2 << 20
 
 	// Each column costs something for each window and each batch, which these many rows make up for.
-	windowRows, blockRows = 32, 512
+	windowRows, blockRows = 96, 512
 
 	cellSize      = 8 // bytes that a value takes in a batch, null or not
 	defaultMemory = 512 << 20
@@ -20,11 +20,12 @@ const (
 
 // sizes shape a run. Those that decide where batches end do not depend on the number of threads.
 type sizes struct {
-	block    int // bytes in a piece
-	window   int // bytes that are parsed at a time
-	maxCells int // in a batch
-	workers  int // none leaves all parsing to the caller
-	ahead    int // pieces that are cut before the caller asks for them
+	block    int   // bytes in a piece
+	window   int   // bytes that are parsed at a time
+	maxCells int   // in a batch
+	rowBytes int64 // on average
+	workers  int   // none leaves all parsing to the caller
+	ahead    int   // pieces that are cut before the caller asks for them
 }
 
 // sizesFor suits the sizes to the rows so far and to the memory. A piece has at most the given size.
@@ -33,11 +34,12 @@ func (t *Table) sizesFor(most int) sizes {
 	rowBytes, width := int(min(t.bytes/max(t.rows, 1), mostBlock))+1, t.plan.Width()
 
 	// Most of what a sparse table takes is its nulls.
-	rowCost := max(rowBytes, width*cellSize/4)
+	rowCost := max(rowBytes, width*cellSize/2)
 	cost := min(max(usualBlock, blockRows*rowCost), mostBlock, int(min(memory/32, math.MaxInt32)))
 	s := sizes{
 		block:    min(max(int(int64(cost)*int64(rowBytes)/int64(rowCost)), leastBlock), most),
-		maxCells: max(cost, leastBlock),
+		maxCells: max(cost/2, leastBlock),
+		rowBytes: t.bytes / max(t.rows, 1),
 	}
 	s.window = min(max(usualWindow, windowRows*rowBytes), mostWindow, s.block)
 

@@ -6,6 +6,7 @@ import (
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/simd"
 )
 
 // A Buffer grows in an allocator's memory until it is handed to Arrow.
@@ -43,6 +44,25 @@ func (b *Buffer[T]) Release(mem memory.Allocator) {
 	b.Values = nil
 }
 
+// Offsets are where each string or list ends, after a zero.
+type Offsets struct{ Buffer[int32] }
+
+// Extend adds n ends that hold anything, and returns them and the end before.
+func (o *Offsets) Extend(mem memory.Allocator, n int) (ends []int32, before int32) {
+	if len(o.Values) == 0 {
+		o.Reserve(mem, n+1)
+		o.Values = append(o.Values, 0)
+	}
+	before = o.Values[len(o.Values)-1]
+	return o.Buffer.Extend(mem, n), before
+}
+
+// AppendEmpty adds n strings or lists that hold nothing.
+func (o *Offsets) AppendEmpty(mem memory.Allocator, n int) {
+	ends, before := o.Extend(mem, n)
+	simd.Fill(cast.Slice[uint32](ends), uint32(before))
+}
+
 // Validity is a bitmap that takes no memory until it has a null.
 type Validity struct {
 	Length, Nulls int
@@ -56,6 +76,13 @@ func (v *Validity) Append(mem memory.Allocator, bits []byte, n, set int) {
 		w.Copy(bits, 0, n)
 	}
 	v.Length, v.Nulls = v.Length+n, v.Nulls+n-set
+}
+
+// AppendNulls adds n bits that are not set.
+func (v *Validity) AppendNulls(mem memory.Allocator, n int) {
+	w := v.writer(mem, n)
+	w.Fill(false, n)
+	v.Length, v.Nulls = v.Length+n, v.Nulls+n
 }
 
 func (v *Validity) writer(mem memory.Allocator, n int) bitmap.Writer {

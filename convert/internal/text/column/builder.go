@@ -21,7 +21,7 @@ type Builder struct {
 
 	valid Validity
 	data  Buffer[byte]
-	ends  Buffer[int32] // of strings
+	ends  Offsets // of strings
 	known values.Clue
 	width int // of a fixed-size value, or 0 for strings
 	watch bool
@@ -100,6 +100,15 @@ func (b *Builder) Append(c *Cells) {
 	}
 }
 
+// AppendNulls adds values that the input lacks.
+func (b *Builder) AppendNulls(n int) {
+	if b.valid.AppendNulls(b.pass.Memory, n); b.width > 0 {
+		clear(b.data.Extend(b.pass.Memory, n*b.width))
+	} else {
+		b.ends.AppendEmpty(b.pass.Memory, n)
+	}
+}
+
 // value returns a cell as the parser takes it.
 func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 	if b.pass.JSON {
@@ -163,9 +172,7 @@ func (b *Builder) Finish() (arrow.ArrayData, error) {
 		}
 		return NewData(b.plan.Type, length, nulls, nil, b.valid.Finish(mem), b.data.Finish(mem)), nil
 	}
-	if length == 0 {
-		b.ends.Extend(mem, 1)[0] = 0
-	}
+	b.ends.Extend(mem, 0)
 	t := b.plan.Type
 	if id := arrays.Storage(t).ID(); id != arrow.STRING && id != arrow.BINARY {
 		t = arrow.BinaryTypes.String

@@ -35,10 +35,7 @@ func (b *Builder) check(c *Cells) {
 
 func (b *Builder) appendStrings(c *Cells) {
 	mem, spans := b.pass.Memory, c.Spans
-	if len(b.ends.Values) == 0 {
-		b.ends.Extend(mem, 1)[0] = 0
-	}
-	ends, start := b.ends.Extend(mem, len(spans)), int32(len(b.data.Values))
+	ends, start := b.ends.Extend(mem, len(spans))
 	if c.isSparse() {
 		spans = c.compact()
 	}

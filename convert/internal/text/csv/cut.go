@@ -8,6 +8,9 @@ import (
 
 // Cut returns where a row probably starts.
 func (l *Layout) Cut(text []byte) int {
+	if lastLineEnd(text) == 0 {
+		return -1
+	}
 	pos, quoted := l.quoteState(text)
 	// Rows that hold nothing wait for the next row that does, so a block should not end in one.
 	for filled := false; pos < len(text)-1; pos++ {
@@ -53,6 +56,17 @@ func (d *Dialect) quoteState(text []byte) (pos int, quoted bool) {
 	return 0, false
 }
 
+// lastLineEnd returns the position after the last \n or \r, or 0. It looks forwards in steps, which is vectorised.
+func lastLineEnd(text []byte) int {
+	for end := len(text); end > 0; end -= 512 {
+		start := max(0, end-512)
+		if step := text[start:end]; bytes.IndexByte(step, '\n') >= 0 || bytes.IndexByte(step, '\r') >= 0 {
+			return start + bytes.LastIndexAny(step, "\r\n") + 1
+		}
+	}
+	return 0
+}
+
 // isBare reports whether a byte may be in a row that holds nothing.
 func (l *Layout) isBare(c byte) bool {
 	return c == '\n' || c == '\r' || c == ' ' && l.width > 1 || c == l.Delimiter[0] && len(l.Delimiter) == 1 && !l.strict
@@ -65,7 +79,7 @@ func (l *Layout) rowsEnd(w *block.Window) int {
 	if end > w.Pos && text[end-1] == '\r' && !w.Drained() {
 		end-- // \n may follow
 	}
-	whole := w.Pos + bytes.LastIndexAny(text[w.Pos:end], "\r\n") + 1
+	whole := w.Pos + lastLineEnd(text[w.Pos:end])
 	for end = whole; end > w.Pos && l.isBare(text[end-1]); {
 		end--
 	}

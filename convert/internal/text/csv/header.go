@@ -65,7 +65,8 @@ func (s *sample) isHeader(index int) bool {
 	return s.isRun(index)
 }
 
-// isSecondHeader reports whether a row has no values, and text above at least half of the columns that have.
+// isSecondHeader reports whether a row has no values, and text above at least half of the columns that have, or only
+// above those, as a row of units does.
 func (s *sample) isSecondHeader(index int) bool {
 	if index >= len(s.rows) || s.hasValues(s.rows[index]) {
 		return false
@@ -78,7 +79,7 @@ func (s *sample) isSecondHeader(index int) bool {
 			}
 		}
 	}
-	return named > 0 && 2*named >= columns
+	return named > 0 && (2*named >= columns || named == s.rows[index].filled)
 }
 
 // isRun reports whether the numbers or dates in a row are neighbouring years or dates in order. If the next row has

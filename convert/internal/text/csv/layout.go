@@ -46,7 +46,7 @@ type Layout struct {
 // Sniff finds the layout in the head of a file, which is all of it if eof is set.
 // It fails with block.ErrShortHead, block.ErrEmpty or a *block.Problem.
 func Sniff(head []byte, eof bool, opts Options) (*Layout, error) {
-	text := head[:bytes.LastIndexAny(bytes.TrimSuffix(head, []byte("\r")), "\r\n")+1]
+	text := head[:lastLineEnd(bytes.TrimSuffix(head, []byte("\r")))]
 	if eof {
 		text = append(slices.Clip(head), '\n')
 	}

@@ -10,10 +10,8 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/column"
 	"github.com/chevron/chevron/convert/internal/text/schema"
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/values"
-	"github.com/chevron/chevron/simd"
 )
 
 // A parser finds the cells of all the rows in a window, and then converts one column at a time.
@@ -166,12 +164,8 @@ func (p *parser) dropLastRows() {
 // convert converts rows, for which load puts the cells of a column in p.cells.
 func (p *parser) convert(rows int, load func(index int)) {
 	p.cells.Spans = slices.Grow(p.cells.Spans[:0], rows)[:rows]
-	for i, b := range p.builders {
-		if i < p.width {
-			load(i)
-		} else {
-			simd.Fill(cast.Slice[uint64](p.cells.Spans), uint64(block.Null))
-		}
+	for i, b := range p.builders[:p.width] {
+		load(i)
 		b.Append(&p.cells)
 		p.result.Fail(b.Bad)
 	}
@@ -189,7 +183,10 @@ func (p *parser) finish() {
 			r.News.Field([]byte(p.names[i]), schema.Origin{File: p.w.File, Position: int64(i)}).Facts = b.Facts
 		}
 	}
-	if p.pass.Goal == block.Convert {
+	if p.pass.Goal == block.Convert && r.Rows > 0 {
+		for _, b := range p.builders[p.width:] {
+			b.AppendNulls(int(r.Rows))
+		}
 		column.FinishBatch(r, p.pass.Schema, p.output, (*column.Builder).Finish)
 	}
 }

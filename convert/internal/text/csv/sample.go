@@ -87,7 +87,8 @@ func (o Options) sampleWith(delimiter string, text []byte, pos int, eof bool) *s
 	return o.findTable(o.read(d, text, pos, eof))
 }
 
-// isSpaced reports whether a space follows every delimiter in the table, but for those before an empty cell.
+// isSpaced reports whether a space follows every delimiter in the table, but for those before an empty cell
+// or a quote.
 func (s *sample) isSpaced() bool {
 	var fields record
 	spaces := 0
@@ -99,7 +100,7 @@ func (s *sample) isSpaced() bool {
 		for _, cell := range fields.cells[1:] {
 			if before := bytes.TrimSuffix(s.text[:cell.Start()], []byte{s.Quote}); before[len(before)-1] == ' ' {
 				spaces++
-			} else if cell.End() > cell.Start() {
+			} else if cell.End() > cell.Start() && len(before) == cell.Start() {
 				return false
 			}
 		}

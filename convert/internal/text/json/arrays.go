@@ -2,13 +2,11 @@ package json
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/column"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/simd"
 )
 
 // flush converts the cells so far.
@@ -17,36 +15,55 @@ func (p *parser) flush() {
 		p.cells.Quote, p.hasEmpty = '"', false
 	}
 	for _, n := range p.nodes {
-		p.cells.Spans = n.cells[:n.level.rows]
-		switch {
-		case p.pass.Goal == block.Describe:
-		case n.builder != nil:
-			n.builder.Append(&p.cells)
-			p.result.Fail(n.builder.Bad)
-		case p.pass.Goal == block.Convert && n != p.root && n.level.rows > 0:
-			if p.cells.AppendTo(&n.valid, p.pass.Memory); n.items != nil {
-				n.appendEnds(p.pass.Memory, p.cells.Spans)
-			}
+		if n.unused {
+			n.missing += n.level.rows
+		} else {
+			p.convert(n)
 		}
-		fillNull(p.cells.Spans)
 	}
-	for _, n := range p.nodes {
-		n.level.rows = 0
+	for _, l := range p.levels {
+		l.rows = 0
 	}
-	p.built, p.waiting = p.built+p.waiting, 0
+	if p.pass.Goal == block.Convert {
+		p.built += p.waiting
+	}
+	p.waiting = 0
 	p.w.ForgetRewritten()
 }
 
-func (n *node) appendEnds(mem memory.Allocator, cells []simd.Span) {
-	if len(n.ends.Values) == 0 {
-		n.ends.Extend(mem, 1)[0] = 0
+func (p *parser) convert(n *node) {
+	mem := p.pass.Memory
+	p.catchUp(n)
+	p.cells.Spans, n.unused = n.cells[:n.level.rows], n.isField()
+	switch {
+	case p.pass.Goal == block.Describe:
+	case n.builder != nil:
+		n.builder.Append(&p.cells)
+		p.result.Fail(n.builder.Bad)
+	case p.pass.Goal == block.Convert && n != p.root && n.level.rows > 0:
+		if p.cells.AppendTo(&n.valid, mem); n.items != nil {
+			ends, end := n.ends.Extend(mem, n.level.rows)
+			for i, cell := range p.cells.Spans {
+				end += int32(lengthOf(cell))
+				ends[i] = end
+			}
+		}
 	}
-	end := n.ends.Values[len(n.ends.Values)-1]
-	ends := n.ends.Extend(mem, len(cells))
-	for i, cell := range cells {
-		end += int32(lengthOf(cell))
-		ends[i] = end
+	fillNull(p.cells.Spans)
+}
+
+// catchUp appends the nulls of the rows that lacked a field.
+func (p *parser) catchUp(n *node) {
+	switch mem := p.pass.Memory; {
+	case n.missing == 0 || p.pass.Goal != block.Convert:
+	case n.builder != nil:
+		n.builder.AppendNulls(n.missing)
+	default:
+		if n.valid.AppendNulls(mem, n.missing); n.items != nil {
+			n.ends.AppendEmpty(mem, n.missing)
+		}
 	}
+	n.missing = 0
 }
 
 // finish completes the result.
@@ -73,7 +90,7 @@ func (p *parser) finish() {
 
 // finishNode hands over a node's values so far.
 func (p *parser) finishNode(n *node) (arrow.ArrayData, error) {
-	if n.builder != nil {
+	if p.catchUp(n); n.builder != nil {
 		return n.builder.Finish()
 	}
 	mem, t, length, nulls := p.pass.Memory, n.plan.Type, n.valid.Length, n.valid.Nulls
@@ -92,9 +109,7 @@ func (p *parser) finishNode(n *node) (arrow.ArrayData, error) {
 	case n.plan.Form == schema.Map:
 		children = []arrow.ArrayData{column.NewData(t.(*arrow.MapType).Elem(), children[0].Len(), 0, children, nil)}
 	}
-	if length == 0 {
-		n.ends.Extend(mem, 1)[0] = 0
-	}
+	n.ends.Extend(mem, 0)
 	switch t := t.(type) {
 	case *arrow.LargeListType:
 		ends := arrays.Integers(mem, arrow.PrimitiveTypes.Int64, n.ends.Values)

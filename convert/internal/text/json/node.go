@@ -50,6 +50,8 @@ type node struct {
 	next    *node // the field that came after this one last time
 	quick   kind  // what is stored without a closer look
 	takes   kind  // what the column can hold
+	unused  bool  // a field has had no value since its cells were converted
+	missing int   // nulls that are yet to be appended for that reason
 
 	first            *node // of a struct, as next
 	fields           []*node
@@ -67,7 +69,7 @@ type node struct {
 	depth   int
 	builder *column.Builder // if it holds no others
 	valid   column.Validity // if it does
-	ends    column.Buffer[int32]
+	ends    column.Offsets
 }
 
 // A pattern is a key as it is usually written, with its quotes and its colon.
@@ -99,6 +101,13 @@ func (p *pattern) ends(text []byte, pos int) bool {
 	return len(p.text) <= 16 || strings.HasPrefix(cast.String(text[pos:]), p.text)
 }
 
+func (p *parser) newLevel() *level {
+	p.levels = append(p.levels, new(level))
+	return p.levels[len(p.levels)-1]
+}
+
+func (n *node) isField() bool { return n.parent != nil && n.parent.plan.Form == schema.Struct }
+
 func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
 	n := &node{plan: plan, parent: parent, level: l, depth: 1, pattern: newPattern(plan.Key)}
 	if parent != nil {
@@ -119,13 +128,13 @@ func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
 			n.recent[i] = none
 		}
 	case schema.List:
-		n.takes, n.items = arrayKind, new(level)
+		n.takes, n.items = arrayKind, p.newLevel()
 		n.item = p.newNode(plan.Item, n, n.items)
 		if fixed, ok := plan.Type.(*arrow.FixedSizeListType); ok {
 			n.length = int(fixed.Len())
 		}
 	case schema.Map:
-		n.takes, n.items = objectKind, new(level)
+		n.takes, n.items = objectKind, p.newLevel()
 		n.keys = p.newNode(&schema.Column{Type: arrow.BinaryTypes.String, Given: true}, n, n.items)
 		n.item = p.newNode(plan.Item, n, n.items)
 	default:
@@ -174,7 +183,7 @@ func (p *parser) mustProbe(n *node) bool {
 
 // reset prepares for another block.
 func (p *parser) reset(n *node) {
-	n.quick, n.objects, n.members = n.takes, 0, 0
+	n.quick, n.objects, n.members, n.missing, n.unused = n.takes, 0, 0, 0, n.isField()
 	n.valid.Reset()
 	n.ends.Values = n.ends.Values[:0]
 	if n.builder == nil {

@@ -22,6 +22,7 @@ type parser struct {
 	pass   *block.Pass
 	root   *node
 	nodes  []*node
+	levels []*level
 
 	w        *block.Window
 	isUTF8   bool // all of the window is
@@ -42,7 +43,7 @@ type parser struct {
 func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
 	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}}
 	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
-	p.root = p.newNode(pass.Plan, nil, new(level))
+	p.root = p.newNode(pass.Plan, nil, p.newLevel())
 	return p, nil
 }
 
@@ -78,7 +79,7 @@ func (p *parser) Parse(w *block.Window, state block.State) block.Result {
 }
 
 func (p *parser) goOn() bool {
-	p.result.Full = p.built+p.waiting >= p.pass.MaxCells
+	p.result.Full = p.pass.Goal == block.Convert && p.built+p.waiting >= p.pass.MaxCells
 	return p.result.Fatal == nil && !p.result.Full
 }
 
@@ -167,6 +168,7 @@ func (p *parser) recordValue(row, pos int) int {
 	case p.layout.bare:
 		p.root.cells[row] = present
 		if f := p.root.byKey[valueKey]; f != nil {
+			f.unused = false
 			return p.value(f, row, pos)
 		}
 		return p.unlisted(p.root, []byte(valueKey), bareKey, pos)

@@ -74,7 +74,7 @@ func (p *parser) object(n *node, row, pos int) int {
 		} else {
 			goto other
 		}
-		if link = &f.next; f.cells[row] != block.Null {
+		if link, f.unused = &f.next, false; f.cells[row] != block.Null {
 			p.noteRepeat(keyAt)
 			f.erase(row)
 		}
