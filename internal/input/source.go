@@ -5,12 +5,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
 	"sync/atomic"
+
+	"github.com/chevron/chevron/internal/tempfile"
 )
 
 // A Source is one file or pipe.
@@ -90,11 +91,11 @@ func (s *Source) OpenAt() (*Stream, error) {
 	if err != nil || stream.at != nil {
 		return stream, err
 	}
-	file, err := createTemp(s.tempDir)
+	file, err := tempfile.Create(s.tempDir)
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
-	stream.closers = append(stream.closers, file.close)
+	stream.closers = append(stream.closers, file.Close)
 	if stream.size, err = io.Copy(file, stream); err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
@@ -179,41 +180,5 @@ func (s *Stream) Close() error {
 		err = errors.Join(err, s.closers[i]())
 	}
 	s.closers = nil
-	return err
-}
-
-// A tempFile has no name where the system allows it, so that nothing is left however the process ends.
-type tempFile struct {
-	file  *os.File
-	named bool
-}
-
-func createTemp(dir string) (*tempFile, error) {
-	file, err := os.CreateTemp(dir, "chevron-*")
-	if err != nil {
-		return nil, tempError(err)
-	}
-	return &tempFile{file, os.Remove(file.Name()) != nil}, nil
-}
-
-func tempError(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("keeping a copy of the input: %w (--temp-dir chooses another folder)", err)
-}
-
-func (t *tempFile) ReadAt(p []byte, offset int64) (int, error) { return t.file.ReadAt(p, offset) }
-
-func (t *tempFile) Write(p []byte) (int, error) {
-	n, err := t.file.Write(p)
-	return n, tempError(err)
-}
-
-func (t *tempFile) close() error {
-	err := t.file.Close()
-	if t.named {
-		err = errors.Join(err, os.Remove(t.file.Name()))
-	}
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"sync"
+
+	"github.com/chevron/chevron/internal/tempfile"
 )
 
 // keptInMemory is enough to tell a pipe's format, and lets small pipes do without a temporary file.
@@ -20,7 +22,7 @@ type spool struct {
 	mu       sync.Mutex
 	pipe     *ahead
 	head     []byte
-	tail     *tempFile
+	tail     *tempfile.File
 	kept     int64
 	taken    int64 // from the pipe
 	lastPass bool
@@ -68,7 +70,7 @@ func (s *spool) keep(p []byte) (err error) {
 		return nil
 	}
 	if s.tail == nil {
-		if s.tail, err = createTemp(s.tempDir); err != nil {
+		if s.tail, err = tempfile.Create(s.tempDir); err != nil {
 			return err
 		}
 	}
@@ -86,7 +88,7 @@ func (s *spool) close() error {
 	if tail == nil {
 		return nil
 	}
-	return tail.close()
+	return tail.Close()
 }
 
 type spoolReader struct {

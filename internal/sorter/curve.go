@@ -1,0 +1,131 @@
+package sorter
+
+import (
+	"bytes"
+	"math/bits"
+	"slices"
+	"sort"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+const (
+	rankBits    = 12
+	maxSample   = 8 << rankBits
+	sampleBytes = 128 // of a long value; ties beyond them share a rank
+)
+
+// A curve is a Z-order. It interleaves the bits of ranks, not of values, so each column splits the rows evenly
+// whatever its type and skew. Ranks are quantiles of a sample, which depends only on the rows' numbers.
+type curve struct {
+	columns []keyColumn
+	samples []sample
+	seen    uint64 // rows
+	level   int    // one row in 2^level is sampled
+
+	ranked bool
+	axes   []axis
+	ranks  []int // of the row at hand
+}
+
+type sample struct {
+	level int // the highest that keeps it
+	keys  [][]byte
+}
+
+// An axis has a column's quantiles, and eight bytes of each from where they start to differ.
+type axis struct {
+	quantiles [][]byte
+	words     []uint64
+	shared    int
+}
+
+func newCurve(schema *arrow.Schema, paths []string) (*curve, error) {
+	z := &curve{ranks: make([]int, len(paths))}
+	for _, path := range paths {
+		column, err := findKey(schema, Key{Path: path})
+		if err != nil {
+			return nil, err
+		}
+		z.columns = append(z.columns, column)
+	}
+	return z, nil
+}
+
+func (z *curve) sample(mem memory.Allocator, batch arrow.RecordBatch) error {
+	var key []byte
+	return eachRow(mem, batch, z.columns, func(encoders []encoder, row int) {
+		// Multiples of the golden ratio spread evenly, and fall in step with no pattern in the data.
+		level := bits.LeadingZeros64(z.seen * 0x9e3779b97f4a7c15)
+		if z.seen++; level < z.level {
+			return
+		}
+		s := sample{level: level}
+		for _, encode := range encoders {
+			key = encode(key[:0], row)
+			s.keys = append(s.keys, bytes.Clone(key[:min(len(key), sampleBytes)]))
+		}
+		if z.samples = append(z.samples, s); len(z.samples) > maxSample {
+			z.level++
+			z.samples = slices.DeleteFunc(z.samples, func(s sample) bool { return s.level < z.level })
+		}
+	})
+}
+
+// rank ends the sampling.
+func (z *curve) rank() {
+	for column := 0; column < len(z.columns) && len(z.samples) > 0; column++ {
+		slices.SortFunc(z.samples, func(a, b sample) int { return bytes.Compare(a.keys[column], b.keys[column]) })
+		var a axis
+		for rank := 1; rank < 1<<rankBits; rank++ {
+			a.quantiles = append(a.quantiles, z.samples[rank*len(z.samples)>>rankBits].keys[column])
+		}
+		first, last := a.quantiles[0], a.quantiles[len(a.quantiles)-1]
+		for a.shared < min(len(first), len(last)) && first[a.shared] == last[a.shared] {
+			a.shared++
+		}
+		for _, quantile := range a.quantiles {
+			a.words = append(a.words, firstWord(quantile[a.shared:]))
+		}
+		z.axes = append(z.axes, a)
+	}
+	z.samples, z.ranked = nil, true
+}
+
+// rank counts the quantiles that are at most key.
+func (a *axis) rank(key []byte) int {
+	from, to := 0, len(a.quantiles)
+	if bytes.HasPrefix(key, a.quantiles[0][:a.shared]) {
+		word := firstWord(key[a.shared:])
+		for step := 1 << (rankBits - 1); step > 0; step >>= 1 {
+			_, below := bits.Sub64(a.words[from+step-1], word, 0) // no branch to mispredict
+			from += step & -int(below)
+		}
+		if from == to || a.words[from] != word {
+			return from
+		}
+	}
+	return from + sort.Search(to-from, func(i int) bool { return bytes.Compare(a.quantiles[from+i], key) > 0 })
+}
+
+// appendPlace appends a row's place on the curve.
+func (z *curve) appendPlace(key []byte, encoders []encoder, row int) []byte {
+	end := len(key)
+	for column, encode := range encoders {
+		key = encode(key, row)
+		z.ranks[column], key = z.axes[column].rank(key[end:]), key[:end]
+	}
+	pending := 1 // bits, after a 1
+	for bit := rankBits - 1; bit >= 0; bit-- {
+		for _, rank := range z.ranks {
+			if pending = pending<<1 | rank>>bit&1; pending >= 1<<8 {
+				key, pending = append(key, byte(pending)), 1
+			}
+		}
+	}
+	if pending > 1 {
+		key = append(key, byte(pending))
+	}
+	return key
+}

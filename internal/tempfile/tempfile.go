@@ -1,0 +1,53 @@
+// Package tempfile holds data that does not fit in memory.
+package tempfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// A File has no name where the system allows it, so that nothing is left however the process ends.
+type File struct {
+	file  *os.File
+	named bool
+	size  int64
+}
+
+// Create starts a file in dir, or in the system's folder if that is empty.
+func Create(dir string) (*File, error) {
+	file, err := os.CreateTemp(dir, "chevron-*")
+	if err != nil {
+		return nil, explain(err)
+	}
+	return &File{file: file, named: os.Remove(file.Name()) != nil}, nil
+}
+
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("writing a temporary file: %w (--temp-dir chooses another folder)", err)
+}
+
+// Write appends to the file.
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	f.size += int64(n)
+	return n, explain(err)
+}
+
+// Size counts the bytes written.
+func (f *File) Size() int64 { return f.size }
+
+// ReadAt may run beside Write.
+func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }
+
+// Close removes the file.
+func (f *File) Close() error {
+	err := f.file.Close()
+	if f.named {
+		err = errors.Join(err, os.Remove(f.file.Name()))
+	}
+	return err
+}
