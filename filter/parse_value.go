@@ -1,0 +1,91 @@
+package filter
+
+import (
+	"encoding/hex"
+	"strings"
+
+	"github.com/chevron/chevron/internal/predicate/syntax"
+	"github.com/chevron/chevron/internal/values"
+)
+
+func (p *parser) list() []syntax.Literal {
+	p.expect("(")
+	list := []syntax.Literal{p.value()}
+	for p.take(",") && !p.token.is(")") {
+		list = append(list, p.value())
+	}
+	if !p.take(")") {
+		p.expected("a comma or )")
+	}
+	return list
+}
+
+// value reads a literal where no column can stand, so NaN and Infinity need not be reserved.
+func (p *parser) value() syntax.Literal {
+	value, ok := p.literal()
+	if ok {
+		return value
+	}
+	sign := ""
+	if p.token.is("-") || p.token.is("+") {
+		sign = p.next().text
+	}
+	t := p.token
+	switch name, nonFinite := syntax.NonFinite(sign + t.text); {
+	case t.kind == wordToken && nonFinite:
+		value.Text = name
+	case t.kind == numberToken && numberLength(sign+t.text) > 0:
+		value.Text = sign + t.text
+	case sign == "" && (t.kind == nameToken || t.kind == wordToken && !syntax.IsReserved(t.text)):
+		p.fail(t.start, "expected a value, found a name; a string goes in single quotes, as in %s",
+			syntax.Literal{Kind: syntax.String, Text: values.Abridge([]byte(t.text))})
+	default:
+		p.expected("a value")
+	}
+	p.next()
+	value.Kind = syntax.Number
+	return value
+}
+
+var (
+	constants = map[string]syntax.Kind{"NULL": syntax.Null, "FALSE": syntax.False, "TRUE": syntax.True}
+	prefixes  = map[string]syntax.Kind{
+		"X": syntax.Bytes, "DATE": syntax.Date, "TIME": syntax.Time,
+		"TIMESTAMP": syntax.Timestamp, "TIMESTAMPTZ": syntax.Timestamp,
+	}
+)
+
+func (p *parser) literal() (value syntax.Literal, ok bool) {
+	t := p.token
+	value = syntax.Literal{Text: t.text, Offset: t.start}
+	switch t.kind {
+	case numberToken:
+		value.Kind, ok = syntax.Number, true
+	case stringToken:
+		value.Kind, ok = syntax.String, true
+	case wordToken:
+		word := strings.ToUpper(t.text)
+		if value.Kind, ok = constants[word]; ok {
+			break
+		}
+		// Only a string after it tells DATE '2024-03-01' from a column called date.
+		ahead := p.scanner
+		ahead.next()
+		if value.Kind, ok = prefixes[word]; !ok || ahead.token.kind != stringToken {
+			return value, false
+		}
+		p.next()
+		value.Text = p.token.text
+	}
+	if !ok {
+		return value, false
+	}
+	p.next()
+	if value.Kind == syntax.Bytes {
+		decoded, err := hex.DecodeString(value.Text)
+		if value.Text = string(decoded); err != nil {
+			p.fail(t.start, "X'...' takes pairs of hexadecimal digits")
+		}
+	}
+	return value, true
+}
