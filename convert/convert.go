@@ -33,9 +33,10 @@ func ToParquet(ctx context.Context, inputs []string, output string, opts Parquet
 	if err := opts.Write.Validate(); err != nil {
 		return Report{}, usageError{err}
 	}
+	sinkMemory := opts.setAside(2)
 	return run(ctx, inputs, output, ".parquet", opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
 		write := opts.Write
-		write.Threads, write.Memory = cmp.Or(write.Threads, j.Threads), cmp.Or(write.Memory, j.Memory)
+		write.Threads, write.Memory = cmp.Or(write.Threads, j.Threads), cmp.Or(write.Memory, sinkMemory)
 		if write.Allocator == nil {
 			write.Allocator = j.Allocator
 		}
@@ -84,6 +85,12 @@ func ToArrow(ctx context.Context, inputs []string, output string, opts ArrowOpti
 	if stream {
 		extension = ".arrows"
 	}
+	// The sink holds a single batch, so the source gets most of a stated bound. It gains nothing past half the default.
+	if opts.Memory == 0 {
+		opts.Memory = defaultMemory / 2
+	} else {
+		opts.setAside(8)
+	}
 	return run(ctx, inputs, output, extension, opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
 		return arrowipc.NewWriter(j.ctx, out, s, arrowipc.WriteOptions{
 			Stream: stream, WideIndices: j.wideIndices, Compression: arrowipc.Compression(opts.Compression),
@@ -127,8 +134,6 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 		}
 	}
 	opts.Allocator = cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
-	opts.Memory = cmp.Or(opts.Memory, defaultMemory)
-	opts.Memory -= opts.Memory / 2 // the source and the sink each get half
 	j, err := startJob(ctx, inputs, opts)
 	if err != nil {
 		return Report{}, err

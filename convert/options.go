@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -99,6 +100,13 @@ type usageError struct{ error }
 func (e usageError) Unwrap() []error { return []error{ErrUsage, e.error} }
 
 func usage(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// setAside takes one of so many parts of Memory for the sink, and leaves the rest to the source.
+func (o *Options) setAside(parts int64) int64 {
+	total := cmp.Or(o.Memory, defaultMemory)
+	o.Memory = total - total/parts
+	return max(1, total/parts)
+}
 
 func (o *Options) validate() error {
 	switch {
