@@ -13,12 +13,47 @@ import (
 // parquet-java discards binary bounds unless it can parse this.
 const createdBy = "chevron version " + version.Number + " (build v" + version.Number + ")"
 
+// A rowGroupRecord is what the end of the file needs of a row group. It is kept encoded, because a wide table has
+// millions of chunks.
 type rowGroupRecord struct {
-	rows   int64
-	chunks []chunkRecord
+	rows, offset, size, storedSize         int64
+	metadata, columnIndexes, offsetIndexes section
 }
 
-// A chunkRecord is what the footer needs of a chunk that is in the file.
+// A section has one encoded struct, or none, for each column.
+type section struct {
+	bytes  []byte
+	ends   []int
+	offset int64 // once it is in the file
+}
+
+func newSection(columns int, encode func(column int) []byte) section {
+	s := section{ends: make([]int, columns)}
+	for column := range columns {
+		s.bytes = append(s.bytes, encode(column)...)
+		s.ends[column] = len(s.bytes)
+	}
+	s.bytes = slices.Clone(s.bytes) // without room to grow
+	return s
+}
+
+// span returns where a column's struct is in bytes.
+func (s *section) span(column int) (from, to int) {
+	if column > 0 {
+		from = s.ends[column-1]
+	}
+	return from, s.ends[column]
+}
+
+func (s *section) extent(column int) extent {
+	from, to := s.span(column)
+	if from == to {
+		return extent{}
+	}
+	return extent{s.offset + int64(from), int64(to - from)}
+}
+
+// A chunkRecord describes a chunk that is in the file.
 type chunkRecord struct {
 	Chunk
 	firstDataPage                      int64
@@ -26,15 +61,28 @@ type chunkRecord struct {
 }
 
 func (w *Writer) writeRowGroup(rows int64, drafts []*chunkDraft) error {
-	group := rowGroupRecord{rows, make([]chunkRecord, len(drafts))}
+	start, chunks := w.offset, make([]chunkRecord, len(drafts))
 	for i, draft := range drafts {
-		group.chunks[i] = w.writeChunk(w.schema.Columns[i], draft)
+		chunks[i] = w.writeChunk(w.schema.Columns[i], draft)
 	}
 	for i, draft := range drafts {
-		group.chunks[i].bloom = w.write(draft.bloom)
+		chunks[i].bloom = w.write(draft.bloom)
+	}
+	w.record(rows, start, chunks)
+	return w.out.Flush()
+}
+
+func (w *Writer) record(rows, offset int64, chunks []chunkRecord) {
+	group := rowGroupRecord{
+		rows: rows, offset: offset,
+		metadata:      newSection(len(chunks), func(i int) []byte { return thrift.Encode(chunks[i].encodeMetadata) }),
+		columnIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].columnIndexBytes }),
+		offsetIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].offsetIndexBytes }),
+	}
+	for i := range chunks {
+		group.size, group.storedSize = group.size+chunks[i].Size, group.storedSize+chunks[i].StoredSize
 	}
 	w.groups = append(w.groups, group)
-	return w.out.Flush()
 }
 
 func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
@@ -72,18 +120,14 @@ func (c *Chunk) countPage(page *Page) {
 
 func (w *Writer) writeFooter(metadata []KeyValue) error {
 	var rows int64
-	for _, group := range w.groups {
-		rows += group.rows
-		for i := range group.chunks {
-			group.chunks[i].columnIndex = w.write(group.chunks[i].columnIndexBytes)
-		}
+	for i, group := range w.groups {
+		rows, w.groups[i].columnIndexes.offset = rows+group.rows, w.write(group.columnIndexes.bytes).offset
 	}
-	for _, group := range w.groups {
-		for i := range group.chunks {
-			group.chunks[i].offsetIndex = w.write(group.chunks[i].offsetIndexBytes)
-		}
+	for i, group := range w.groups {
+		w.groups[i].offsetIndexes.offset = w.write(group.offsetIndexes.bytes).offset
 	}
-	footer := thrift.Encode(func(e *thrift.Encoder) {
+	start := w.offset
+	err := thrift.EncodeTo(appender{w}, func(e *thrift.Encoder) {
 		e.Int32(1, 1)
 		w.schema.encode(e, 2)
 		e.Int64(3, rows)
@@ -97,13 +141,20 @@ func (w *Writer) writeFooter(metadata []KeyValue) error {
 		e.Text(6, createdBy)
 		encodeStructs(e, 7, w.schema.Columns, func(**Column) { e.Struct(int16(typeOrder), nil) })
 	})
-	if len(footer) > math.MaxInt32 {
+	if err != nil {
+		return err
+	}
+	if w.offset-start > math.MaxInt32 {
 		return fault.Limit("the footer would be over 2 GiB; larger row groups make it smaller")
 	}
-	w.write(footer)
-	w.write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), magic...))
+	w.write(append(binary.LittleEndian.AppendUint32(nil, uint32(w.offset-start)), magic...))
 	return w.out.Flush()
 }
+
+// An appender is Writer.write as an io.Writer.
+type appender struct{ file *Writer }
+
+func (a appender) Write(b []byte) (int, error) { return int(a.file.write(b).length), nil }
 
 func encodeStructs[T any](e *thrift.Encoder, id int16, list []T, encode func(*T)) {
 	e.List(id, thrift.Struct, len(list))
@@ -113,15 +164,17 @@ func encodeStructs[T any](e *thrift.Encoder, id int16, list []T, encode func(*T)
 }
 
 func (g *rowGroupRecord) encode(e *thrift.Encoder, sortedBy []SortingColumn) {
-	var size, stored int64
-	encodeStructs(e, 1, g.chunks, func(c *chunkRecord) {
-		size, stored = size+c.Size, stored+c.StoredSize
-		e.Int64(2, 0) // file_offset is required, and deprecated
-		e.Struct(3, func() { c.encodeMetadata(e) })
-		c.offsetIndex.encode(e, 4)
-		c.columnIndex.encode(e, 6)
-	})
-	e.Int64(2, size)
+	e.List(1, thrift.Struct, len(g.metadata.ends))
+	for column := range g.metadata.ends {
+		e.Struct(thrift.Element, func() {
+			from, to := g.metadata.span(column)
+			e.Int64(2, 0) // file_offset is required, and deprecated
+			e.Encoded(3, g.metadata.bytes[from:to])
+			g.offsetIndexes.extent(column).encode(e, 4)
+			g.columnIndexes.extent(column).encode(e, 6)
+		})
+	}
+	e.Int64(2, g.size)
 	e.Int64(3, g.rows)
 	if len(sortedBy) > 0 {
 		encodeStructs(e, 4, sortedBy, func(key *SortingColumn) {
@@ -130,10 +183,8 @@ func (g *rowGroupRecord) encode(e *thrift.Encoder, sortedBy []SortingColumn) {
 			e.Bool(3, key.NullsFirst)
 		})
 	}
-	if len(g.chunks) > 0 {
-		e.Int64(5, g.chunks[0].Offset)
-	}
-	e.Int64(6, stored)
+	e.Int64(5, g.offset)
+	e.Int64(6, g.storedSize)
 }
 
 func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {

@@ -2,15 +2,17 @@ package thrift
 
 import (
 	"context"
+	"io"
 
 	apache "github.com/apache/thrift/lib/go/thrift"
 )
 
-// An Encoder writes a struct to memory through Apache Thrift. Its methods take a field id, or Element inside a list.
+// An Encoder writes a struct through Apache Thrift. Its methods take a field id, or Element inside a list.
 //
-// The protocol's methods fail only if the transport does, and memory does not, so their errors are dropped.
+// The protocol's methods fail only if the transport does, which memory does not and a stream remembers, so their errors
+// are dropped.
 type Encoder struct {
-	buffer   *apache.TMemoryBuffer
+	out      io.Writer
 	protocol *apache.TCompactProtocol
 }
 
@@ -27,9 +29,26 @@ var (
 // Encode returns the struct whose fields write writes.
 func Encode(write func(*Encoder)) []byte {
 	buffer := apache.NewTMemoryBuffer()
-	e := &Encoder{buffer, apache.NewTCompactProtocolConf(buffer, nil)}
-	e.Struct(Element, func() { write(e) })
+	encode(buffer, write)
 	return buffer.Bytes()
+}
+
+// EncodeTo is Encode for a struct that may be too large to hold.
+func EncodeTo(out io.Writer, write func(*Encoder)) error {
+	stream := apache.NewStreamTransportW(out)
+	encode(stream, write)
+	return stream.Flush(background)
+}
+
+func encode(transport apache.TTransport, write func(*Encoder)) {
+	e := &Encoder{transport, apache.NewTCompactProtocolConf(transport, nil)}
+	e.Struct(Element, func() { write(e) })
+}
+
+// Encoded writes a struct that Encode returned.
+func (e *Encoder) Encoded(id int16, encoded []byte) {
+	e.begin(id, apache.STRUCT)
+	_, _ = e.out.Write(encoded)
 }
 
 func (e *Encoder) begin(id int16, kind apache.TType) {
