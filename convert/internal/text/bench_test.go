@@ -41,12 +41,17 @@ func benchRead(b *testing.B, sources []*input.Source) {
 func BenchmarkFiles(b *testing.B) {
 	paths, _ := filepath.Glob(os.Getenv("CHEVRON_TEXT"))
 	for _, path := range paths {
-		b.Run(filepath.Base(path), func(b *testing.B) {
-			sources, err := input.Resolve(b.Context(), []string{path}, input.Options{})
-			if err != nil {
-				b.Fatal(err)
+		sources, err := input.Resolve(b.Context(), []string{path}, input.Options{})
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Run(filepath.Base(path), func(b *testing.B) { benchRead(b, sources) })
+		b.Run("open-"+filepath.Base(path), func(b *testing.B) {
+			for env := (Env{Allocator: new(pool.Pool)}); b.Loop(); {
+				if _, err := Open(b.Context(), sources, Options{}, env); err != nil {
+					b.Fatal(err)
+				}
 			}
-			benchRead(b, sources)
 		})
 	}
 }

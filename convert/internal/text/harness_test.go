@@ -50,7 +50,7 @@ func sourcesOf(t testing.TB, extension string, texts ...string) (sources []*inpu
 		data := []byte(text)
 		if strings.HasSuffix(extension, ".gz") {
 			var packed bytes.Buffer
-			w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+			w, _ := gzip.NewWriterLevel(&packed, gzip.StatelessCompression)
 			if _, err := w.Write(data); errors.Join(err, w.Close()) != nil {
 				t.Fatal(err)
 			}
@@ -190,6 +190,7 @@ func rejecting(o Options) Options {
 func checkCases(t *testing.T, extension string, cases []textCase) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			run := func(extension string, opts Options, fixed *sizes) outcome {
 				sources := sourcesOf(t, extension, strings.Split(c.text, "\f")...)
 				return convertAll(t, sources, opts, Env{Threads: 3, Limits: c.limits, fixed: fixed})

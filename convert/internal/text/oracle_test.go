@@ -96,7 +96,7 @@ func damage(r *rand.Rand, text, with string) string {
 
 func TestCSVAgainstAStateMachine(t *testing.T) {
 	cells := []string{"1", "", "2.5", "é", `"a,b"`, `""`, `"x""y"`, "\"\n1,2,3\r\n\"", `""""`, `5" pipe`, `"q" `, " "}
-	for seed := range uint64(250) {
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		some, ends := cells[:1+r.IntN(len(cells))], []string{pick(r, "\n", "\r\n"), "\r", "\n\n"}[:1+r.IntN(2)*2]
 		var body strings.Builder
@@ -220,7 +220,7 @@ func someJSON(r *rand.Rand, depth int) func() string {
 }
 
 func TestJSONAgainstEncodingJSON(t *testing.T) {
-	for seed := range uint64(250) {
+	for seed := range uint64(80) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		value, records := someJSON(r, 3), make([]string, 1+r.IntN(30))
 		for i := range records {

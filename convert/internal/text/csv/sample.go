@@ -16,7 +16,7 @@ const (
 	sampleRows  = 300
 	sampleCells = 20_000
 	leastRows   = 8
-	maxHead     = 8 << 20
+	maxHead     = 4 << 20
 )
 
 // A sample is the first rows of a file under one dialect.

@@ -13,16 +13,17 @@ import (
 )
 
 // Cells are converted once there are this many, and at least as many as these rows have.
-const flushCells, flushRows = 1 << 15, 64
+const flushCells, flushRows = 1 << 15, 63
 
 // A parser notes where each column's values are in a run of records, and then converts one column at a time.
 type parser struct {
 	envelope
-	layout *Layout
-	pass   *block.Pass
-	root   *node
-	nodes  []*node
-	levels []*level
+	layout  *Layout
+	pass    *block.Pass
+	root    *node
+	nodes   []*node
+	levels  []*level
+	flushAt int
 
 	w        *block.Window
 	isUTF8   bool // all of the window is
@@ -44,6 +45,7 @@ func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
 	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}}
 	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
 	p.root = p.newNode(pass.Plan, nil, p.newLevel())
+	p.flushAt = min(max(flushCells, flushRows*len(p.root.level.nodes)), pass.MaxCells/2)
 	return p, nil
 }
 
@@ -99,7 +101,7 @@ func (p *parser) parseWindow() {
 			p.endWindow()
 			return
 		}
-		if more = p.record(); p.waiting >= max(flushCells, flushRows*len(p.root.level.nodes)) {
+		if more = p.record(); p.waiting >= p.flushAt {
 			p.flush()
 		}
 	}

@@ -15,22 +15,18 @@ func UniqueNames(names []string) []string {
 	for _, name := range names {
 		taken[name] = true
 	}
-	unique, last := make([]string, len(names)), make(map[string]int, len(names))
+	unique, seen, last := make([]string, len(names)), make(map[string]bool, len(names)), map[string]int{}
 	for i, name := range names {
 		own := name != ""
 		if !own {
 			name = "column_" + strconv.Itoa(i+1)
 		}
 		unique[i] = name
-		if last[name] > 0 || !own && taken[name] {
-			for taken[unique[i]] {
-				last[name] = max(last[name], 1) + 1
-				unique[i] = name + "_" + strconv.Itoa(last[name])
-			}
-		} else {
-			last[name] = 1
+		for clash := seen[name] || !own; clash && taken[unique[i]]; {
+			last[name] = max(last[name], 1) + 1
+			unique[i] = name + "_" + strconv.Itoa(last[name])
 		}
-		taken[unique[i]] = true
+		taken[unique[i]], seen[unique[i]] = true, true
 	}
 	return unique
 }
