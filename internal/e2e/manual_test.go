@@ -3,10 +3,12 @@
 package e2e
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -19,7 +21,7 @@ func readPage(t *testing.T, name string) string {
 
 // TestTheManualsCommands runs, in order, each line of a sh block that starts with one of our commands.
 func TestTheManualsCommands(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/commands.md"} {
+	for _, page := range []string{"README.md", "docs/commands.md", "docs/filters.md", "docs/pqtool.md"} {
 		dir, ran := t.TempDir(), 0
 		check(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(root+"/testdata")))
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readPage(t, page), -1) {
@@ -47,9 +49,15 @@ func TestTheManualNamesEveryFlag(t *testing.T) {
 	for _, page := range pages {
 		manual += readPage(t, "docs/"+filepath.Base(page))
 	}
-	for name := range commands {
-		help, err := exec.CommandContext(t.Context(), name, "--help").Output()
+	for names := slices.Collect(maps.Keys(commands)); len(names) > 0; names = names[1:] {
+		name := names[0]
+		help, err := exec.CommandContext(t.Context(), "sh", "-c", name+" --help").Output()
 		check(t, err)
+		_, listed, _ := strings.Cut(string(help), "\nCommands:\n")
+		listed, _, _ = strings.Cut(listed, "\n\n")
+		for line := range strings.Lines(listed) {
+			names = append(names, name+" "+strings.Fields(line)[0])
+		}
 		for _, flag := range regexp.MustCompile(`--[a-z0-9-]+`).FindAllString(string(help), -1) {
 			if !regexp.MustCompile(flag + `[^a-z0-9-]`).MatchString(manual) {
 				t.Errorf("docs/ lacks %s %s", name, flag)
