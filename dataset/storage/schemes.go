@@ -26,7 +26,8 @@ func (s Schemes) find(name string) (Store, error) {
 	if store := s[scheme(name)]; store != nil {
 		return store, nil
 	}
-	return nil, fmt.Errorf("%s: there is no storage for %s:// names: %w", Redact(name), scheme(name), errors.ErrUnsupported)
+	return nil, fmt.Errorf("%s: there is no storage for %s:// names: %w", Redact(name), scheme(name),
+		errors.ErrUnsupported)
 }
 
 // Open implements Store.

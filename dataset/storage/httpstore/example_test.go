@@ -1,0 +1,26 @@
+package httpstore_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"net/http"
+	"net/http/httptest"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/dataset/storage/httpstore"
+)
+
+func ExampleNew() {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "a,b") }))
+	defer server.Close()
+
+	web := httpstore.New(httpstore.Options{})
+	store := storage.Schemes{"http": web, "https": web}
+	data, err := storage.ReadFile(context.Background(), store, server.URL+"/table.csv", storage.UnknownSize)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(data))
+	// Output: a,b
+}

@@ -1,0 +1,170 @@
+// Package httpstore reads http:// and https:// URLs. It cannot list or write.
+package httpstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/remote"
+	"github.com/chevron/chevron/internal/tempfile"
+	"github.com/chevron/chevron/internal/version"
+)
+
+// Options configure a store. The zero value is the default.
+type Options struct {
+	// Client makes the requests. By default one follows the proxy variables, and gives up on a minute of silence.
+	Client *http.Client
+	// TempDir holds the download from a server that has no ranges. It is the system's folder by default.
+	TempDir string
+}
+
+type store struct {
+	client  func() *http.Client
+	tempDir string
+}
+
+// New returns a store that reads by range requests, and downloads the file where the server has none.
+// Its errors show neither a URL's password nor its query.
+func New(opts Options) storage.Store {
+	return &store{tempDir: opts.TempDir, client: sync.OnceValue(func() *http.Client {
+		if opts.Client != nil {
+			return opts.Client
+		}
+		const patience = 30 * time.Second
+		transport := &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: patience}).DialContext,
+			TLSHandshakeTimeout: patience,
+		}
+		remote.Tune(transport)
+		return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			if next.Header.Del("Referer"); len(via) == 10 { // it would pass a signed query on
+				return errors.New("too many redirects")
+			}
+			return nil
+		}}
+	})}
+}
+
+func named(name string, err error) error { return fmt.Errorf("%s: %w", storage.Redact(name), err) }
+
+func (s *store) Open(ctx context.Context, name string, _ int64) (storage.File, error) {
+	// Only a request shows whether the server has ranges, so a known size is of no use.
+	var whole *download
+	opening := true
+	file, err := remote.Open(ctx, func(ctx context.Context, byteRange, version string) (remote.Response, error) {
+		r, err := s.get(ctx, name, byteRange, version)
+		if opening && errors.Is(err, remote.ErrNoRange) { // the file is empty, or the server has no ranges from the end
+			r, err = s.get(ctx, name, "bytes=0-0", "")
+		}
+		if err != nil {
+			return remote.Response{}, err
+		}
+		if opening && r.StatusCode == http.StatusOK {
+			whole, err = s.download(r.Body)
+			return remote.Response{Body: http.NoBody}, err
+		}
+		return remote.Response{
+			Body: r.Body, ContentRange: r.Header.Get("Content-Range"), Length: r.ContentLength,
+			Version: cmp.Or(r.Header.Get("ETag"), r.Header.Get("Last-Modified")),
+		}, nil
+	}, storage.UnknownSize)
+	switch opening = false; {
+	case err != nil:
+		return nil, named(name, err)
+	case whole != nil:
+		return whole, file.Close()
+	}
+	return file, nil
+}
+
+type download struct {
+	*tempfile.File
+	size int64
+}
+
+func (d *download) Size() int64 { return d.size }
+
+func (s *store) download(body io.ReadCloser) (*download, error) {
+	defer body.Close()
+	file, err := tempfile.Create(s.tempDir)
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(file, body)
+	if err == nil {
+		return &download{file, size}, nil
+	}
+	if _, onDisk := errors.AsType[*fs.PathError](err); !onDisk {
+		err = remote.TransientError{Err: fmt.Errorf("the connection was cut at byte %d: %w", size, err)}
+	}
+	return nil, errors.Join(err, file.Close())
+}
+
+// Stat asks for one byte, since a signed URL is good for one method only.
+func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
+	var info storage.Info
+	_, info.Name = storage.Split(name)
+	err := remote.Retry(ctx, func() error {
+		r, err := s.get(ctx, name, "bytes=0-0", "")
+		if err != nil {
+			return err
+		}
+		info.ModTime, _ = http.ParseTime(r.Header.Get("Last-Modified")) // zero if there is none
+		if _, err := fmt.Sscanf(r.Header.Get("Content-Range"), "bytes 0-0/%d", &info.Size); err != nil {
+			info.Size = r.ContentLength
+		}
+		return r.Body.Close()
+	})
+	if err != nil && !errors.Is(err, remote.ErrNoRange) {
+		return storage.Info{}, named(name, err)
+	}
+	return info, nil
+}
+
+func (s *store) get(ctx context.Context, name, byteRange, etag string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, name, nil)
+	if err != nil {
+		return nil, errors.New("this is not a valid URL") // the reason would quote it
+	}
+	request.Header.Set("User-Agent", "chevron/"+version.Number)
+	request.Header.Set("Range", byteRange)
+	if strings.HasPrefix(etag, `"`) { // a weak tag never matches, and a date is none
+		request.Header.Set("If-Match", etag)
+	}
+	r, err := s.client().Do(request)
+	if err != nil {
+		return nil, classify(remote.WithoutURL(err))
+	}
+	if r.StatusCode == http.StatusOK || r.StatusCode == http.StatusPartialContent {
+		return r, nil
+	}
+	defer r.Body.Close()
+	return nil, statusError(r.StatusCode)
+}
+
+func unsupported(name, what string) error {
+	return named(name, fmt.Errorf("HTTP cannot %s: %w", what, errors.ErrUnsupported))
+}
+
+func (*store) List(_ context.Context, folder, _ string) iter.Seq2[storage.Info, error] {
+	return func(yield func(storage.Info, error) bool) {
+		yield(storage.Info{}, unsupported(folder, "list a folder"))
+	}
+}
+
+func (*store) Create(_ context.Context, name string, _ bool) (storage.Writer, error) {
+	return nil, unsupported(name, "take output")
+}
+
+func (*store) Delete(_ context.Context, name string) error { return unsupported(name, "delete") }

@@ -1,0 +1,146 @@
+// Package s3store serves s3://bucket/key names from Amazon S3, or from a store that is compatible with it.
+package s3store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/logging"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/remote"
+)
+
+// Options configure a store. The zero value is the default.
+type Options struct {
+	// Client makes the requests. By default one is set up at the first use, from the AWS environment variables and
+	// configuration files.
+	Client *s3.Client
+	// Memory bounds the parts that are being uploaded, 64 MiB by default. Each open file also holds the part that it
+	// is filling.
+	Memory int64
+}
+
+type store struct {
+	mu      sync.Mutex
+	client  *s3.Client
+	regions sync.Map // of the buckets that are not in the client's
+
+	uploads chan struct{} // a slot for each part under way
+	buffers pool.Pool
+}
+
+// New returns a store. Keys are taken as they are, with no percent-decoding.
+func New(opts Options) storage.Store {
+	const mostParts = 8
+	slots := min(max(cmp.Or(opts.Memory, mostParts*partSize)/partSize, 1), mostParts)
+	return &store{client: opts.Client, uploads: make(chan struct{}, slots)}
+}
+
+func (s *store) connect(ctx context.Context) (*s3.Client, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.client != nil {
+		return s.client, nil
+	}
+	cfg, err := config.LoadDefaultConfig(ctx,
+		config.WithDefaultRegion("us-east-1"), // a bucket elsewhere says where it is
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(remote.Tune)),
+		config.WithLogger(logging.Nop{}),
+		// Many compatible stores refuse the newer checksums. Uploads carry Content-MD5, which all know.
+		config.WithRequestChecksumCalculation(aws.RequestChecksumCalculationWhenRequired),
+		config.WithResponseChecksumValidation(aws.ResponseChecksumValidationWhenRequired))
+	if err != nil {
+		return nil, fmt.Errorf("reading the AWS configuration: %w", err)
+	}
+	if unsigned, _ := strconv.ParseBool(os.Getenv("AWS_NO_SIGN_REQUEST")); unsigned {
+		cfg.Credentials = aws.AnonymousCredentials{}
+	}
+	cfg.Retryer = func() aws.Retryer { return newRetryer(cmp.Or(cfg.RetryMaxAttempts, remote.Attempts)) }
+	s.client = s3.NewFromConfig(cfg, func(o *s3.Options) { o.UsePathStyle = o.BaseEndpoint != nil })
+	return s.client, nil
+}
+
+func newRetryer(attempts int) aws.Retryer {
+	standard := retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = attempts
+		o.RateLimiter = ratelimit.None // a job has nothing better to do than wait
+		o.Retryables = append(o.Retryables, retry.IsErrorRetryableFunc(isCutAnswer))
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
+			return remote.Backoff(attempt), nil
+		})
+	})
+	return retry.AddWithErrorCodes(standard, "ConditionalRequestConflict")
+}
+
+// isCutAnswer finds what the SDK does not retry by itself: a connection that ends inside a listing or a refusal.
+func isCutAnswer(err error) aws.Ternary {
+	if _, ok := errors.AsType[*smithy.DeserializationError](err); ok || errors.Is(err, io.ErrUnexpectedEOF) {
+		return aws.TrueTernary
+	}
+	return aws.UnknownTernary
+}
+
+// An object is a parsed name.
+type object struct {
+	*store
+	name, bucket, key string
+}
+
+func (s *store) object(name string) object {
+	name = storage.Redact(name)
+	_, rest, _ := strings.Cut(name, "://")
+	bucket, key, _ := strings.Cut(rest, "/")
+	return object{s, name, bucket, key}
+}
+
+func (o object) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", o.name, err)
+}
+
+// call makes a request in the bucket's region. Its errors are fit to show, and do not name the object.
+func call[In, Out any](
+	ctx context.Context, o object,
+	operation func(*s3.Client, context.Context, *In, ...func(*s3.Options)) (*Out, error), input func() *In,
+) (*Out, error) {
+	if o.bucket == "" {
+		return nil, errors.New("the name has no bucket")
+	}
+	client, err := o.connect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	inRegion := func(options *s3.Options) {
+		if region, ok := o.regions.Load(o.bucket); ok {
+			options.Region = region.(string)
+		}
+	}
+	out, err := operation(client, ctx, input(), inRegion)
+	if region := regionInstead(err); region != "" {
+		o.regions.Store(o.bucket, region)
+		out, err = operation(client, ctx, input(), inRegion)
+	}
+	if err != nil {
+		return nil, cmp.Or(context.Cause(ctx), explain(ctx, client, err))
+	}
+	return out, nil
+}

@@ -1,0 +1,101 @@
+package s3store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/credentials/processcreds"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/chevron/chevron/internal/remote"
+)
+
+// errPrecondition is a failed If-Match or If-None-Match.
+var errPrecondition = errors.New("precondition failed")
+
+// A requestError has a short message in place of the SDK's, and matches a standard error if one fits.
+type requestError struct {
+	message string
+	kind    error
+}
+
+func (e requestError) Error() string { return e.message }
+func (e requestError) Unwrap() error { return e.kind }
+
+func responseOf(err error) *http.Response {
+	if failed, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && failed.Response != nil {
+		return failed.Response.Response
+	}
+	return nil
+}
+
+// regionInstead returns the region that a refusal points to, if any.
+func regionInstead(err error) string {
+	r := responseOf(err)
+	if r == nil || r.StatusCode != http.StatusMovedPermanently && r.StatusCode != http.StatusBadRequest {
+		return ""
+	}
+	return r.Header.Get("X-Amz-Bucket-Region")
+}
+
+func explain(ctx context.Context, client *s3.Client, err error) error {
+	if _, ok := errors.AsType[*processcreds.ProviderError](err); ok { // its message may quote the process's output
+		return errors.New("the credential_process of the AWS profile gave no credentials")
+	}
+	if strings.Contains(err.Error(), "get credentials: ") { // the SDK has no type for this
+		_, cause, _ := strings.Cut(err.Error(), "get credentials: ")
+		return fmt.Errorf("there are no AWS credentials; set AWS_PROFILE, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "+
+			"or for a public bucket AWS_NO_SIGN_REQUEST=true (%s)", cause)
+	}
+	e := requestError{message: remote.WithoutURL(err).Error()}
+	if api, ok := errors.AsType[smithy.APIError](err); ok {
+		e.message = strings.TrimSuffix(api.ErrorCode()+": "+withoutSecrets(ctx, client, api.ErrorMessage()), ": ")
+		if r := responseOf(err); r != nil && api.ErrorCode() != "NoSuchBucket" {
+			e.kind = kindOf(r.StatusCode)
+		}
+		if api.ErrorCode() == "NoSuchKey" || api.ErrorCode() == "NotFound" {
+			e.message = fs.ErrNotExist.Error()
+		}
+	}
+	if exhausted, ok := errors.AsType[*retry.MaxAttemptsError](err); ok {
+		e.message += fmt.Sprintf(" (tried %d times)", exhausted.Attempt)
+	}
+	return e
+}
+
+func kindOf(status int) error {
+	switch status {
+	case http.StatusNotFound:
+		return fs.ErrNotExist
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return fs.ErrPermission
+	case http.StatusPreconditionFailed:
+		return errPrecondition
+	case http.StatusRequestedRangeNotSatisfiable:
+		return remote.ErrNoRange
+	}
+	return nil
+}
+
+// withoutSecrets is for servers that quote the request.
+func withoutSecrets(ctx context.Context, client *s3.Client, message string) string {
+	provider := client.Options().Credentials
+	if provider == nil {
+		return message
+	}
+	c, _ := provider.Retrieve(ctx) // cached; without any there is nothing to hide
+	for _, secret := range []string{c.SessionToken, c.SecretAccessKey, c.AccessKeyID} {
+		if len(secret) >= 8 { // a shorter one is a word, as in a test set-up
+			message = strings.ReplaceAll(message, secret, "***")
+		}
+	}
+	before, _, _ := strings.Cut(message, "Signature=")
+	return before
+}

@@ -1,0 +1,215 @@
+package s3store
+
+import (
+	"bytes"
+	"context"
+	"crypto/md5"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+const (
+	partSize = 8 << 20
+	maxParts = 10_000
+	// tokenKey is the metadata by which a writer knows its own object.
+	tokenKey = "chevron-write"
+	// graceTime is for the requests that keep a cancelled upload from being left behind.
+	graceTime = 15 * time.Second
+)
+
+// sizeOfPart doubles for each thousand parts after the first 16 GiB, so that those that S3 allows hold 4 TiB.
+func sizeOfPart(index int) int { return partSize << max(index/1000-1, 0) }
+
+// An upload is one request if it is smaller than a part, and otherwise a multipart upload.
+type upload struct {
+	object
+	ctx     context.Context
+	fail    context.CancelCauseFunc
+	token   string
+	unless  *string // the If-None-Match header
+	filling []byte
+
+	id      *string // nil until there is a part
+	parts   []*types.CompletedPart
+	sending sync.WaitGroup
+}
+
+func (s *store) Create(ctx context.Context, name string, replace bool) (storage.Writer, error) {
+	u := &upload{object: s.object(name), token: rand.Text()}
+	if u.isFolder() {
+		return nil, fmt.Errorf("%s is a folder; name a file", u.name)
+	}
+	if !replace {
+		u.unless = new("*")
+	}
+	u.ctx, u.fail = context.WithCancelCause(ctx)
+	return u, nil
+}
+
+func (u *upload) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("writing %s: %w", u.name, err)
+}
+
+func (u *upload) Write(p []byte) (n int, err error) {
+	for n < len(p) && u.ctx.Err() == nil {
+		size := sizeOfPart(len(u.parts))
+		if len(u.filling) == size {
+			u.send()
+			continue
+		}
+		taken := p[n:min(len(p), n+size-len(u.filling))]
+		if len(u.filling)+len(taken) > size/2 { // gradual growth would pass the size of a part
+			u.filling = u.buffers.Grow(u.filling, size-len(u.filling))
+		}
+		u.filling, n = append(u.buffers.Grow(u.filling, len(taken)), taken...), n+len(taken)
+	}
+	return n, u.explain(context.Cause(u.ctx))
+}
+
+func checksum(data []byte) *string {
+	sum := md5.Sum(data)
+	return new(base64.StdEncoding.EncodeToString(sum[:]))
+}
+
+func (u *upload) withGrace() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(u.ctx), graceTime)
+}
+
+func (u *upload) begin() error {
+	ctx, cancel := u.withGrace() // an upload whose id never arrived could not be aborted
+	defer cancel()
+	out, err := call(ctx, u.object, (*s3.Client).CreateMultipartUpload, func() *s3.CreateMultipartUploadInput {
+		return &s3.CreateMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, Metadata: map[string]string{tokenKey: u.token}}
+	})
+	if err == nil {
+		u.id = out.UploadId
+	}
+	return err
+}
+
+// send starts to upload the part that is filled, once the store has a slot for it. A failure ends u.ctx.
+func (u *upload) send() {
+	if u.id == nil {
+		if err := u.begin(); err != nil {
+			u.fail(err)
+		}
+	} else if len(u.parts) == maxParts {
+		u.fail(fault.Limit("an object cannot be larger; --file-size writes several"))
+	}
+	select {
+	case u.uploads <- struct{}{}:
+	case <-u.ctx.Done():
+		return
+	}
+	data, part := u.filling, &types.CompletedPart{PartNumber: new(int32(len(u.parts) + 1))}
+	u.filling, u.parts = nil, append(u.parts, part)
+	u.sending.Go(func() {
+		if err := u.sendPart(part, data); err != nil {
+			u.fail(err)
+		} else {
+			u.buffers.Put(data) // after a failure the transport may still be reading it
+		}
+		<-u.uploads
+	})
+}
+
+func (u *upload) sendPart(part *types.CompletedPart, data []byte) (err error) {
+	defer fault.Recover(&err)
+	out, err := call(u.ctx, u.object, (*s3.Client).UploadPart, func() *s3.UploadPartInput {
+		return &s3.UploadPartInput{
+			Bucket: &u.bucket, Key: &u.key, UploadId: u.id, PartNumber: part.PartNumber,
+			Body: bytes.NewReader(data), ContentMD5: checksum(data),
+		}
+	})
+	if err == nil {
+		part.ETag = out.ETag
+	}
+	return err
+}
+
+func (u *upload) Commit() error {
+	defer u.Abort()
+	if u.id != nil && u.ctx.Err() == nil {
+		u.send()
+		u.sending.Wait()
+	}
+	if err := context.Cause(u.ctx); err != nil {
+		return u.explain(err)
+	}
+	err := u.publish()
+	if err != nil {
+		err = u.reconsider(err)
+	}
+	if err == nil {
+		u.id = nil
+	}
+	return u.explain(err)
+}
+
+func (u *upload) publish() error {
+	if u.id == nil {
+		_, err := call(u.ctx, u.object, (*s3.Client).PutObject, func() *s3.PutObjectInput {
+			return &s3.PutObjectInput{
+				Bucket: &u.bucket, Key: &u.key, IfNoneMatch: u.unless, Metadata: map[string]string{tokenKey: u.token},
+				Body: bytes.NewReader(u.filling), ContentMD5: checksum(u.filling),
+			}
+		})
+		return err
+	}
+	var whole types.CompletedMultipartUpload
+	for _, part := range u.parts {
+		whole.Parts = append(whole.Parts, *part)
+	}
+	_, err := call(u.ctx, u.object, (*s3.Client).CompleteMultipartUpload, func() *s3.CompleteMultipartUploadInput {
+		return &s3.CompleteMultipartUploadInput{
+			Bucket: &u.bucket, Key: &u.key, UploadId: u.id, IfNoneMatch: u.unless, MultipartUpload: &whole,
+		}
+	})
+	return err
+}
+
+// reconsider looks at whose object is there. If the answer to a first attempt was lost, the second is refused because
+// the first took effect. Reported as a lost race, that would make a Delta writer commit its rows again.
+func (u *upload) reconsider(failure error) error {
+	ctx, cancel := u.withGrace()
+	defer cancel()
+	found, err := u.head(ctx)
+	switch {
+	case err == nil && found.Metadata[tokenKey] == u.token:
+		return nil
+	case !errors.Is(failure, errPrecondition):
+		return failure
+	case err == nil || errors.Is(err, fs.ErrNotExist):
+		return fs.ErrExist
+	}
+	return fmt.Errorf("the name is taken, perhaps by an earlier attempt of this write: %w", err)
+}
+
+func (u *upload) Abort() {
+	u.fail(fs.ErrClosed)
+	u.sending.Wait()
+	id := u.id
+	if u.id, u.filling = nil, nil; id == nil {
+		return
+	}
+	ctx, cancel := u.withGrace()
+	defer cancel()
+	// If this fails too, only a lifecycle rule can remove the parts. No reader sees them.
+	_, _ = call(ctx, u.object, (*s3.Client).AbortMultipartUpload, func() *s3.AbortMultipartUploadInput {
+		return &s3.AbortMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, UploadId: id}
+	})
+}
