@@ -28,6 +28,7 @@ type Writer struct {
 	out    *bufio.Writer
 	offset int64
 	groups []rowGroupRecord
+	totals []Statistics // of each column
 }
 
 var errWriterClosed = errors.New("the Parquet writer is closed")

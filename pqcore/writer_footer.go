@@ -18,6 +18,7 @@ const createdBy = "chevron version " + version.Number + " (build v" + version.Nu
 type rowGroupRecord struct {
 	rows, offset, size, storedSize         int64
 	metadata, columnIndexes, offsetIndexes section
+	sortedBy                               []SortingColumn
 }
 
 // A section has one encoded struct, or none, for each column.
@@ -68,13 +69,14 @@ func (w *Writer) writeRowGroup(rows int64, drafts []*chunkDraft) error {
 	for i, draft := range drafts {
 		chunks[i].bloom = w.write(draft.bloom)
 	}
-	w.record(rows, start, chunks)
+	w.record(rows, start, chunks, w.opts.SortedBy)
 	return w.out.Flush()
 }
 
-func (w *Writer) record(rows, offset int64, chunks []chunkRecord) {
+func (w *Writer) record(rows, offset int64, chunks []chunkRecord, sortedBy []SortingColumn) {
+	w.addStatistics(chunks)
 	group := rowGroupRecord{
-		rows: rows, offset: offset,
+		rows: rows, offset: offset, sortedBy: sortedBy,
 		metadata:      newSection(len(chunks), func(i int) []byte { return thrift.Encode(chunks[i].encodeMetadata) }),
 		columnIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].columnIndexBytes }),
 		offsetIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].offsetIndexBytes }),
@@ -131,7 +133,7 @@ func (w *Writer) writeFooter(metadata []KeyValue) error {
 		e.Int32(1, 1)
 		w.schema.encode(e, 2)
 		e.Int64(3, rows)
-		encodeStructs(e, 4, w.groups, func(group *rowGroupRecord) { group.encode(e, w.opts.SortedBy) })
+		encodeStructs(e, 4, w.groups, func(group *rowGroupRecord) { group.encode(e) })
 		if len(metadata) > 0 {
 			encodeStructs(e, 5, metadata, func(kv *KeyValue) {
 				e.Text(1, kv.Key)
@@ -163,7 +165,7 @@ func encodeStructs[T any](e *thrift.Encoder, id int16, list []T, encode func(*T)
 	}
 }
 
-func (g *rowGroupRecord) encode(e *thrift.Encoder, sortedBy []SortingColumn) {
+func (g *rowGroupRecord) encode(e *thrift.Encoder) {
 	e.List(1, thrift.Struct, len(g.metadata.ends))
 	for column := range g.metadata.ends {
 		e.Struct(thrift.Element, func() {
@@ -176,8 +178,8 @@ func (g *rowGroupRecord) encode(e *thrift.Encoder, sortedBy []SortingColumn) {
 	}
 	e.Int64(2, g.size)
 	e.Int64(3, g.rows)
-	if len(sortedBy) > 0 {
-		encodeStructs(e, 4, sortedBy, func(key *SortingColumn) {
+	if len(g.sortedBy) > 0 {
+		encodeStructs(e, 4, g.sortedBy, func(key *SortingColumn) {
 			e.Int32(1, key.Column)
 			e.Bool(2, key.Descending)
 			e.Bool(3, key.NullsFirst)
@@ -207,11 +209,13 @@ func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
 		e.Int64(11, c.Offset)
 	}
 	e.Struct(12, func() { c.Statistics.encode(e) })
-	encodeStructs(e, 13, c.PageCounts, func(p *PageCount) {
-		e.Int32(1, int(p.Type))
-		e.Int32(2, int(p.Encoding))
-		e.Int32(3, p.Count)
-	})
+	if len(c.PageCounts) > 0 { // a copied chunk may have none
+		encodeStructs(e, 13, c.PageCounts, func(p *PageCount) {
+			e.Int32(1, int(p.Type))
+			e.Int32(2, int(p.Encoding))
+			e.Int32(3, p.Count)
+		})
+	}
 	c.bloom.encode(e, 14)
 }
 

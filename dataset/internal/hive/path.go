@@ -1,0 +1,108 @@
+// Package hive names partitions and buckets as Spark does.
+//
+//	country=NL/day=2024-03-01/part-00000-5f1c0a9e2b7d4c13_00011.parquet
+//	└ a partition's folders ┘      └ n ┘ └───── job ────┘ └ bucket
+package hive
+
+import (
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// A Value is a partition's value as text, or nil for null.
+type Value = *string
+
+// Null is the folder for null, and for the empty string.
+const Null = "__HIVE_DEFAULT_PARTITION__"
+
+const copying = "._COPYING_"
+
+// IsHidden reports a marker or an unfinished file, such as _SUCCESS and .part-0.crc.
+func IsHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, copying) ||
+		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
+}
+
+// Folder returns the path of a partition, with slashes. It has exactly one element for each key.
+func Folder(keys []string, values []Value) string {
+	elements := make([]string, len(keys))
+	for i, key := range keys {
+		text := Null
+		if v := values[i]; v != nil && *v != "" {
+			// Spark would take these two for null and for an unfinished file.
+			text = escape(*v, *v == Null || strings.HasSuffix(*v, copying))
+		}
+		elements[i] = escape(key, false) + "=" + text
+		if rest, hidden := strings.CutPrefix(elements[i], "."); hidden {
+			elements[i] = "%2E" + rest
+		}
+	}
+	return strings.Join(elements, "/")
+}
+
+func escape(text string, lastByteToo bool) string {
+	var b strings.Builder
+	for i, c := range []byte(text) {
+		if c < ' ' || c == 0x7f || strings.IndexByte(`"#%'*/:=?\{[]^`, c) >= 0 || lastByteToo && i == len(text)-1 ||
+			runtime.GOOS == "windows" && (strings.IndexByte(" <>|", c) >= 0 || c == '.' && i == len(text)-1) {
+			fmt.Fprintf(&b, "%%%02X", c)
+		} else {
+			b.WriteByte(c)
+		}
+	}
+	return b.String()
+}
+
+// Cut reads one element of a partition's path. It reports false for a name that is not key=value.
+func Cut(element string) (key string, value Value, ok bool) {
+	key, text, ok := strings.Cut(element, "=")
+	if !ok || key == "" {
+		return "", nil, false
+	}
+	if text != Null && text != "" {
+		value = new(unescape(text))
+	}
+	return unescape(key), value, true
+}
+
+// unescape leaves a malformed escape as it is, where url.PathUnescape would fail.
+func unescape(text string) string {
+	var b strings.Builder
+	for i := 0; i < len(text); i++ {
+		c := text[i]
+		if c == '%' && i+2 < len(text) {
+			if decoded, err := strconv.ParseUint(text[i+1:i+3], 16, 8); err == nil {
+				c, i = byte(decoded), i+2
+			}
+		}
+		b.WriteByte(c)
+	}
+	return b.String()
+}
+
+// NoBucket is the bucket of a file in a dataset that has none.
+const NoBucket = -1
+
+// FileName returns the name of a job's nth file in a partition and bucket. A job has no dot or underscore.
+func FileName(job string, n, bucket int) string {
+	if bucket == NoBucket {
+		return fmt.Sprintf("part-%05d-%s.parquet", n, job)
+	}
+	return fmt.Sprintf("part-%05d-%s_%05d.parquet", n, job, bucket)
+}
+
+// ParseFileName is the inverse of FileName, and reads Spark's names too. Any other name has no job and NoBucket.
+func ParseFileName(name string) (job string, bucket int) {
+	stem, _, _ := strings.Cut(name, ".")
+	parts := strings.SplitN(stem, "-", 3)
+	if len(parts) < 3 || parts[0] != "part" {
+		return "", NoBucket
+	}
+	job, digits, _ := strings.Cut(parts[2], "_")
+	if n, err := strconv.ParseUint(digits, 10, 31); err == nil {
+		return job, int(n)
+	}
+	return job, NoBucket
+}

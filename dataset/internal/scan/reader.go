@@ -1,0 +1,247 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/parallel"
+)
+
+// The memory is divided into shares, and a file takes one for each shareSize of its bytes. So many small files are
+// decoded side by side, and of large ones only two, each on all threads.
+const (
+	shares        = Requests
+	shareSize     = 1 << 20
+	defaultMemory = 1 << 30
+)
+
+// Stats count the files that were opened, and what was read and skipped in them.
+type Stats struct {
+	Files int
+	arrowbridge.Stats
+}
+
+func (s *Stats) add(other Stats) {
+	s.Files += other.Files
+	s.Add(other.Stats)
+}
+
+// A Reader is an array.RecordReader of a Table, in the order of its files.
+// Apart from Retain, Release and Stats, it is not safe for concurrent use.
+type Reader struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+	table  Table
+	opts   arrowbridge.ReadOptions
+	query  *query
+	schema *arrow.Schema
+
+	started      int // files
+	free, window int // shares, and the most files to have open
+	left         int64
+
+	mu       sync.Mutex
+	open     []*part
+	finished Stats
+
+	batch arrow.RecordBatch
+	done  bool
+	err   error
+	refs  atomic.Int64
+}
+
+// NewReader returns a Reader of the columns and rows that opts choose, under the table's names. It opens no file whose
+// partition fails the filter. It ignores the Name, RowGroups and Rows of opts.
+func NewReader(ctx context.Context, t Table, opts arrowbridge.ReadOptions) (_ *Reader, err error) {
+	if opts.BatchRows < 0 || opts.Memory < 0 || opts.Limit != nil && *opts.Limit < 0 {
+		return nil, errors.New("the rows in a batch, the memory and the limit cannot be negative")
+	}
+	opts.Allocator, opts.Notice = cmp.Or(opts.Allocator, memory.DefaultAllocator), once(opts.Notice)
+	r := &Reader{table: t, opts: opts, free: shares, window: shares, left: math.MaxInt64}
+	if opts.Limit != nil {
+		r.left, r.window = *opts.Limit, 1 // the first file may be enough
+	}
+	r.refs.Store(1)
+	r.ctx, r.cancel = context.WithCancel(ctx)
+	if t.Schema == nil {
+		err = r.openOnly()
+	} else if r.query, err = newQuery(&r.table, opts.Columns, opts.Filter); err == nil {
+		r.schema = r.query.output.schema
+	}
+	if err != nil {
+		r.stop()
+		return nil, err
+	}
+	return r, nil
+}
+
+// once returns a function that any goroutine may call, and that passes each message on to notice once.
+func once(notice func(string)) func(string) {
+	var told sync.Map
+	var mu sync.Mutex
+	return func(message string) {
+		if _, again := told.LoadOrStore(message, nil); !again && notice != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			notice(message)
+		}
+	}
+}
+
+// openOnly opens a table's single file, to learn the schema.
+func (r *Reader) openOnly() error {
+	p := &part{File: &r.table.Files[0], ready: make(chan struct{})}
+	close(p.ready)
+	r.open, r.started = []*part{p}, 1
+	err := p.open(r.ctx, r.table.Storage, r.opts)
+	if err == nil {
+		r.schema = p.reader.Schema()
+	}
+	return err
+}
+
+// openAhead starts files while there are shares for them.
+func (r *Reader) openAhead() {
+	for files := r.table.Files; r.started < len(files) && len(r.open) < r.window; r.started++ {
+		p := &part{File: &files[r.started], query: r.query, ready: make(chan struct{}), shares: shares / 2}
+		if p.Size >= 0 {
+			p.shares = int(min(p.Size/shareSize+1, shares/2))
+		}
+		if p.shares = max(p.shares, shares/len(files)); p.shares > r.free {
+			return
+		}
+		r.free -= p.shares
+		opts := r.opts
+		opts.Memory = max(cmp.Or(opts.Memory, defaultMemory)/shares*int64(p.shares), 1)
+		if p.shares < shares/2 {
+			opts.Threads = min(parallel.Threads(opts.Threads), 4*p.shares-3)
+		}
+		r.mu.Lock()
+		r.open = append(r.open, p)
+		r.mu.Unlock()
+		go func() {
+			defer close(p.ready)
+			if p.err = p.open(r.ctx, r.table.Storage, opts); p.err == nil {
+				p.first, p.err = p.next()
+			}
+		}()
+	}
+}
+
+// Next moves to the next batch, which is never empty. When it returns false, see Err.
+func (r *Reader) Next() bool {
+	r.releaseBatch()
+	for !r.done && r.left > 0 {
+		if r.openAhead(); len(r.open) == 0 {
+			break
+		}
+		p := r.open[0]
+		<-p.ready
+		if r.err = cmp.Or(p.err, context.Cause(r.ctx)); r.err != nil {
+			break
+		}
+		if r.batch, p.first = p.first, nil; r.batch == nil {
+			if r.batch, r.err = p.next(); r.err != nil {
+				break
+			}
+		}
+		if batch := r.batch; batch != nil {
+			if batch.NumRows() > r.left {
+				r.batch = batch.NewSlice(0, r.left)
+				batch.Release()
+			}
+			r.left -= r.batch.NumRows()
+			return true
+		}
+		r.retire()
+		r.window = min(2*r.window, shares)
+	}
+	r.stop()
+	return false
+}
+
+// retire closes the first open file.
+func (r *Reader) retire() {
+	p := r.open[0]
+	<-p.ready
+	p.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.finished.add(p.stats())
+	r.open[0], r.open, r.free = nil, r.open[1:], r.free+p.shares
+}
+
+func (r *Reader) stop() {
+	r.done = true
+	for r.cancel(); len(r.open) > 0; {
+		r.retire()
+	}
+}
+
+// Stats returns the counts so far.
+func (r *Reader) Stats() Stats {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	stats := r.finished
+	for _, p := range r.open {
+		select {
+		case <-p.ready:
+			stats.add(p.stats())
+		default:
+		}
+	}
+	return stats
+}
+
+// Schema returns the schema of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.schema }
+
+// RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
+func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batch }
+
+// Record is RecordBatch under its older name, which array.RecordReader still requires.
+func (r *Reader) Record() arrow.RecordBatch { return r.batch }
+
+// Err returns the error that ended the batches, if any.
+func (r *Reader) Err() error { return r.err }
+
+// All yields the remaining batches as Next does, and then the error if there is one.
+func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		for r.Next() {
+			if !yield(r.batch, nil) {
+				return
+			}
+		}
+		if r.err != nil {
+			yield(nil, r.err)
+		}
+	}
+}
+
+// Retain adds a reference to the Reader.
+func (r *Reader) Retain() { r.refs.Add(1) }
+
+// Release drops a reference. The last one closes the files and frees the buffers.
+func (r *Reader) Release() {
+	if r.refs.Add(-1) == 0 {
+		r.releaseBatch()
+		r.stop()
+	}
+}
+
+func (r *Reader) releaseBatch() {
+	if r.batch != nil {
+		r.batch.Release()
+		r.batch = nil
+	}
+}

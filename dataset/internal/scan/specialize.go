@@ -1,0 +1,72 @@
+package scan
+
+import (
+	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/predicate/syntax"
+)
+
+// A Test is one comparison in a filter, or its negation. Tests are comparable.
+type Test struct {
+	node    *syntax.Node
+	negated bool
+}
+
+// The answers for a Test whose outcome is the same in every row.
+var (
+	Always = filter.Expr{}
+	Never  = expr(&syntax.Node{Op: syntax.Constant, Values: []syntax.Literal{{Kind: syntax.False}}})
+)
+
+func expr(root *syntax.Node) filter.Expr { return filter.Expr(syntax.NewTree(root)) }
+
+// Path returns the column that is tested.
+func (t Test) Path() []string { return t.node.Path }
+
+// On returns the test as a filter, of the column at path.
+func (t Test) On(path []string) filter.Expr {
+	node := *t.node
+	if node.Path = path; t.negated {
+		return expr(syntax.Combine(syntax.Not, &node))
+	}
+	return expr(&node)
+}
+
+// Specialize replaces each test of a filter by what answer gives for it, and folds Always and Never.
+// Negation is pushed down to the tests first, so to answer Always for an unknown one only lets more rows pass.
+func Specialize(e filter.Expr, answer func(Test) filter.Expr) filter.Expr {
+	if e.IsZero() {
+		return Always
+	}
+	return specialize(syntax.Tree(e).Root(), false, answer)
+}
+
+func specialize(n *syntax.Node, negated bool, answer func(Test) filter.Expr) filter.Expr {
+	switch n.Op {
+	case syntax.Constant:
+		if kind := n.Values[0].Kind; kind == syntax.Null || (kind == syntax.True) == negated {
+			return Never
+		}
+		return Always
+	case syntax.Not:
+		return specialize(n.Operands()[0], !negated, answer)
+	case syntax.And, syntax.Or:
+	default:
+		return answer(Test{n, negated})
+	}
+	op, neutral, decisive := syntax.And, Always, Never
+	if (n.Op == syntax.And) == negated {
+		op, neutral, decisive = syntax.Or, Never, Always
+	}
+	var open []*syntax.Node
+	for _, operand := range n.Operands() {
+		if e := specialize(operand, negated, answer); e == decisive {
+			return decisive
+		} else if e != neutral {
+			open = append(open, syntax.Tree(e).Root())
+		}
+	}
+	if len(open) == 0 {
+		return neutral
+	}
+	return expr(syntax.Combine(op, open...))
+}

@@ -1,0 +1,71 @@
+// Package scan reads a list of Parquet files as one table.
+package scan
+
+import (
+	"context"
+	"errors"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// Requests is how many calls of a store run side by side, which hides the latency of a remote one.
+const Requests = 32
+
+// A Table is files, and the schema under which they are read.
+type Table struct {
+	Storage storage.Store
+	// Schema has every column, those of partitions too. A column or a field that a file lacks is null in it, and one
+	// of another type goes through widen.Caster. With a single file, nil stands for that file's schema.
+	Schema *arrow.Schema
+	// Partitions has the indices in Schema of the columns whose values are in File.Partition.
+	Partitions []int
+	// Match finds Schema's fields in a file, at every level. Stored fields have their id in the metadata
+	// PARQUET:field_id. It is by name if nil.
+	Match widen.Matcher
+	Files []File
+}
+
+// A File is one file of a Table.
+type File struct {
+	Name      string // in the store
+	Size      int64  // or storage.UnknownSize
+	Partition []hive.Value
+	// Rows, unless nil, gives the rows to keep, counted from the start of the file. It is called when the file is
+	// opened, beside the calls for other files.
+	Rows func(context.Context) ([]arrowbridge.RowRange, error)
+	// RowGroups, unless nil, are the only ones to read.
+	RowGroups []int
+	// Schema is what Describe gave with the same options, or nil. It spares decoding the footer twice.
+	Schema *arrow.Schema
+}
+
+// Describe returns the schema of a file under opts' types and limits, and the counts of its footer.
+func Describe(
+	ctx context.Context, store storage.Store, f File, opts arrowbridge.ReadOptions,
+) (*arrow.Schema, arrowbridge.Stats, error) {
+	file, err := store.Open(ctx, f.Name, f.Size)
+	if err != nil {
+		return nil, arrowbridge.Stats{}, err
+	}
+	schema, stats, err := describe(ctx, file, f.Name, &opts)
+	return schema, stats, errors.Join(err, file.Close())
+}
+
+func describe(
+	ctx context.Context, file storage.File, name string, opts *arrowbridge.ReadOptions,
+) (*arrow.Schema, arrowbridge.Stats, error) {
+	r, err := arrowbridge.NewReader(ctx, file, file.Size(), arrowbridge.ReadOptions{
+		Strings: opts.Strings, Int96Unit: opts.Int96Unit, Limits: opts.Limits, Allocator: opts.Allocator,
+		Name: storage.Redact(name),
+	})
+	if err != nil {
+		return nil, arrowbridge.Stats{}, err
+	}
+	defer r.Release()
+	return r.Schema(), r.Stats(), nil
+}

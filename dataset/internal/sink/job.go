@@ -1,0 +1,181 @@
+// Package sink writes rows into the files of a folder: by partition and bucket, in order, and up to a size.
+// It publishes nothing, and says what it wrote.
+package sink
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/pqcore"
+)
+
+const (
+	// DefaultFileSize is where a file ends unless Options say otherwise.
+	DefaultFileSize = 512 << 20
+
+	defaultMemory = 1 << 30
+)
+
+// Options say where and how to write. Columns are named by paths, as in arrowbridge.ReadOptions.
+type Options struct {
+	Storage storage.Store
+	Folder  string
+	// Name is the part of file names that sets this job's apart, without dots or underscores. It is random by default.
+	Name string
+	// Replace lets a file take the place of one with its name.
+	Replace bool
+
+	PartitionBy, BucketBy []string
+	Buckets               int
+	SortBy                []arrowbridge.SortKey
+	ZOrder                []string
+	FileSize              int64
+
+	// Write shapes each file. Its Threads, Memory and Allocator are those of the whole job.
+	Write      arrowbridge.WriteOptions
+	TempDir    string
+	Statistics bool // whether to fill in File.Columns
+	Notice     func(string)
+}
+
+// A File is one that was written.
+type File struct {
+	Path       string // below the folder, with slashes
+	Size, Rows int64
+	Partition  []hive.Value // the empty string is null here, as in the path
+	Columns    []Column
+}
+
+// A Column is one leaf of a file's schema. Its bounds are physical values, and a long one is cut but still a bound.
+type Column struct {
+	*pqcore.Column
+	pqcore.Statistics
+}
+
+// NewName returns a random Options.Name.
+func NewName() string {
+	var id [8]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
+}
+
+// A Job is the files that one run adds to a folder. Its methods other than Close and Abort are safe for concurrent use.
+type Job struct {
+	*Layout
+	ctx     context.Context
+	fail    context.CancelCauseFunc
+	opts    Options
+	closing *parallel.Group
+
+	mu      sync.Mutex
+	created []string // the paths that may exist
+	files   []File
+}
+
+// NewJob checks opts against the schema of the rows, which includes the partition columns. It writes nothing yet.
+func NewJob(ctx context.Context, schema *arrow.Schema, opts Options) (*Job, error) {
+	layout, err := NewLayout(schema, &opts)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Name == "" {
+		opts.Name = NewName()
+	}
+	if opts.Notice == nil {
+		opts.Notice = func(string) {}
+	}
+	opts.Storage, opts.FileSize = storage.OrLocal(opts.Storage), cmp.Or(opts.FileSize, DefaultFileSize)
+	write := &opts.Write
+	write.Threads, write.Memory = parallel.Threads(write.Threads), cmp.Or(write.Memory, defaultMemory)
+	write.Allocator, write.SortedBy = cmp.Or(write.Allocator, arrowbridge.NewRecycler()), layout.sortBy
+	trial, err := arrowbridge.NewWriter(ctx, io.Discard, layout.Stored, *write)
+	if err != nil {
+		return nil, err
+	}
+	trial.Abort()
+	j := &Job{Layout: layout, opts: opts, closing: parallel.NewGroup(scan.Requests)}
+	j.ctx, j.fail = context.WithCancelCause(ctx)
+	return j, nil
+}
+
+// Options returns the job's options, with their defaults filled in.
+func (j *Job) Options() Options { return j.opts }
+
+// Close waits for the files, whose Series must all be closed, and returns them in the order of their paths.
+// After an error, call Abort.
+func (j *Job) Close() ([]File, error) {
+	err := j.closing.Wait()
+	if err = cmp.Or(context.Cause(j.ctx), err); err != nil {
+		return nil, err
+	}
+	j.fail(errEnded)
+	slices.SortFunc(j.files, func(a, b File) int { return strings.Compare(a.Path, b.Path) })
+	j.warnOfSmallFiles()
+	return j.files, nil
+}
+
+var errEnded = errors.New("the dataset writer is closed")
+
+func (j *Job) warnOfSmallFiles() {
+	const many, small = 100, 1 << 20
+	n := 0
+	for _, f := range j.files {
+		if f.Size < small {
+			n++
+		}
+	}
+	if n >= many && n > len(j.files)/2 {
+		j.opts.Notice(fmt.Sprintf("%d of the %d files are under 1 MiB, which makes them slow to read; use fewer "+
+			"partitions or buckets, or --sort-by, which also lets readers skip", n, len(j.files)))
+	}
+}
+
+// Abort deletes every file of the job, also after Close and after its context has ended. The Series must all be
+// closed or aborted.
+func (j *Job) Abort() error {
+	j.fail(errEnded)
+	_ = j.closing.Wait() // whatever failed is deleted too
+	created := j.created
+	j.created = nil
+	return Delete(context.WithoutCancel(j.ctx), j.opts.Storage, j.opts.Folder, created)
+}
+
+// Delete removes files below a folder, and then the folders between that they leave empty. It tries every file.
+func Delete(ctx context.Context, store storage.Store, folder string, paths []string) error {
+	var mu sync.Mutex
+	var first error
+	for len(paths) > 0 {
+		_ = parallel.Each(scan.Requests, len(paths), func(i int) error {
+			err := store.Delete(ctx, storage.Join(folder, paths[i]))
+			mu.Lock()
+			defer mu.Unlock()
+			first = cmp.Or(first, err)
+			return nil
+		})
+		parents := map[string]bool{}
+		for _, p := range paths {
+			if parent := path.Dir(p); parent != "." && !storage.IsURL(folder) {
+				parents[parent] = true
+			}
+		}
+		paths = slices.Collect(maps.Keys(parents))
+	}
+	return first
+}

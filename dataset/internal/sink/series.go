@@ -1,0 +1,226 @@
+package sink
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A Series is the files of one partition and bucket, written one after another. It takes batches of Layout.Stored.
+//
+// A file is measured at checkpoints that follow from the weight of its rows, so it ends at the same row however they
+// came in batches.
+type Series struct {
+	job       *Job
+	partition []hive.Value
+	bucket    int
+	memory    int64
+
+	open            *file
+	count           int
+	untilCheckpoint int64
+	// The writer overestimates pages that it has not compressed yet. This is what a row group last came to, over
+	// its estimate.
+	correction float64
+}
+
+// Series starts the files of a partition and bucket, of which a job has one Series. It holds up to memory bytes.
+func (j *Job) Series(partition []hive.Value, bucket int, memory int64) *Series {
+	return &Series{job: j, partition: partition, bucket: bucket, memory: max(memory, 1), correction: 1}
+}
+
+// Start opens a file unless one is open. Writing does so by itself; this is for a file without rows.
+func (s *Series) Start() (err error) {
+	if err := context.Cause(s.job.ctx); err != nil || s.open != nil {
+		return err
+	}
+	j := s.job
+	f := &file{job: j, File: File{Partition: s.partition}}
+	f.Path = path.Join(hive.Folder(j.keys, s.partition), hive.FileName(j.opts.Name, s.count, s.bucket))
+	opts := j.opts.Write
+	opts.Memory = s.memory
+	if f.parquet, err = arrowbridge.NewWriter(j.ctx, f, j.Stored, opts); err == nil {
+		s.open, s.count, s.untilCheckpoint = f, s.count+1, j.opts.FileSize
+	}
+	return err
+}
+
+// Write adds rows.
+func (s *Series) Write(batch arrow.RecordBatch) error {
+	for from, rows := 0, int(batch.NumRows()); from < rows; {
+		if err := s.Start(); err != nil {
+			return err
+		}
+		to, weight := arrays.Cut(batch, from, rows, s.untilCheckpoint)
+		slice := sliceOf(batch, from, to)
+		err := s.open.parquet.Write(slice)
+		slice.Release()
+		s.open.Rows, s.open.weight = s.open.Rows+int64(to-from), s.open.weight+weight
+		if s.untilCheckpoint -= weight; err == nil && s.untilCheckpoint <= 0 {
+			err = s.checkpoint()
+		}
+		if from = to; err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sliceOf(batch arrow.RecordBatch, from, to int) arrow.RecordBatch {
+	if int64(to-from) < batch.NumRows() {
+		return batch.NewSlice(int64(from), int64(to))
+	}
+	batch.Retain()
+	return batch
+}
+
+// checkpoint ends the file if it is full, and otherwise says when to look again.
+func (s *Series) checkpoint() error {
+	w, target := s.open.parquet, s.job.opts.FileSize
+	written, pending, _ := w.Size()
+	size := written + int64(s.correction*float64(pending))
+	if size >= target-target/32 {
+		if err := w.EndRowGroup(); err != nil {
+			return err
+		}
+		if size, _, _ = w.Size(); pending > 0 {
+			s.correction = float64(size-written) / float64(pending)
+		}
+		if size >= target-target/8 {
+			return s.Close()
+		}
+	}
+	// Later rows may compress half as well as those so far.
+	weightPerByte := min(max(float64(s.open.weight)/float64(max(size, 1))/2, 1), 1000)
+	s.untilCheckpoint = int64(min(max(float64(target-size)*weightPerByte, 1), 1<<60))
+	return nil
+}
+
+// Copy adds a row group of the given stored size without decoding it, or reports false if it cannot.
+func (s *Series) Copy(from *pqcore.File, index int, size int64) (bool, error) {
+	if s.open != nil && s.open.Rows > 0 {
+		// The file ends on whichever side of the row group is nearer to the target.
+		if written, pending, _ := s.open.parquet.Size(); written+pending+size/2 > s.job.opts.FileSize {
+			if err := s.Close(); err != nil {
+				return false, err
+			}
+		}
+	}
+	if err := s.Start(); err != nil {
+		return false, err
+	}
+	if copied, err := s.open.parquet.CopyRowGroup(from, index); !copied {
+		return false, err
+	}
+	s.open.Rows += from.RowGroups[index].Rows
+	return true, s.checkpoint()
+}
+
+// held returns the bytes of the open row group in memory.
+func (s *Series) held() (held int64) {
+	if s.open != nil {
+		_, _, held = s.open.parquet.Size()
+	}
+	return held
+}
+
+// Close ends the open file. A small one is finished in the background, and its error comes from a later call.
+func (s *Series) Close() error {
+	if s.open != nil && s.open.weight > s.job.opts.Write.Memory/8/scan.Requests {
+		f := s.open
+		s.open = nil
+		return f.finish()
+	}
+	s.closeSoon()
+	return context.Cause(s.job.ctx)
+}
+
+func (s *Series) closeSoon() {
+	if s.open != nil {
+		s.job.closing.Go(s.open.finish)
+		s.open = nil
+	}
+}
+
+// Abort gives up the open file. After Close it does nothing.
+func (s *Series) Abort() {
+	if s.open != nil {
+		s.open.abort()
+		s.open = nil
+	}
+}
+
+// A file is created in the store only when its first bytes come, which for a small one is in the background.
+type file struct {
+	File
+	job     *Job
+	parquet *arrowbridge.Writer
+	out     storage.Writer
+	weight  int64
+}
+
+func (f *file) Write(b []byte) (n int, err error) {
+	if j := f.job; f.out == nil {
+		j.mu.Lock()
+		j.created = append(j.created, f.Path)
+		j.mu.Unlock()
+		out, err := j.opts.Storage.Create(j.ctx, storage.Join(j.opts.Folder, f.Path), j.opts.Replace)
+		if err != nil {
+			return 0, f.disown(err)
+		}
+		f.out = out
+	}
+	n, err = f.out.Write(b)
+	f.Size += int64(n)
+	return n, err
+}
+
+// disown keeps Job.Abort from deleting a file that err shows to be someone else's.
+func (f *file) disown(err error) error {
+	if j := f.job; errors.Is(err, fs.ErrExist) {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		j.created = slices.DeleteFunc(j.created, func(p string) bool { return p == f.Path })
+	}
+	return err
+}
+
+func (f *file) finish() (err error) {
+	defer f.abort()
+	j := f.job
+	if j.opts.Statistics && f.parquet.EndRowGroup() == nil {
+		columns, statistics := f.parquet.Statistics()
+		for i, column := range columns {
+			f.Columns = append(f.Columns, Column{column, statistics[i]})
+		}
+	}
+	if err = f.parquet.Close(); err == nil {
+		err = f.disown(f.out.Commit())
+	}
+	if err != nil {
+		j.fail(err)
+		return cmp.Or(context.Cause(j.ctx), err)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.files = append(j.files, f.File)
+	return nil
+}
+
+func (f *file) abort() {
+	if f.parquet.Abort(); f.out != nil {
+		f.out.Abort()
+	}
+}

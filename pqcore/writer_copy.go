@@ -1,0 +1,142 @@
+package pqcore
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Written returns the bytes of the row groups that have ended, and waits until they are out.
+func (w *Writer) Written() int64 {
+	w.err = cmp.Or(w.err, w.flushing.Wait())
+	return w.offset
+}
+
+// Statistics returns, for each column, those of the row groups that have ended.
+func (w *Writer) Statistics() []Statistics {
+	if w.Written(); w.totals == nil {
+		return slices.Repeat([]Statistics{{AllNull: true}}, len(w.columns))
+	}
+	return slices.Clone(w.totals)
+}
+
+func (w *Writer) addStatistics(chunks []chunkRecord) {
+	if w.totals == nil {
+		w.totals = slices.Repeat([]Statistics{{AllNull: true}}, len(chunks))
+	}
+	for i, before := range w.totals {
+		added := chunks[i].Statistics
+		added.AllNull = added.Nulls == chunks[i].Entries
+		total := mergeStatistics(chunks[i].Column, []Statistics{before, added})
+		if total.AllNull = before.AllNull && added.AllNull; min(before.NaNs, added.NaNs) < 0 {
+			total.NaNs = -1
+		}
+		w.totals[i] = total
+	}
+}
+
+// CopyRowGroup adds a row group of another file as it is stored, with its statistics, page index and Bloom filters.
+// The open row group must have been ended. It does nothing and reports false if the schemas differ, or if the row
+// group lacks null counts, the places of its pages or the Bloom filters that the options ask for.
+func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
+	if w.Written(); w.EndRowGroup(0) != nil {
+		return false, w.err
+	}
+	if len(w.columns) == 0 || !sameNodes(w.schema.Fields, from.Schema.Fields) {
+		return false, nil
+	}
+	start, chunks := w.offset, make([]chunkRecord, len(w.columns))
+	pages := make([][]PageLocation, len(w.columns))
+	for i, column := range w.columns {
+		chunk, err := from.Chunk(index, i)
+		if err != nil || chunk.Rows == 0 || chunk.Statistics.Nulls < 0 || column.wantsBloom && !chunk.HasBloomFilter() {
+			return false, err
+		}
+		if pages[i], err = chunk.copiedPages(); pages[i] == nil {
+			return false, err
+		}
+		chunks[i].Chunk = *chunk
+	}
+	for i := range chunks {
+		if w.err = w.copyChunk(&chunks[i], pages[i]); w.err != nil {
+			return false, w.err
+		}
+	}
+	w.record(from.RowGroups[index].Rows, start, chunks, from.RowGroups[index].SortedBy)
+	w.err = w.out.Flush()
+	return w.err == nil, w.err
+}
+
+func sameNodes(a, b []*Node) bool {
+	return slices.EqualFunc(a, b, func(x, y *Node) bool {
+		return x.Name == y.Name && x.Repetition == y.Repetition && x.Type == y.Type && x.Logical == y.Logical &&
+			(x.Type != FixedLenByteArray || x.Length == y.Length) && sameNodes(x.Children, y.Children)
+	})
+}
+
+// copiedPages returns where the data pages are, or nil unless they are known to end where the chunk claims to.
+func (c *Chunk) copiedPages() ([]PageLocation, error) {
+	pages, err := c.PageLocations()
+	if pages == nil && err == nil && c.Column.MaxRep == 0 { // where entries are rows, the headers tell
+		var row int64
+		for page, err := range c.Pages() {
+			if err != nil {
+				return nil, err
+			}
+			if page.Type.holdsData() && page.Entries > 0 {
+				pages = append(pages, PageLocation{page.Offset, int(page.end() - page.Offset), row})
+				row += int64(page.Entries)
+			}
+		}
+	}
+	if n := len(pages); n == 0 || pages[n-1].Offset+int64(pages[n-1].Size) != c.Offset+c.StoredSize {
+		return nil, err
+	}
+	return pages, nil
+}
+
+// copyChunk turns c, which describes a chunk of another file, into the record of its copy.
+func (w *Writer) copyChunk(c *chunkRecord, pages []PageLocation) error {
+	source := c.Chunk
+	statistics, err := source.PageStatistics(pages)
+	if err != nil {
+		return err
+	}
+	isFloat := c.Column.order() == floatOrder
+	if statistics != nil && !slices.ContainsFunc(statistics, func(s Statistics) bool {
+		return s.Nulls < 0 || isFloat && s.NaNs < 0
+	}) {
+		c.columnIndexBytes = encodeColumnIndex(c.Column, statistics)
+	}
+	bloom, err := source.BloomFilter()
+	if err != nil {
+		return err
+	}
+	if c.Offset, err = w.copyBytes(&source, source.Offset, source.StoredSize); err != nil {
+		return err
+	}
+	for i := range pages {
+		pages[i].Offset += c.Offset - source.Offset
+	}
+	c.firstDataPage, c.offsetIndexBytes, c.bloom = pages[0].Offset, encodeOffsetIndex(pages), extent{}
+	// The totals must not keep the source's footer alive.
+	c.Statistics.Min, c.Statistics.Max = slices.Clone(c.Statistics.Min), slices.Clone(c.Statistics.Max)
+	if bloom != nil {
+		c.bloom.length = bloom.bitset.offset + bloom.bitset.length - source.bloom.offset
+		c.bloom.offset, err = w.copyBytes(&source, source.bloom.offset, c.bloom.length)
+	}
+	return err
+}
+
+func (w *Writer) copyBytes(source *Chunk, offset, length int64) (at int64, err error) {
+	const blockSize = 2 << 20
+	at, block := w.offset, w.pool.Get(int(min(length, blockSize)))
+	defer w.pool.Put(block)
+	for end := offset + length; offset < end; offset += blockSize {
+		b := block[:min(end-offset, blockSize)]
+		if err := source.file.readAt(b, offset); err != nil {
+			return 0, source.errorAt(offset, err)
+		}
+		w.write(b)
+	}
+	return at, nil
+}
