@@ -23,10 +23,11 @@ func (b budget) batchBytes() int64 { return min(32<<20, b.memory/16) }
 
 // A groupBudget is how one row group is read.
 type groupBudget struct {
-	stepRows int
-	laneRows int64 // after which other strands take over, so that they can run beside these
-	window   int64 // the decoded bytes that may wait for the consumer
-	retain   int64 // the bytes of pages and dictionaries that readers may keep between steps
+	stepRows  int
+	laneRows  int64 // after which other strands take over, so that they can run beside these
+	window    int64 // the decoded bytes that may wait for the consumer
+	retain    int64 // the bytes of pages and dictionaries that readers may keep between steps
+	overflows bool  // whether they are so many more that a spool is cheaper than decoding them again
 }
 
 // divide sets the size of a row group's steps, and each strand's share of them.
@@ -49,7 +50,7 @@ func (b budget) divide(strands []*strand) groupBudget {
 	if retention > g.retain/2 {
 		target = b.memory * 5 / 32
 	}
-	if retention > 4*g.retain {
+	if g.overflows = retention > 2*g.retain; g.overflows {
 		g.retain = 0
 	}
 	g.stepRows = int(max(min(float64(target)/max(rowBytes, 1), float64(b.batchRows)), 1))

@@ -56,6 +56,7 @@ func newMatcher(
 		}
 		return selected, err
 	}
+	m.planner.ahead = s.newLookahead()
 	m.planner.open = func(selected *selection) (*group, error) { return s.openGroup(selected, m.shapes, m.evaluatedType) }
 	return m, nil
 }

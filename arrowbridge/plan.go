@@ -38,8 +38,9 @@ const maxGap = 64
 
 // A planner cuts selections into steps.
 type planner struct {
-	next selector
-	open func(*selection) (*group, error)
+	next  selector
+	open  func(*selection) (*group, error)
+	ahead *lookahead // nil for a local file
 
 	group     *group
 	inGroup   int64 // rows
@@ -62,6 +63,11 @@ func (p *planner) plan(ctx context.Context) (_ *step, err error) {
 		p.inGroup = 0
 	}
 	st := &step{group: p.group}
+	if p.ahead != nil && p.planned == 0 {
+		if st.passed, err = p.ahead.expect(p.group, p.selection.ranges); err != nil {
+			return nil, err
+		}
+	}
 	st.wanted, p.selection.ranges = st.fill(p.selection.ranges)
 	p.inGroup += int64(st.rows)
 	from := p.planned

@@ -14,6 +14,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/prefetch"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -59,6 +61,9 @@ func Open(ctx context.Context, path string, opts ReadOptions) (*Reader, error) {
 }
 
 // NewReader returns a Reader of the size bytes in file, which it reads from several goroutines. Release it when done.
+//
+// A file that is slow to answer should also have the method ReadAtContext(context.Context, []byte, int64) (int, error).
+// The Reader then fetches merged ranges ahead of their use and in parallel, within a quarter of its memory.
 func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptions) (*Reader, error) {
 	if err := cmp.Or(context.Cause(ctx), opts.validate()); err != nil {
 		return nil, err
@@ -75,14 +80,21 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptio
 		threads:   parallel.Threads(opts.Threads),
 		batchRows: cmp.Or(opts.BatchRows, defaultBatchRows),
 	}
+	r.scratch, r.tempDir = pool.For(r.maker.mem), opts.TempDir
+	if remote, ok := file.(prefetch.Source); ok {
+		r.remote = prefetch.NewReader(ctx, remote, r.scratch)
+		r.bytes = r.remote
+	}
 	var err error
 	r.file, err = pqcore.Open(&r.source, size,
 		pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: r.maker.mem})
 	if err != nil {
+		r.stop()
 		return nil, err
 	}
 	r.stats = Stats{Bytes: size, RowGroups: len(r.file.RowGroups), Rows: r.file.Rows}
 	if err := r.prepare(&opts); err != nil {
+		r.stop()
 		return nil, &pqcore.Error{File: opts.Name, RowGroup: -1, Offset: -1, Err: err}
 	}
 	return r, nil
@@ -108,6 +120,7 @@ func (r *Reader) prepare(opts *ReadOptions) (err error) {
 		}
 		r.planner.next = r.matcher.next
 	}
+	r.planner.ahead = r.newLookahead()
 	if opts.Limit != nil {
 		r.planner.next, r.numRows = upTo(*opts.Limit, r.planner.next), min(r.numRows, *opts.Limit)
 	}
@@ -229,6 +242,9 @@ func (r *Reader) releaseBatch() {
 func (r *Reader) stop() {
 	if r.done {
 		return
+	}
+	if r.remote != nil {
+		r.remote.Close() // first, so that no worker waits for the network
 	}
 	if r.done = true; r.running != nil {
 		r.running.close()

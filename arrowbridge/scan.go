@@ -48,6 +48,7 @@ type step struct {
 	group  *group
 	ranges []RowRange
 	rows   int
+	passed []func() // free what was fetched for earlier row groups
 	refinement
 
 	number    int
@@ -76,6 +77,7 @@ type group struct {
 	index   int
 	shapes  []*shape
 	strands []*strand
+	spool   *spool
 	groupBudget
 
 	assembling *step // the first that is not assembled, or nil
@@ -221,6 +223,9 @@ func (s *scan) free(bytes int64) {
 
 // drop forgets the first step.
 func (s *scan) drop(first *step) {
+	for _, forget := range first.passed {
+		forget()
+	}
 	releaseAll(first.carried)
 	s.free(first.carriedBytes)
 	s.first, s.steps = first.next, s.steps-1
@@ -239,7 +244,8 @@ func (s *scan) retire(g *group) {
 		}
 		s.retain -= strand.retained
 	}
-	g.strands = nil
+	g.spool.close()
+	g.strands, g.spool = nil, nil
 }
 
 // close stops the goroutines and frees everything that the consumer has not taken.

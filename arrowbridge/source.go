@@ -11,16 +11,21 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/prefetch"
 	"github.com/chevron/chevron/pqcore"
 )
 
 // A source is an open file, and what the scans of it share.
 type source struct {
-	file   *pqcore.File
-	maker  arrayMaker
-	budget budget
+	file    *pqcore.File
+	maker   arrayMaker
+	budget  budget
+	scratch *pool.Pool
+	tempDir string
 
 	bytes     io.ReaderAt
+	remote    *prefetch.Reader // the same, unless the file is local
 	bytesRead atomic.Int64
 
 	mu    sync.Mutex
@@ -111,7 +116,7 @@ func (s *source) openGroup(
 		}})
 	}
 	g.groupBudget, g.starved = s.budget.divide(g.strands), len(g.strands)
-	return g, nil
+	return g, s.startSpool(g, selected.ranges)
 }
 
 func declaredType(leaf *shape, _ *pqcore.Chunk) arrow.DataType { return leaf.field.Type }

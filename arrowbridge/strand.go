@@ -62,17 +62,27 @@ type strand struct {
 	arrayType  arrow.DataType
 	dictionary arrow.ArrayData // the last one, which later pieces share
 
+	spool   *spool // or nil
+	spooled []spooled
+
 	strandState
 }
 
 // read decodes the rows of ranges that it has not passed yet, or as many as make a full piece.
 func (s *strand) read(file *pqcore.File, maker arrayMaker, ranges []RowRange) (*piece, error) {
+	var err error
 	if s.reader == nil {
-		s.reader = s.chunk.NewReader(s.opts)
+		if s.reader = s.chunk.NewReader(s.opts); s.spool != nil {
+			err = s.fillSpool(file)
+		}
 	}
 	v := new(pqcore.Vector)
 	p := &piece{chunk: s.chunk, vector: v}
-	err := s.decode(v, ranges)
+	if err == nil && len(s.spooled) > 0 {
+		err = s.unspool(v)
+	} else if err == nil {
+		err = s.decode(v, ranges)
+	}
 	if err == nil {
 		p.rows, p.def, p.rep, p.bytes = v.Rows, v.Def, v.Rep, int64(v.Size())
 		p.data, err = s.makeArray(maker, v)

@@ -128,7 +128,8 @@ func (j *job) openParquet(source *input.Source) (array.RecordReader, error) {
 	r, err := arrowbridge.NewReader(j.ctx, at, size, arrowbridge.ReadOptions{
 		Columns: j.Columns, Filter: j.Filter, Limit: limit, BatchRows: j.BatchRows,
 		Strings: j.Strings, Int96Unit: j.Int96Unit, Limits: j.Limits,
-		Threads: j.Threads, Memory: j.Memory, Allocator: j.Allocator, Name: source.Name, Notice: j.notice,
+		Threads: j.Threads, Memory: j.Memory, TempDir: j.TempDir, Allocator: j.Allocator,
+		Name: source.Name, Notice: j.notice,
 	})
 	if err != nil {
 		closeInput(stream)

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync/atomic"
 )
 
 // A File has no name where the system allows it, so that nothing is left however the process ends.
 type File struct {
 	file  *os.File
 	named bool
-	size  int64
+	size  atomic.Int64
 }
 
 // Create starts a file in dir, or in the system's folder if that is empty.
@@ -32,13 +33,27 @@ func explain(err error) error {
 
 // Write appends to the file.
 func (f *File) Write(p []byte) (int, error) {
-	n, err := f.file.Write(p)
-	f.size += int64(n)
-	return n, explain(err)
+	if _, err := f.Append(p); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// Append writes parts one after another, and returns where they start. Any number of goroutines may call it.
+func (f *File) Append(parts ...[]byte) (offset int64, err error) {
+	var size int64
+	for _, part := range parts {
+		size += int64(len(part))
+	}
+	offset = f.size.Add(size) - size
+	for at := offset; len(parts) > 0 && err == nil; at, parts = at+int64(len(parts[0])), parts[1:] {
+		_, err = f.file.WriteAt(parts[0], at)
+	}
+	return offset, explain(err)
 }
 
 // Size counts the bytes written.
-func (f *File) Size() int64 { return f.size }
+func (f *File) Size() int64 { return f.size.Load() }
 
 // ReadAt may run beside Write.
 func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }

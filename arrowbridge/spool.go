@@ -1,0 +1,100 @@
+package arrowbridge
+
+import (
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/tempfile"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// A spool turns columns into rows by way of a temporary file. When thousands of columns each have a large dictionary
+// or page, they cannot all be held, and decoding them again for each batch takes time that grows with the square of
+// the rows. Each strand then decodes many steps at once, and puts them aside.
+type spool struct {
+	file     *tempfile.File
+	rows     RowRange
+	stepRows int64
+	mem      pool.Allocator
+	scratch  *pool.Pool
+}
+
+// A spooled Vector has its buffers in the file, one after another.
+type spooled struct {
+	offset             int64
+	rows, slots, nulls uint32
+	sizes              [5]uint32 // in bytes
+}
+
+const minSpoolSteps, maxSpoolSteps = 4, 32
+
+// startSpool gives g a spool for the first of ranges, if that is worth it.
+func (s *source) startSpool(g *group, ranges []RowRange) error {
+	rows, stepRows := ranges[0], int64(g.stepRows)
+	if !g.overflows || rows.rows() < minSpoolSteps*stepRows {
+		return nil
+	}
+	if steps := rows.rows() / stepRows; len(ranges) > 1 || steps >= maxSpoolSteps {
+		rows.To = rows.From + min(steps, maxSpoolSteps)*stepRows
+	}
+	file, err := tempfile.Create(s.tempDir)
+	if err != nil {
+		return err
+	}
+	g.spool, g.laneRows = &spool{file, rows, stepRows, s.maker.mem, s.scratch}, rows.rows()
+	for _, strand := range g.strands {
+		if !strand.opts.Indices { // whose batches share the dictionary anyway
+			strand.spool = g.spool
+		}
+	}
+	return nil
+}
+
+func (sp *spool) close() {
+	if sp != nil {
+		_ = sp.file.Close() // nothing in it is needed
+	}
+}
+
+// fillSpool decodes the very Vectors that the spool's steps would ask for.
+func (s *strand) fillSpool(file *pqcore.File) error {
+	sp := s.spool
+	s.spooled = make([]spooled, 0, sp.rows.rows()/sp.stepRows+1)
+	for from := sp.rows.From; from < sp.rows.To; from = s.reader.Row() {
+		stepEnd := from + sp.stepRows - (from-sp.rows.From)%sp.stepRows
+		var v pqcore.Vector
+		err := s.decode(&v, []RowRange{{from, min(stepEnd, sp.rows.To)}})
+		if err == nil {
+			buffers := [][]byte{v.Valid, v.Data, cast.Bytes(v.Offsets), cast.Bytes(v.Def), cast.Bytes(v.Rep)}
+			entry := spooled{rows: uint32(v.Rows), slots: uint32(v.Len), nulls: uint32(v.Nulls)}
+			for i, buffer := range buffers {
+				entry.sizes[i] = uint32(len(buffer))
+			}
+			entry.offset, err = sp.file.Append(buffers...)
+			s.spooled = append(s.spooled, entry)
+		}
+		if file.Release(&v); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unspool reads the next Vector back.
+func (s *strand) unspool(v *pqcore.Vector) (err error) {
+	sp, entry := s.spool, s.spooled[0]
+	s.spooled = s.spooled[1:]
+	load := func(mem pool.Allocator, buffer int) []byte {
+		b := pool.Make[byte](mem, int(entry.sizes[buffer]))
+		if err == nil {
+			_, err = sp.file.ReadAt(b, entry.offset)
+		}
+		entry.offset += int64(len(b))
+		return b
+	}
+	*v = pqcore.Vector{
+		Rows: int(entry.rows), Len: int(entry.slots), Nulls: int(entry.nulls),
+		Valid: load(sp.mem, 0), Data: load(sp.mem, 1), Offsets: cast.Slice[int32](load(sp.mem, 2)),
+		Def: cast.Slice[uint16](load(sp.scratch, 3)), Rep: cast.Slice[uint16](load(sp.scratch, 4)),
+	}
+	return err
+}
