@@ -42,6 +42,8 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
+	const bytesPerThread = 8 << 20 // a few copies of a page
+	opts.Threads = int(min(int64(parallel.Threads(opts.Threads)), 1+cmp.Or(opts.Memory, defaultMemory)/bytesPerThread))
 	var mapper schemaWriter
 	nodes, hints, err := mapper.fields(schema.Fields())
 	if err != nil {
@@ -51,7 +53,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, schema: schema, threads: parallel.Threads(opts.Threads), rowGroupMeter: newRowGroupMeter(&opts)}
+	w := &Writer{ctx: ctx, schema: schema, threads: opts.Threads, rowGroupMeter: newRowGroupMeter(&opts)}
 	if w.metadata, err = footerMetadata(hints, schema.Metadata(), opts.Metadata); err != nil {
 		return nil, err
 	}

@@ -105,7 +105,11 @@ func (c *ColumnWriter) encodeDictionary() {
 // compress completes page from raw, perhaps in the background, and frees raw.
 func (c *ColumnWriter) compress(page *pageDraft, raw []byte) {
 	w := c.writer
-	w.compressing.Go(func() error {
+	run := w.compressing.Go
+	if len(raw) > 4*max(w.opts.PageSize, defaultPageSize) { // a huge row: do not hold one for each thread
+		run = w.compressing.Do
+	}
+	run(func() error {
 		id, levels := w.opts.Codec.id(), page.repSize+page.defSize
 		scratch := w.pool.Get(levels + codec.Bound(id, len(raw)-levels))
 		defer w.pool.Put(scratch)

@@ -29,6 +29,9 @@ func tuneCollector(memory int64) {
 	heap := int64(warmUpHeap)
 	if memory > 0 {
 		heap = min(heap, memory/4)
+		// Garbage must not pass the ceiling either. Below leastLimit, collecting would be all that the process did.
+		const code, leastLimit = 16 << 20, 48 << 20
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), max(memory-code, leastLimit)))
 	}
 	debug.SetGCPercent(max(gcPercent, int(heap/heapPerPercent)))
 	timer := time.AfterFunc(warmUpTime, func() { debug.SetGCPercent(gcPercent) })

@@ -21,15 +21,16 @@ func (g *Group) Go(do func() error) {
 	select {
 	case g.slots <- struct{}{}:
 		g.running.Go(func() {
-			g.run(do)
+			g.Do(do)
 			<-g.slots
 		})
 	default:
-		g.run(do)
+		g.Do(do)
 	}
 }
 
-func (g *Group) run(do func() error) {
+// Do calls do now. Its error is left for Wait.
+func (g *Group) Do(do func() error) {
 	if err := guarded(func(int) error { return do() }, 0); err != nil {
 		g.mu.Lock()
 		defer g.mu.Unlock()

@@ -3,6 +3,7 @@ package pool
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/chevron/chevron/internal/cast"
@@ -68,12 +69,25 @@ func (p *Pool) Get(n int) []byte {
 	}
 	switch {
 	case size > maxCarved:
+		p.dropIdleLarge(maxIdleLarge / 4)
 		return allocateHuge(size)[:n]
 	case p.allocated+size <= bytesBeforeSlab:
 		p.allocated += size
 		return allocateAligned(size, alignment)[:n]
 	}
 	return p.carve(size)[:n]
+}
+
+// dropIdleLarge makes way for a large buffer that none of the idle ones suited.
+func (p *Pool) dropIdleLarge(keep int) {
+	for class := len(p.free) - 1; p.idleLarge > keep; {
+		if list := p.free[class]; len(list) == 0 {
+			class--
+		} else {
+			p.idleLarge -= cap(list[0])
+			p.free[class] = slices.Delete(list, 0, 1)
+		}
+	}
 }
 
 // Put takes back a buffer that Get returned, at any length. It ignores nil.
