@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 )
 
+const seeds = 80
+
 // splitByBytes reads CSV with a plain state machine, and spells the rows as readRows does for text columns.
 func splitByBytes(text string, width int) (rows []string, ok bool) {
 	const start, plain, quoted, closed, closedSpace = 0, 1, 2, 3, 4
@@ -96,7 +98,7 @@ func damage(r *rand.Rand, text, with string) string {
 
 func TestCSVAgainstAStateMachine(t *testing.T) {
 	cells := []string{"1", "", "2.5", "é", `"a,b"`, `""`, `"x""y"`, "\"\n1,2,3\r\n\"", `""""`, `5" pipe`, `"q" `, " "}
-	for seed := range uint64(80) {
+	for seed := range uint64(seeds) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		some, ends := cells[:1+r.IntN(len(cells))], []string{pick(r, "\n", "\r\n"), "\r", "\n\n"}[:1+r.IntN(2)*2]
 		var body strings.Builder
@@ -104,6 +106,35 @@ func TestCSVAgainstAStateMachine(t *testing.T) {
 			body.WriteString(pick(r, some...) + "," + pick(r, some...) + "," + pick(r, some...) + pick(r, ends...))
 		}
 		checkCSV(t, damage(r, body.String(), "\",\n\r\xff"), seed)
+	}
+}
+
+// A small file is described value by value, and one in many blocks mostly by the kernels.
+func TestTypesDoNotDependOnBlocks(t *testing.T) {
+	families := [][]string{
+		{"1", "-20", "123456789012345", "", "NA", " 7 ", "0.25", "1.234", "-1.5e-07", "9007199254740993", `"1,234"`, `"2,5"`,
+			"0.000123456789012345678", "0.1234567890123456789", "NaN", "007", `""`},
+		{"2024-03-01", "", "2024-02-29", "NULL", "1500-01-01 00:00:00", "05/06/2024", "25/06/2024", "06/25/2024",
+			"2024-03-01T10:00:00.123456789", "2024-03-01T10:00:00Z", "2024-03-01T10:00:00.5+02:00"},
+		{"true", "FALSE", "", "n/a", "1", `"x""y"`},
+	}
+	for seed := range uint64(seeds) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		lines := make([]string, 40)
+		for range 3 {
+			family := pick(r, families...)
+			usual, rare := []string{pick(r, family...), pick(r, family...)}, []string{pick(r, family...), pick(r, family...)}
+			for i := range lines {
+				if lines[i] += ","; r.IntN(25) == 0 {
+					lines[i] += pick(r, rare...)
+				} else {
+					lines[i] += pick(r, usual...)
+				}
+			}
+		}
+		if o := eachCutting(t, "csv", "k,a,b,c\n1"+strings.Join(lines, "\n1"), Options{}, seed); o.err != nil {
+			t.Fatal(o.err)
+		}
 	}
 }
 
@@ -220,7 +251,7 @@ func someJSON(r *rand.Rand, depth int) func() string {
 }
 
 func TestJSONAgainstEncodingJSON(t *testing.T) {
-	for seed := range uint64(80) {
+	for seed := range uint64(seeds) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		value, records := someJSON(r, 3), make([]string, 1+r.IntN(30))
 		for i := range records {
