@@ -13,6 +13,9 @@
 //
 // Whatever is long, overlapping, doubtful or near an end has step 0 in the tables, and is left to a plain decoder of
 // single elements, which also makes every check.
+//
+// Stores limit the second loop, and a wide one usually counts twice. So copies are moved as 16 bytes, until longer ones
+// prove common enough to repay moving 32.
 
 #define WINDOW 512
 #define TABLE  (WINDOW+32)
@@ -20,6 +23,8 @@
 #define SRC_END    0(SP)
 #define DST_END    8(SP)
 #define WINDOW_END 16(SP)
+#define MAX_COPY   24(SP) // 16 or 32
+#define PATIENCE   32(SP) // grows with each copy of 17 to 32 bytes, and is compared with the output position
 
 // Tables, as offsets from R8.
 #define STEP     0         // input bytes in the sequence, or 0
@@ -31,7 +36,6 @@
 BYTES(kindMask, 3)
 BYTES(threeBits, 7)
 BYTES(maxStep, 16)
-BYTES(maxLength, 32)
 
 // By kind of tag: which of its upper bits hold a copy's length, and what to add. 128 rules the kind out.
 LANES(lengthMask, 0x003f0700, 0)
@@ -56,17 +60,46 @@ LANES(nextLane, 0xf7f6f5f4f3f2f1f0, 0xfffefdfcfbfaf9f8)
 // MOVE writes the sequence at window position i, whose literal goes to literal and whose copy goes to copy. The copy
 // is loaded before the literal is stored: in sorted numbers it then reads exactly what the previous copy stored,
 // which the processor forwards without a stall.
-#define MOVE(i, literal, copy) \
-	MOVWLZX DISTANCE(R8)(i*2), DX  \
-	VMOVDQU 1(R9)(i*1), X0         \
-	VMOVDQU -65535(copy)(DX*1), Y1 \
-	VMOVDQU X0, (literal)          \
-	VMOVDQU Y1, (copy)
+#define MOVE(i, literal, copy, vector) \
+	MOVWLZX DISTANCE(R8)(i*2), DX      \
+	VMOVDQU 1(R9)(i*1), X0             \
+	VMOVDQU -65535(copy)(DX*1), vector \
+	VMOVDQU X0, (literal)              \
+	VMOVDQU vector, (copy)
+
+// In PAIRS, AX and BX are the positions of two sequences, and SI that of the next pair. Lengths are loaded ahead of the
+// stores, because a load may have to wait until the address of every earlier store is known.
+#define PAIRS(pair, vector) \
+	PCALIGN    $32 \
+pair: \
+	CMPQ       DI, R14 \
+	JGT        stop \
+	CMPL       BX, SI \
+	JEQ        single \
+	ADDL       AX, BX \
+	ADDL       AX, SI \
+	MOVBLZX    LITERAL(R8)(AX*1), CX \
+	MOVBLZX    LENGTH(R8)(AX*1), R13 \
+	MOVBLZX    LITERAL(R8)(BX*1), R15 \
+	MOVBLZX    LENGTH(R8)(BX*1), R12 \
+	MOVBLZX    STEP(R8)(SI*1), R11 \
+	MOVBLZX    STEP2(R8)(SI*1), R10 \
+	PREFETCHT0 512(DI) \
+	ADDQ       DI, CX \
+	ADDQ       CX, R13 \
+	ADDQ       R13, R15 \
+	MOVE(AX, DI, CX, vector) \
+	MOVE(BX, R13, R15, vector) \
+	LEAQ       (R15)(R12*1), DI \
+	MOVL       SI, AX \
+	MOVL       R11, BX \
+	MOVL       R10, SI \
+	JMP        pair
 
 // func decodeAVX2(dst, src []byte, patterns *[17][64]byte) bool
 //
 // SI and DI are the next input and output bytes. R9 is the start of the window, and past R14 fixed-size moves stop.
-TEXT ·decodeAVX2(SB), 0, $3328-57
+TEXT ·decodeAVX2(SB), 0, $3344-57
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), AX
 	ADDQ DI, AX
@@ -77,7 +110,10 @@ TEXT ·decodeAVX2(SB), 0, $3328-57
 	ADDQ SI, AX
 	MOVQ AX, SRC_END
 	MOVQ SI, WINDOW_END
-	LEAQ (24+31)(SP), R8
+	MOVB $16, MAX_COPY
+	LEAQ -2048(DI), AX
+	MOVQ AX, PATIENCE
+	LEAQ (40+31)(SP), R8
 	ANDQ $-32, R8
 
 	VMOVDQU thisLane<>(SB), Y14
@@ -157,7 +193,8 @@ parse:
 	VPSUBUSB Y5, Y0, Y0
 	VPCMPEQB Y15, Y6, Y2
 	VPAND    Y2, Y0, Y0               // the copy reads what its own sequence writes, or has offset 0
-	VPSUBUSB maxLength<>(SB), Y4, Y4
+	VPBROADCASTB MAX_COPY, Y2
+	VPSUBUSB Y2, Y4, Y4
 	VPSUBUSB maxStep<>(SB), Y1, Y2
 	VPSUBUSB Y9, Y6, Y3               // the copy may start before the output
 	VPOR     Y4, Y2, Y2
@@ -196,36 +233,12 @@ double:
 	JB      double
 
 chain:
-	// AX and BX are the positions of two sequences, and SI that of the next pair. Lengths are loaded ahead of the
-	// stores, because a load may have to wait until the address of every earlier store is known.
 	MOVBLZX STEP(R8)(AX*1), BX
 	MOVBLZX STEP2(R8)(AX*1), SI
-	PCALIGN $32
-
-pair:
-	CMPQ       DI, R14
-	JGT        stop
-	CMPL       BX, SI
-	JEQ        single
-	ADDL       AX, BX
-	ADDL       AX, SI
-	MOVBLZX    LITERAL(R8)(AX*1), CX
-	MOVBLZX    LENGTH(R8)(AX*1), R13
-	MOVBLZX    LITERAL(R8)(BX*1), R15
-	MOVBLZX    LENGTH(R8)(BX*1), R12
-	MOVBLZX    STEP(R8)(SI*1), R11
-	MOVBLZX    STEP2(R8)(SI*1), R10
-	PREFETCHT0 512(DI)
-	ADDQ       DI, CX
-	ADDQ       CX, R13
-	ADDQ       R13, R15
-	MOVE(AX, DI, CX)
-	MOVE(BX, R13, R15)
-	LEAQ       (R15)(R12*1), DI
-	MOVL       SI, AX
-	MOVL       R11, BX
-	MOVL       R10, SI
-	JMP        pair
+	CMPB    MAX_COPY, $16
+	JNE     wide
+	PAIRS(narrow, X1)
+	PAIRS(wide, Y1)
 
 single:
 	// One of the two steps is 0. If it is the first, then both are.
@@ -234,7 +247,7 @@ single:
 	MOVBLZX LITERAL(R8)(AX*1), CX
 	MOVBLZX LENGTH(R8)(AX*1), R13
 	ADDQ    DI, CX
-	MOVE(AX, DI, CX)
+	MOVE(AX, DI, CX, Y1)
 	LEAQ    (CX)(R13*1), DI
 	ADDL    BX, AX
 
@@ -273,6 +286,15 @@ copy:
 	JGT   lastCopy
 	CMPL  DX, $16
 	JBE   pattern
+	LEAL  -17(CX), BX
+	CMPL  BX, $16
+	JAE   plain
+	ADDQ  $256, PATIENCE
+	CMPQ  DI, PATIENCE
+	JGE   plain
+	MOVB  $32, MAX_COPY
+
+plain:
 	VMOVDQU (AX), X0
 	VMOVDQU X0, (DI)
 	VMOVDQU 16(AX), X0

@@ -33,6 +33,8 @@ const (
 )
 
 // A lane is a part of the input. Its ints are offsets into the input, except for the two into the output.
+//
+//nolint:unused // some fields are the assembly's alone
 type lane struct {
 	table [1 << tableBits]uint16 // by hash: the low bits of the address where it was last seen
 	at    [round + 8]uint32      // by probe: the low bits of its address
@@ -47,6 +49,7 @@ type lane struct {
 	outStart, out int
 }
 
+//nolint:unused // some fields are the assembly's alone
 type encoder struct {
 	lanes  [laneCount]lane
 	stride stride
