@@ -118,6 +118,12 @@ func deinterleaveAVX2(values, streams []byte, width, stride int)
 // Steps of 32 bytes, and of 128 for isASCIIAVX2.
 
 //go:noescape
+func prefixSum32AVX2(v []byte, start, step uint64)
+
+//go:noescape
+func prefixSum64AVX2(v []byte, start, step uint64)
+
+//go:noescape
 func countBitsAVX2(b []byte) int
 
 //go:noescape

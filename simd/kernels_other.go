@@ -34,6 +34,8 @@ func atLeastAVX2([]uint64, []uint16, uint16) int                               {
 func extractBitsAVX2([]uint64, []uint64, []uint64) int                         { return 0 }
 func interleaveAVX2([]byte, []byte, int, int)                                  {}
 func deinterleaveAVX2([]byte, []byte, int, int)                                {}
+func prefixSum32AVX2([]byte, uint64, uint64)                                   {}
+func prefixSum64AVX2([]byte, uint64, uint64)                                   {}
 func countBitsAVX2([]byte) int                                                 { return 0 }
 func validPrefixAVX2([]byte) bool                                              { return false }
 func isASCIIAVX2([]byte) bool                                                  { return false }

@@ -49,17 +49,17 @@ func minMaxPortable[T number](v []T) (lo, hi T, nans int) {
 	}
 	lo, hi = v[nans], v[nans]
 	for _, x := range v[nans:] {
-		if x < lo {
+		switch {
+		case x >= lo && x <= hi: // nearly always, and then nothing waits for the value before
+		case x < lo:
 			lo = x
-		}
-		if x > hi {
+		case x > hi:
 			hi = x
-		}
-		if isNaN(x) {
+		default:
 			nans++
 		}
 	}
 	return lo, hi, nans
 }
 
-func isNaN[T number](x T) bool { return x != x } //nolint:gocritic,staticcheck // only NaN differs from itself
+func isNaN[T number](x T) bool { return x != x } //nolint:gocritic // only NaN differs from itself

@@ -7,8 +7,11 @@ import (
 )
 
 // For each byte of a bitmap, the lane that each of eight lanes takes its value from, or -1 for none.
+//
+//nolint:unused // the assembly reads them
 var spreading, repeating, squeezing = permutations()
 
+//nolint:unused // see above
 func permutations() (spread, repeat, squeeze [256][8]int8) {
 	for b := range 256 {
 		last := int8(-1)

@@ -43,6 +43,8 @@ func ValidUTF8(b []byte) bool {
 
 // utf8Pairs judges a pair of bytes by three nibbles: both of the first byte, and the high one of the second. Each bit
 // stands for a rule, which is broken if all three tables have the bit.
+//
+//nolint:unused // the assembly reads it
 var utf8Pairs = func() (tables [3][16]byte) {
 	const ascii, continuation, lead, every = 0x00ff, 0x0f00, 0xf000, 0xffff // sets of nibbles
 	for bit, rule := range [8][3]uint16{
