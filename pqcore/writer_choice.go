@@ -70,9 +70,6 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		}))
 	}
 	interner := encoding.NewInterner(c.writer.pool, seen.Width)
-	if c.column.Type == Int32 || c.column.Type == Int64 {
-		interner.Expect(&page.values)
-	}
 	_, asked := opts.Encodings[c.column.Index]
 	tooSparseToTell := !all && page.values.Len() < sampleSize && page.size() < pageSize
 	if asked || tooSparseToTell {

@@ -108,8 +108,9 @@ func (d *Delta[T]) unpack(dst []T) (n int) {
 		// Only a whole group starts on a byte. And a writer that subtracts 32-bit values in 64 bits needs 33.
 		var group [8]uint64
 		simd.Unpack(group[:], src, d.width)
-		for n = 0; n < min(len(dst), 8-within); n++ {
-			dst[n] = T(group[within+n])
+		n = min(len(dst), 8-within)
+		for i := range n {
+			dst[i] = T(group[within+i])
 		}
 	}
 	d.done += n

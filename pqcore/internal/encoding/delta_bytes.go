@@ -1,6 +1,9 @@
 package encoding
 
 import (
+	"encoding/binary"
+	"math/bits"
+
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
 )
@@ -213,14 +216,28 @@ func AppendDeltaBytes(p *pool.Pool, page []byte, v *Values) []byte {
 	prefixes, suffixes := pool.Make[int32](p, v.Len()), Values{Allocator: p}
 	defer pool.Release(p, prefixes)
 	defer suffixes.Release()
+	ends, data, at := suffixes.ExtendOffsets(len(prefixes)), suffixes.Extend(len(v.Bytes())), 0
 	var previous []byte
 	for i := range prefixes {
-		value, shared := v.At(i), 0
-		for shared < min(len(value), len(previous)) && value[shared] == previous[shared] {
-			shared++
-		}
-		suffixes.Append(value[shared:])
-		prefixes[i], previous = int32(shared), value
+		value := v.At(i)
+		shared := sharedPrefix(value, previous)
+		copyShort(data[at:cap(data)], value[shared:], len(value)-shared)
+		at += len(value) - shared
+		prefixes[i], ends[i], previous = int32(shared), int32(at), value
 	}
 	return AppendDeltaLength(p, appendDelta[int32, uint32](p, page, prefixes, false), &suffixes)
+}
+
+// sharedPrefix compares whole words where both slices have the capacity, since a loop of bytes ends unpredictably.
+func sharedPrefix(a, b []byte) int {
+	limit, n := min(len(a), len(b)), 0
+	for ; n < limit && n+8 <= min(cap(a), cap(b)); n += 8 {
+		if differing := binary.LittleEndian.Uint64(a[n:n+8]) ^ binary.LittleEndian.Uint64(b[n:n+8]); differing != 0 {
+			return min(n+bits.TrailingZeros64(differing)/8, limit)
+		}
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return min(n, limit)
 }

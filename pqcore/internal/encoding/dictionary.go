@@ -2,7 +2,6 @@ package encoding
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
@@ -20,14 +19,13 @@ type Indexed struct {
 	longest int
 
 	// Short byte arrays are looked up in a copy that has each at a fixed size.
-	padded     []byte
-	paddedSize int
-	looked     int // values so far
+	padded []byte
+	looked int // values so far
 }
 
-// SetDictionary sets the values that indices refer to. Byte arrays need Slack.
+// SetDictionary sets the values that indices refer to. Byte arrays need Slack, and their Data may move.
 func (d *Indexed) SetDictionary(entries *Values) {
-	d.entries, d.longest, d.padded, d.looked = entries, 1, d.padded[:0], 0
+	d.entries, d.longest, d.padded, d.looked = entries, 1, nil, 0
 	for i := 1; i < len(entries.Offsets); i++ {
 		d.longest = max(d.longest, int(entries.Offsets[i]-entries.Offsets[i-1]))
 	}
@@ -67,45 +65,44 @@ func (d *Indexed) lookUp(dst *Values, indices []uint32) error {
 		copy(extendWords[uint32](dst, len(indices)), indices)
 		return checkIndices(d.entries, indices)
 	}
-	if d.looked += len(indices); len(d.padded) == 0 && d.entries.Width == 0 && d.longest < 32 {
-		d.pad()
-	}
-	if len(d.padded) == 0 {
+	if d.entries.Width > 0 {
 		return lookUp(dst, d.entries, indices)
 	}
-	return appendFound(dst, d.entries, indices, func(ends []int32, indices []uint32) int {
-		return simd.GatherPadded(ends, dst.room(), len(dst.Data), d.padded, d.paddedSize, indices)
-	})
+	if d.looked += len(indices); d.padded == nil {
+		d.pad()
+	}
+	return lookUpBytes(dst, d.entries, d.padded, indices)
 }
 
-// pad makes the copy if it is small, once the dictionary has been used enough to repay that.
+// pad makes the copy if it is small, once the dictionary has been used enough to repay that. It lies in the spare
+// capacity of the entries, so it is counted and freed with them.
 func (d *Indexed) pad() {
-	const maxPadded, usesPerEntry = 256 << 10, 4
-	count, size := d.entries.Len(), max(8, 1<<bits.Len(uint(d.longest)))
-	if count*size > maxPadded || d.looked < usesPerEntry*count {
+	const maxSize, maxTotal, usesPerEntry = 32, 256 << 10, 4
+	entries, size := d.entries, max(8, 1<<bits.Len(uint(d.longest)))
+	count := entries.Len()
+	if size > maxSize || count == 0 || count*size > maxTotal || d.looked < usesPerEntry*count || entries.Allocator == nil {
 		return
 	}
-	d.padded, d.paddedSize = slices.Grow(d.padded, count*size)[:count*size], size
+	entries.Data = pool.Reserve(entries.Allocator, entries.Data, count*size+Slack)
+	d.padded = entries.room()[(len(entries.Data)+size-1)&-size:][:count*size]
 	for i := range count {
-		d.padded[(i+1)*size-1] = byte(copy(d.padded[i*size:], d.entries.At(i)))
+		d.padded[(i+1)*size-1] = byte(copy(d.padded[i*size:], entries.At(i)))
 	}
 }
 
 // lookUp appends the entries that indices name.
 func lookUp(dst, entries *Values, indices []uint32) error {
-	switch width := entries.Width; {
-	case width == 4:
+	switch width := entries.Width; width {
+	case 4:
 		if simd.Gather(extendWords[uint32](dst, len(indices)), cast.Slice[uint32](entries.Data), indices) {
 			return nil
 		}
-	case width == 8:
+	case 8:
 		if simd.Gather(extendWords[uint64](dst, len(indices)), cast.Slice[uint64](entries.Data), indices) {
 			return nil
 		}
-	case width == 0:
-		return appendFound(dst, entries, indices, func(ends []int32, indices []uint32) int {
-			return simd.GatherBytes(ends, dst.room(), len(dst.Data), entries.Offsets, entries.room(), indices)
-		})
+	case 0:
+		return lookUpBytes(dst, entries, nil, indices)
 	default:
 		if err := checkIndices(entries, indices); err != nil {
 			return err
@@ -119,8 +116,8 @@ func lookUp(dst, entries *Values, indices []uint32) error {
 	return checkIndices(entries, indices)
 }
 
-// appendFound calls a kernel that gathers byte arrays, and makes room or finds the fault whenever that stops.
-func appendFound(dst, entries *Values, indices []uint32, gather func(ends []int32, indices []uint32) int) error {
+// lookUpBytes makes room, or finds the fault, whenever the kernel stops. padded may be nil.
+func lookUpBytes(dst, entries *Values, padded []byte, indices []uint32) error {
 	for ends := dst.ExtendOffsets(len(indices)); len(indices) > 0; {
 		if err := checkIndices(entries, indices[:1]); err != nil {
 			return err
@@ -128,7 +125,12 @@ func appendFound(dst, entries *Values, indices []uint32, gather func(ends []int3
 		if err := dst.reserve(len(entries.At(int(indices[0])))); err != nil {
 			return err
 		}
-		done := gather(ends, indices)
+		var done int
+		if padded != nil {
+			done = simd.GatherPadded(ends, dst.room(), len(dst.Data), padded, len(padded)/entries.Len(), indices)
+		} else {
+			done = simd.GatherBytes(ends, dst.room(), len(dst.Data), entries.Offsets, entries.room(), indices)
+		}
 		dst.Data, ends, indices = dst.Data[:ends[done-1]], ends[done:], indices[done:]
 	}
 	return nil

@@ -100,57 +100,6 @@ func (h *Hybrid) Read(dst []uint32) error {
 	return nil
 }
 
-// repeaters[w] times a value of w bits gives as many copies of it as fit in a bitmap.Step.
-var repeaters = func() (r [17]struct {
-	times  uint64
-	copies int
-}) {
-	for width := 1; width < len(r); width++ {
-		for ; (r[width].copies+1)*width <= bitmap.Step; r[width].copies++ {
-			r[width].times |= 1 << (r[width].copies * width)
-		}
-	}
-	return r
-}()
-
-// ReadPacked writes n values of 1 to 16 bits, bit-packed, from bit offset of dst, which needs bitmap.Slack.
-// At width 1 that is an Arrow bitmap.
-func (h *Hybrid) ReadPacked(dst []byte, offset, n int) error {
-	out, repeater := bitmap.NewWriter(dst, offset), repeaters[h.width]
-	for n > 0 {
-		if err := h.advance(); err != nil {
-			return err
-		}
-		step := min(n, h.left)
-		if h.repeated {
-			pattern := uint64(h.value) * repeater.times
-			for left := step; left > 0; left -= repeater.copies {
-				size := min(left, repeater.copies) * h.width
-				out.Put(pattern&(1<<(size&63)-1), size)
-			}
-		} else {
-			out.Copy(h.data, 8*h.start+h.done*h.width, step*h.width)
-		}
-		h.left, h.done, n = h.left-step, h.done+step, n-step
-	}
-	return nil
-}
-
-// ReadLevels fills dst. Levels come in short runs, so joining the runs first and unpacking them in one call is
-// faster than a call for each.
-func (h *Hybrid) ReadLevels(dst []uint16) error {
-	var packed [2*block + Slack]byte
-	for len(dst) > 0 {
-		n := min(len(dst), 16*block/h.width)
-		if err := h.ReadPacked(packed[:], 0, n); err != nil {
-			return err
-		}
-		simd.Unpack(dst[:n], packed[:], h.width)
-		dst = dst[n:]
-	}
-	return nil
-}
-
 // FromBitPacked rewrites n levels in the deprecated BIT_PACKED encoding, which has the most significant bit first, as
 // a hybrid run. It returns the run and the bytes after the levels.
 func FromBitPacked(data []byte, width, n int) (run, rest []byte, err error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -108,9 +109,14 @@ func TestHybridLayouts(t *testing.T) {
 func TestBadHybrid(t *testing.T) {
 	var h Hybrid
 	requireCorrupt(t, h.Reset(nil, 33))
-	for _, runs := range [][]byte{nil, {0x80}, {20}, {20, 8}, {2, 1}, {3, 0xff}, {0, 0, 0, 0}, {0xff, 0xff, 0xff, 0xff, 0x7f}} {
+	for _, runs := range [][]byte{
+		{2, 8, 20, 1, 20, 1, 20, 1, 20, 1, 20, 1},
+		nil, {0x80}, {20}, {20, 8}, {2, 1}, {3, 0xff}, {0, 0, 0, 0}, {0xff, 0xff, 0xff, 0xff, 0x7f},
+	} {
 		must(t, h.Reset(runs, 3))
 		requireCorrupt(t, h.Read(make([]uint32, 3)))
+		must(t, h.Reset(runs, 3))
+		requireCorrupt(t, h.ReadLevels(make([]uint16, 3)))
 	}
 }
 
@@ -176,4 +182,33 @@ func FuzzHybrid(f *testing.F) {
 			requireCorrupt(t, err)
 		}
 	})
+}
+
+// BenchmarkLevels has a tenth of its levels below the maximum, in runs as short as other writers make them.
+func BenchmarkLevels(b *testing.B) {
+	const n = 200_000
+	for width := 1; width <= 3; width++ {
+		r, p := rand.New(rand.NewPCG(1, 2)), new(pool.Pool)
+		levels, bytewise := make([]uint16, n), make([]uint8, n)
+		for i := range levels {
+			levels[i] = 1<<width - 1 - uint16(r.IntN(10)/9)
+			bytewise[i] = uint8(levels[i])
+		}
+		runs, err := (&rle.Encoding{BitWidth: width}).EncodeLevels(nil, bytewise)
+		must(b, err)
+		page := p.Get(n)
+		b.Run(fmt.Sprint("decode/", width), func(b *testing.B) {
+			var h Hybrid
+			for b.Loop() {
+				must(b, errors.Join(h.Reset(runs, width), h.ReadPacked(page, 0, n)))
+			}
+			reportPerValue(b, n)
+		})
+		b.Run(fmt.Sprint("encode/", width), func(b *testing.B) {
+			for b.Loop() {
+				page = AppendHybrid(p, page[:0], levels, width)
+			}
+			reportPerValue(b, n)
+		})
+	}
 }

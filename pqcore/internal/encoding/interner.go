@@ -57,9 +57,6 @@ func (t *Interner) Release() {
 	t.Entries.Release()
 }
 
-// Expect does nothing.
-func (t *Interner) Expect(*Values) {}
-
 // Intern sets indices[i] to the index of value i, and adds the values that are new. Byte arrays need Slack.
 func (t *Interner) Intern(indices []uint32, v *Values) {
 	switch v.Width {

@@ -133,7 +133,7 @@ func TestTruncatedValues(t *testing.T) {
 	for _, s := range schemes {
 		v := someValues(r, p, s.width, 140)
 		page := s.encode(p, nil, v)
-		for size := range len(page) {
+		for size := range page {
 			got := Values{Width: s.width, Allocator: p}
 			d, err := s.open(page[:size:size], s.width)
 			if err == nil {
