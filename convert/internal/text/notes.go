@@ -44,11 +44,13 @@ func (t *Table) note(file int, n block.Note) {
 	}
 }
 
-func (t *Table) name(p values.Place) string {
-	if p.Line == 0 {
-		return t.sources[p.File].Name
+func (t *Table) name(p values.Place) string { return lineOf(t.sources[p.File].Name, p.Line) }
+
+func lineOf(file string, line int64) string {
+	if line == 0 {
+		return file
 	}
-	return fmt.Sprintf("%s: line %d", t.sources[p.File].Name, p.Line)
+	return fmt.Sprintf("%s: line %d", file, line)
 }
 
 // tellNotes gives the notices about layouts and records.
@@ -63,7 +65,9 @@ func (t *Table) tellNotes() {
 
 // tellAll also gives those about the types, after a whole pass.
 func (t *Table) tellAll() {
-	t.tellNotes()
+	if t.tellNotes(); t.borrowed {
+		return
+	}
 	for _, notice := range t.planner.Notices(t.plan, t.name) {
 		t.tell(notice, "")
 	}

@@ -68,12 +68,25 @@ type Table struct {
 	plan        *schema.Column
 	planErr     error // about a --type whose column has not come
 	settled     bool  // the plan is final
+	borrowed    bool  // the shape is from Findings, and its places are not in sources
 	bytes, rows int64 // that have been parsed, for the size of a row
 	rejected    int64
 }
 
 // Open finds the layout of the first source and guesses types from its start.
 func Open(ctx context.Context, sources []*input.Source, opts Options, env Env) (*Table, error) {
+	t, err := newTable(sources, opts, env)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.guess(ctx); err != nil {
+		t.tellNotes()
+		return nil, err
+	}
+	return t, nil
+}
+
+func newTable(sources []*input.Source, opts Options, env Env) (*Table, error) {
 	s, err := opts.settings()
 	if err != nil {
 		return nil, err
@@ -90,14 +103,7 @@ func Open(ctx context.Context, sources []*input.Source, opts Options, env Env) (
 			Depth:   min(cmp.Or(env.Limits.Depth, block.DefaultDepth), schema.MaxDepth),
 		},
 	}
-	if err := t.checkFormats(); err != nil {
-		return nil, err
-	}
-	if err := t.guess(ctx); err != nil {
-		t.tellNotes()
-		return nil, err
-	}
-	return t, nil
+	return t, t.checkFormats()
 }
 
 func (t *Table) checkFormats() error {

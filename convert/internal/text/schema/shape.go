@@ -134,6 +134,20 @@ func (s *Shape) ShiftLines(by int64) {
 	})
 }
 
+// ShiftFiles adds to the number of every file. It reports whether the shape is sound for so many files, as one that
+// was decoded need not be.
+func (s *Shape) ShiftFiles(by, files int) (sound bool) {
+	sound = true
+	s.walk(func(s *Shape) {
+		sound, s.Origin.File = sound && !slices.Contains(s.Fields, nil), s.Origin.File+by
+		for i := range s.Witnesses {
+			file := &s.Witnesses[i].File
+			sound, *file = sound && *file >= 0 && *file < files, *file+by
+		}
+	})
+	return sound
+}
+
 func (s *Shape) walk(visit func(*Shape)) {
 	if s == nil {
 		return

@@ -1,0 +1,106 @@
+package text
+
+import (
+	"context"
+	"errors"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/values"
+)
+
+// Findings are all that some files say about types. They survive JSON, so machines can pool theirs.
+type Findings struct {
+	Files []string      `json:"files"` // which the places in Shape count
+	Shape *schema.Shape `json:"shape"`
+}
+
+// Survey describes every value of the sources. It draws no conclusion, since other files may overturn any.
+func Survey(ctx context.Context, sources []*input.Source, opts Options, env Env) (Findings, error) {
+	t, err := newTable(sources, opts, env)
+	if err != nil {
+		return Findings{}, err
+	}
+	t.plan = &schema.Column{Form: schema.Struct}
+	s := t.sizesFor(mostBlock)
+	if t.env.Rejects != nil && len(t.planner.Types) > 0 {
+		if err := t.findGiven(ctx, s); err != nil {
+			return Findings{}, err
+		}
+	}
+	r := t.start(ctx, t.newPass(block.Describe, s), s)
+	defer r.stop()
+	for err == nil {
+		var p part
+		if p, err = r.next(); err == nil {
+			_, err = t.learn(&p)
+		}
+	}
+	if !errors.Is(err, errEnd) {
+		return Findings{}, err
+	}
+	found := Findings{Shape: t.shape}
+	for _, source := range sources {
+		found.Files = append(found.Files, source.Name)
+	}
+	return found, nil
+}
+
+// Append adds the findings of the files that come next, and takes them over.
+func (f *Findings) Append(next Findings) error {
+	if f.Shape == nil {
+		f.Shape = &schema.Shape{Root: true}
+	}
+	if next.Shape == nil {
+		return nil
+	}
+	if !next.Shape.ShiftFiles(len(f.Files), len(next.Files)) {
+		return errors.New("the findings are damaged")
+	}
+	f.Files = append(f.Files, next.Files...)
+	f.Shape.Merge(next.Shape)
+	return nil
+}
+
+// OpenWith is Open for sources that are among those of found, which gives the final types. With tell set, it gives
+// the notices about those types.
+func OpenWith(
+	ctx context.Context, found Findings, tell bool, sources []*input.Source, opts Options, env Env,
+) (*Table, error) {
+	t, err := newTable(sources, opts, env)
+	if err != nil {
+		return nil, err
+	}
+	t.plan = &schema.Column{Form: schema.Struct}
+	if err := t.measureRows(ctx); err != nil {
+		return nil, err
+	}
+	t.shape, t.settled, t.borrowed = found.Shape, true, true
+	if err := t.replan(); err != nil || t.planErr != nil {
+		return nil, errors.Join(err, t.planErr)
+	}
+	if len(t.plan.Fields) == 0 {
+		return nil, t.locate(0, block.ErrEmpty)
+	}
+	if tell {
+		for _, notice := range t.planner.Notices(t.plan,
+			func(p values.Place) string { return lineOf(found.Files[p.File], p.Line) }) {
+			t.tell(notice, "")
+		}
+	}
+	return t, nil
+}
+
+// measureRows reads a few, since the sizes of a run follow theirs.
+func (t *Table) measureRows(ctx context.Context) error {
+	s := t.sizesFor(described)
+	s.workers, s.ahead = 0, 0
+	r := t.start(ctx, t.newPass(block.Describe, s), s)
+	defer r.stop()
+	p, err := r.next()
+	if t.bytes, t.rows = p.bytes, p.Rows; errors.Is(err, errEnd) {
+		return nil
+	}
+	return err
+}
