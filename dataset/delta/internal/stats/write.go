@@ -1,0 +1,191 @@
+package stats
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/sink"
+	"github.com/chevron/chevron/pqcore"
+)
+
+// prefixLength is how many characters of a string a bound keeps, as in Spark.
+const prefixLength = 32
+
+// A tree is a JSON object.
+type tree map[string]any
+
+func (t tree) put(path []string, value any) {
+	for _, name := range path[:len(path)-1] {
+		if t[name] == nil {
+			t[name] = tree{}
+		}
+		t = t[name].(tree)
+	}
+	t[path[len(path)-1]] = value
+}
+
+func encode(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // which leaves no statistics
+	return strings.TrimSpace(text.String())
+}
+
+// Format returns the statistics of a file's first leaves that are in no list or map. A column that holds NaN has no
+// bounds, since engines disagree on where NaN sorts.
+func Format(file sink.File, schema *arrow.Schema, leaves int) string {
+	least, most, nulls := tree{}, tree{}, tree{}
+	for _, c := range file.Columns {
+		if c.MaxRep > 0 {
+			continue
+		} else if leaves--; leaves < 0 {
+			break
+		}
+		path := c.Path()
+		if c.Nulls >= 0 {
+			nulls.put(path, c.Nulls)
+		}
+		t := typeAt(schema, path)
+		if c.Min == nil || c.Max == nil || arrow.IsFloating(t.ID()) && c.NaNs != 0 {
+			continue
+		}
+		low, high := formatBound(c.Min, c.Type, t, false), formatBound(c.Max, c.Type, t, true)
+		if low != nil && high != nil {
+			least.put(path, low)
+			most.put(path, high)
+		}
+	}
+	return encode(struct {
+		NumRecords int64 `json:"numRecords"`
+		MinValues  tree  `json:"minValues"`
+		MaxValues  tree  `json:"maxValues"`
+		NullCount  tree  `json:"nullCount"`
+	}{file.Rows, least, most, nulls})
+}
+
+func typeAt(schema *arrow.Schema, path []string) arrow.DataType {
+	t := schema.Field(schema.FieldIndices(path[0])[0]).Type
+	for _, name := range path[1:] {
+		field, _ := t.(*arrow.StructType).FieldByName(name)
+		t = field.Type
+	}
+	return t
+}
+
+// formatBound returns nil for a value that JSON or other readers cannot take.
+func formatBound(physical []byte, stored pqcore.Type, t arrow.DataType, upper bool) any {
+	switch t := t.(type) {
+	case *arrow.StringType:
+		return formatString(string(physical), upper)
+	case *arrow.BinaryType:
+		return nil
+	case *arrow.TimestampType:
+		moment := time.UnixMicro(int64(binary.LittleEndian.Uint64(physical)))
+		if upper {
+			moment = moment.Add(time.Millisecond - time.Microsecond)
+		}
+		if t.TimeZone == "" {
+			return formatTime(moment, "2006-01-02T15:04:05.000")
+		}
+		return formatTime(moment, "2006-01-02T15:04:05.000Z")
+	case *arrow.Decimal128Type:
+		if physical = slices.Clone(physical); stored == pqcore.FixedLenByteArray {
+			slices.Reverse(physical)
+		}
+		for sign := byte(int8(physical[len(physical)-1]) >> 7); len(physical) < arrow.Decimal128SizeBytes; {
+			physical = append(physical, sign)
+		}
+	}
+	return jsonValue(array.MakeFromData(single(t, physical)), 0)
+}
+
+func formatTime(moment time.Time, layout string) any {
+	if moment = moment.UTC(); moment.Year() < 1 || moment.Year() > 9999 {
+		return nil
+	}
+	return moment.Format(layout)
+}
+
+// formatString cuts a bound to whole characters. An upper one that is cut has its last character raised.
+func formatString(text string, upper bool) any {
+	var prefix []rune
+	rest := text
+	for len(prefix) < prefixLength {
+		r, size := utf8.DecodeRuneInString(rest)
+		if r == utf8.RuneError && size <= 1 {
+			break
+		}
+		prefix, rest = append(prefix, r), rest[size:]
+	}
+	if !upper || rest == "" {
+		return string(prefix)
+	}
+	for i, r := range slices.Backward(prefix) {
+		if utf8.ValidRune(r + 1) {
+			return string(append(prefix[:i], r+1))
+		}
+	}
+	return nil
+}
+
+// FromColumns returns the JSON for a row of a checkpoint's stats_parsed, or "".
+func FromColumns(parsed arrow.Array, row int) string {
+	if value := jsonValue(parsed, row); value != nil {
+		return encode(value)
+	}
+	return ""
+}
+
+func jsonValue(a arrow.Array, i int) any {
+	if a.IsNull(i) {
+		return nil
+	}
+	switch a := a.(type) {
+	case *array.Struct:
+		object := tree{}
+		for j, field := range a.DataType().(*arrow.StructType).Fields() {
+			if value := jsonValue(a.Field(j), i); value != nil {
+				object[field.Name] = value
+			}
+		}
+		return object
+	case *array.String:
+		return a.Value(i)
+	case *array.Boolean:
+		return a.Value(i)
+	case *array.Date32:
+		return formatTime(a.Value(i).ToTime(), time.DateOnly)
+	case *array.Timestamp: // INT96 does not say whether it has a zone
+		return formatTime(a.Value(i).ToTime(a.DataType().(*arrow.TimestampType).Unit), time.RFC3339Nano)
+	case *array.Float32: // in full, so that it stays a bound for a reader that takes it for a double
+		return formatFloat(float64(a.Value(i)))
+	case *array.Float64:
+		return formatFloat(a.Value(i))
+	}
+	if id := a.DataType().ID(); arrow.IsInteger(id) || arrow.IsDecimal(id) {
+		return json.Number(*hive.Format(a.Data(), i))
+	}
+	return nil
+}
+
+func formatFloat(f float64) any {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return nil
+	}
+	text := strconv.FormatFloat(f, 'g', -1, 64)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return json.Number(text)
+}

@@ -1,0 +1,180 @@
+package txlog
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+// A checkpoint's columns mirror the JSON of its actions, so both follow from the same structs.
+
+var mapType = reflect.TypeFor[Map]()
+
+// A member is a field of a struct, as a checkpoint has it.
+type member struct {
+	index    int
+	name     string
+	optional bool // its zero value is null
+}
+
+func members(t reflect.Type, writing bool) (list []member) {
+	for f := range t.Fields() {
+		if only := f.Tag.Get("checkpoint"); only == "" || only == "read" && !writing {
+			name, _, optional := strings.Cut(f.Tag.Get("json"), ",")
+			list = append(list, member{f.Index[0], name, optional})
+		}
+	}
+	return list
+}
+
+// An encoder appends a value to a builder of the type that came with it.
+type encoder func(array.Builder, reflect.Value)
+
+func newEncoder(t reflect.Type) (arrow.DataType, encoder) {
+	text := arrow.BinaryTypes.String
+	switch t.Kind() {
+	case reflect.Pointer:
+		column, encode := newEncoder(t.Elem())
+		return column, func(b array.Builder, v reflect.Value) { encode(b, v.Elem()) }
+	case reflect.Struct:
+		return newStructEncoder(t)
+	case reflect.String:
+		return text, func(b array.Builder, v reflect.Value) { b.(*array.StringBuilder).Append(v.String()) }
+	case reflect.Bool:
+		return arrow.FixedWidthTypes.Boolean,
+			func(b array.Builder, v reflect.Value) { b.(*array.BooleanBuilder).Append(v.Bool()) }
+	case reflect.Int32:
+		return arrow.PrimitiveTypes.Int32,
+			func(b array.Builder, v reflect.Value) { b.(*array.Int32Builder).Append(int32(v.Int())) }
+	case reflect.Int64:
+		return arrow.PrimitiveTypes.Int64, func(b array.Builder, v reflect.Value) { b.(*array.Int64Builder).Append(v.Int()) }
+	}
+	if t == mapType {
+		return arrow.MapOf(text, text), encodeMap
+	}
+	return arrow.ListOf(text), func(b array.Builder, v reflect.Value) {
+		list := b.(*array.ListBuilder)
+		list.Append(true)
+		list.ValueBuilder().(*array.StringBuilder).AppendValues(v.Interface().([]string), nil)
+	}
+}
+
+func encodeMap(b array.Builder, v reflect.Value) {
+	m := b.(*array.MapBuilder)
+	m.Append(true)
+	for _, e := range v.Interface().(Map) {
+		m.KeyBuilder().(*array.StringBuilder).Append(e.Key)
+		m.ItemBuilder().(*array.StringBuilder).AppendValues([]string{e.Value}, []bool{!e.Null})
+	}
+}
+
+func newStructEncoder(t reflect.Type) (arrow.DataType, encoder) {
+	list := members(t, true)
+	fields, encoders := make([]arrow.Field, len(list)), make([]encoder, len(list))
+	for i, m := range list {
+		fields[i] = arrow.Field{Name: m.name, Nullable: true}
+		fields[i].Type, encoders[i] = newEncoder(t.Field(m.index).Type)
+	}
+	return arrow.StructOf(fields...), func(b array.Builder, v reflect.Value) {
+		s := b.(*array.StructBuilder)
+		s.Append(true)
+		for i, m := range list {
+			if field := v.Field(m.index); m.optional && field.IsZero() {
+				s.FieldBuilder(i).AppendNull()
+			} else {
+				encoders[i](s.FieldBuilder(i), field)
+			}
+		}
+	}
+}
+
+// A decoder sets a value from a slot that is not null. Strings refer to the array.
+type decoder func(slot int, v reflect.Value)
+
+func newDecoder(a arrow.Array, t reflect.Type) (decoder, error) {
+	if t.Kind() == reflect.Pointer {
+		decode, err := newDecoder(a, t.Elem())
+		return func(slot int, v reflect.Value) {
+			v.Set(reflect.New(t.Elem()))
+			decode(slot, v.Elem())
+		}, err
+	}
+	var decode decoder
+	isInteger, suits := t.Kind() == reflect.Int32 || t.Kind() == reflect.Int64, false
+	switch a := a.(type) {
+	case *array.Struct:
+		if t.Kind() == reflect.Struct {
+			return newStructDecoder(a, t)
+		}
+	case *array.String:
+		decode, suits = func(slot int, v reflect.Value) { v.SetString(a.Value(slot)) }, t.Kind() == reflect.String
+	case *array.Boolean:
+		decode, suits = func(slot int, v reflect.Value) { v.SetBool(a.Value(slot)) }, t.Kind() == reflect.Bool
+	case *array.Int32:
+		decode, suits = func(slot int, v reflect.Value) { v.SetInt(int64(a.Value(slot))) }, isInteger
+	case *array.Int64:
+		decode, suits = func(slot int, v reflect.Value) { v.SetInt(a.Value(slot)) }, isInteger
+	case *array.Map:
+		keys, hasKeys := a.Keys().(*array.String)
+		values, hasValues := a.Items().(*array.String)
+		decode, suits = func(slot int, v reflect.Value) {
+			m := v.Addr().Interface().(*Map)
+			for i, end := a.ValueOffsets(slot); i < end; i++ {
+				*m = append(*m, Entry{keys.Value(int(i)), values.Value(int(i)), values.IsNull(int(i))})
+			}
+		}, t == mapType && hasKeys && hasValues
+	case *array.List:
+		items, hasItems := a.ListValues().(*array.String)
+		decode, suits = func(slot int, v reflect.Value) {
+			list := []string{}
+			for i, end := a.ValueOffsets(slot); i < end; i++ {
+				list = append(list, items.Value(int(i)))
+			}
+			v.Set(reflect.ValueOf(list))
+		}, t == reflect.TypeFor[[]string]() && hasItems
+	}
+	if !suits {
+		return nil, fmt.Errorf(" cannot be %s", a.DataType())
+	}
+	return decode, nil
+}
+
+func newStructDecoder(a *array.Struct, t reflect.Type) (decoder, error) {
+	type part struct {
+		index  int
+		column arrow.Array
+		decode decoder
+	}
+	var parts []part
+	for _, m := range members(t, false) {
+		column := fieldOf(a, m.name)
+		if column == nil {
+			continue
+		}
+		decode, err := newDecoder(column, t.Field(m.index).Type)
+		if err != nil {
+			return nil, fmt.Errorf(".%s%w", m.name, err)
+		}
+		parts = append(parts, part{m.index, column, decode})
+	}
+	return func(slot int, v reflect.Value) {
+		for _, p := range parts {
+			if p.column.IsValid(slot) {
+				p.decode(slot, v.Field(p.index))
+			}
+		}
+	}, nil
+}
+
+// fieldOf returns nil unless a is a struct with such a field, and that has a value.
+func fieldOf(a arrow.Array, name string) arrow.Array {
+	if s, ok := a.(*array.Struct); ok {
+		if i, ok := s.DataType().(*arrow.StructType).FieldIdx(name); ok && s.Field(i).NullN() < s.Len() {
+			return s.Field(i)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package txlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// ErrUncertain marks a commit that may yet turn out to be in the log, so its data files must stay.
+var ErrUncertain = errors.New("the commit may or may not have been made")
+
+// readBackTime bounds finding out what became of a commit, which goes on after the job is cancelled.
+const readBackTime = 30 * time.Second
+
+// A Proposal returns the actions for the version after latest, with an Info, or nil if there is nothing to commit.
+// It is called again after each lost race, with the commits that came between, and fails if they conflict.
+type Proposal func(latest *Snapshot, winners []*Actions) (*Actions, error)
+
+// Commit adds a version to a table that was read as s, and returns the table as it then is.
+//
+// It never gives up on a race: each one that is lost was won by another writer, so the table makes progress.
+func Commit(ctx context.Context, s *Snapshot, propose Proposal) (_ *Snapshot, committed bool, _ error) {
+	var winners []*Actions
+	for {
+		actions, err := propose(s, winners)
+		if err != nil || actions == nil {
+			return s, false, err
+		}
+		info := actions.Info
+		info.Timestamp, info.TxnID, info.EngineInfo = time.Now().UnixMilli(), uuid.NewString(), "Chevron"
+		if s.Exists() {
+			info.ReadVersion = new(s.Version)
+		}
+		next, err := s.With(actions) // so that nothing unreadable is committed
+		if err != nil {
+			return s, false, err
+		}
+		winner, err := s.Log.put(ctx, next.Version, actions)
+		if err != nil {
+			return s, false, err
+		} else if winner == nil {
+			return next, true, nil
+		}
+		if s, winners, err = s.catchUp(ctx, winner); err != nil {
+			return s, false, err
+		}
+	}
+}
+
+// put returns the commit of another writer if that has taken the version.
+func (l *Log) put(ctx context.Context, version int64, actions *Actions) (winner *Actions, err error) {
+	text, err := actions.lines()
+	if err != nil {
+		return nil, err
+	}
+	w, err := l.Store.Create(ctx, l.name(commitName(version)), false)
+	sent := false
+	if err == nil {
+		defer w.Abort()
+		if _, err = w.Write(text); err == nil {
+			sent, err = true, w.Commit()
+		}
+	}
+	if err == nil || !sent && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	// Even "it exists" may be the answer to a repeat of our own request.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), readBackTime)
+	defer cancel()
+	found, readErr := l.read(ctx, listing{}.commit(version))
+	switch {
+	case readErr == nil && found.Info != nil && found.Info.TxnID == actions.Info.TxnID:
+		return nil, nil
+	case readErr == nil:
+		return found, nil
+	case !sent:
+		return nil, readErr
+	case errors.Is(readErr, fs.ErrNotExist) && !storage.IsURL(l.Root): // only a request can arrive late
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w; %w, which pqtool history shows", err, ErrUncertain)
+}
+
+// catchUp follows the log from a commit that came next to its end.
+func (s *Snapshot) catchUp(ctx context.Context, next *Actions) (*Snapshot, []*Actions, error) {
+	latest, winners := s.clone(), []*Actions(nil)
+	for {
+		latest.apply(next)
+		latest.Version++
+		winners = append(winners, next)
+		var err error
+		if next, err = s.Log.read(ctx, listing{}.commit(latest.Version+1)); errors.Is(err, fs.ErrNotExist) {
+			return latest, winners, latest.interpret()
+		} else if err != nil {
+			return s, nil, err
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package txlog
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"strconv"
+	"time"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// TimeLayout shows a commit's time in full.
+const TimeLayout = "2006-01-02T15:04:05.000Z07:00"
+
+// timeline lists the commits up to s. Their times are those of their files in milliseconds, made to increase.
+func (s *Snapshot) timeline(ctx context.Context) (listing, error) {
+	found, err := s.Log.list(ctx, 0)
+	found.commits = slices.DeleteFunc(found.commits, func(e entry) bool { return e.version > s.Version })
+	var next time.Time
+	for i := range found.commits {
+		e := &found.commits[i]
+		if e.ModTime = e.ModTime.Truncate(time.Millisecond).UTC(); e.ModTime.Before(next) {
+			e.ModTime = next
+		}
+		next = e.ModTime.Add(time.Millisecond)
+	}
+	return found, err
+}
+
+// recordsTime reports whether a version's time is inside its commit.
+func (s *Snapshot) recordsTime(version int64) bool {
+	since, _ := strconv.ParseInt(s.Setting("inCommitTimestampEnablementVersion"), 10, 64)
+	return s.isSet("enableInCommitTimestamps") && version >= since
+}
+
+func (s *Snapshot) timeOf(e entry, actions *Actions) (time.Time, error) {
+	if !s.recordsTime(e.version) {
+		return e.ModTime, nil
+	} else if actions.Info == nil || actions.Info.InCommitTimestamp == 0 {
+		return time.Time{}, fault.Corrupt("%s has no inCommitTimestamp", s.Log.describe(e.Name))
+	}
+	return time.UnixMilli(actions.Info.InCommitTimestamp).UTC(), nil
+}
+
+// History visits the commits up to s that the log still has, newest first. It leaves out those whose files are
+// older than since, and stops after limit unless that is 0.
+func (s *Snapshot) History(
+	ctx context.Context, since time.Time, limit int, visit func(version int64, at time.Time, actions *Actions) error,
+) error {
+	found, err := s.timeline(ctx)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(found.commits)
+	var files []storage.Info
+	for _, e := range found.commits {
+		if e.ModTime.Before(since) || limit > 0 && len(files) == limit {
+			break
+		}
+		files = append(files, e.Info)
+	}
+	return s.Log.readEach(ctx, files, func(i int, actions *Actions) error {
+		at, err := s.timeOf(found.commits[i], actions)
+		if err != nil {
+			return err
+		}
+		return visit(found.commits[i].version, at, actions)
+	})
+}
+
+// VersionAt returns the last version up to s that was committed at or before a time.
+func (s *Snapshot) VersionAt(ctx context.Context, at time.Time) (int64, error) {
+	found, err := s.timeline(ctx)
+	earliest := found.earliest()
+	commits := slices.DeleteFunc(found.commits, func(e entry) bool { return e.version < earliest })
+	if err != nil || len(commits) == 0 {
+		return 0, cmp.Or(err, fmt.Errorf("the log of %s has no commits to tell times by", s.Log))
+	}
+	timeOf := func(e entry) time.Time {
+		var actions *Actions
+		if err == nil && s.recordsTime(e.version) {
+			actions, err = s.Log.read(ctx, e.Info)
+		}
+		if err == nil {
+			e.ModTime, err = s.timeOf(e, actions)
+		}
+		return e.ModTime
+	}
+	// Copying a table changes the times of its files, so they may be later than the first that was recorded.
+	if i := slices.IndexFunc(commits, func(e entry) bool { return s.recordsTime(e.version) }); i > 0 {
+		if timeOf(commits[i]).After(at) {
+			commits = commits[:i]
+		} else {
+			commits = commits[i:]
+		}
+	}
+	n := sort.Search(len(commits), func(i int) bool { return timeOf(commits[i]).After(at) })
+	if n == 0 {
+		first := timeOf(commits[0])
+		return 0, cmp.Or(err, fmt.Errorf("%s has no version at %s; its earliest is of %s",
+			s.Log, at.UTC().Format(TimeLayout), first.Format(TimeLayout)))
+	}
+	return commits[n-1].version, err
+}

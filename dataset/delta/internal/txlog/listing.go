@@ -1,0 +1,116 @@
+package txlog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+const versionDigits = 20
+
+// A listing is what the log's folder holds. One that is made beside writers may miss a commit and see the next.
+type listing struct {
+	commits     []entry      // oldest first
+	checkpoints []checkpoint // complete ones, oldest first
+}
+
+type entry struct {
+	version int64
+	storage.Info
+}
+
+type checkpoint struct {
+	version int64
+	parts   []storage.Info
+}
+
+func commitName(version int64) string { return fmt.Sprintf("%020d.json", version) }
+
+func parseDigits(text string, digits int) (int64, bool) {
+	n, err := strconv.ParseUint(text, 10, 62)
+	return int64(n), err == nil && len(text) == digits
+}
+
+// list leaves out the versions before from.
+func (l *Log) list(ctx context.Context, from int64) (found listing, _ error) {
+	partial := map[string][]storage.Info{}
+	for info, err := range l.Store.List(ctx, l.name(""), fmt.Sprintf("%020d", from)) {
+		if err != nil {
+			return found, err
+		}
+		parts := strings.Split(info.Name, ".")
+		version, ok := parseDigits(parts[0], versionDigits)
+		switch extension := parts[len(parts)-1]; {
+		case !ok || info.Folder || len(parts) < 2:
+		case len(parts) == 2 && extension == "json":
+			found.commits = append(found.commits, entry{version, info})
+		case parts[1] != "checkpoint" || info.Size == 0:
+		case len(parts) == 3 && extension == "parquet", len(parts) == 4 && (extension == "parquet" || extension == "json"):
+			found.checkpoints = append(found.checkpoints, checkpoint{version, []storage.Info{info}})
+		case len(parts) == 5 && extension == "parquet":
+			part, _ := parseDigits(parts[2], 10)
+			count, _ := parseDigits(parts[3], 10)
+			// The parts come in order, so one that is missing leaves its set short for good.
+			if set := parts[0] + parts[3]; part == int64(len(partial[set]))+1 {
+				if partial[set] = append(partial[set], info); part == count {
+					found.checkpoints = append(found.checkpoints, checkpoint{version, partial[set]})
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// latest returns -1 for an empty log.
+func (f listing) latest() int64 {
+	version := int64(-1)
+	if n := len(f.commits); n > 0 {
+		version = f.commits[n-1].version
+	}
+	if n := len(f.checkpoints); n > 0 {
+		version = max(version, f.checkpoints[n-1].version)
+	}
+	return version
+}
+
+// earliest returns the first version that can still be rebuilt, or -1.
+func (f listing) earliest() int64 {
+	switch {
+	case len(f.commits) > 0 && f.commits[0].version == 0:
+		return 0
+	case len(f.checkpoints) > 0:
+		return f.checkpoints[0].version
+	}
+	return -1
+}
+
+// commit describes a commit whether it was listed or not.
+func (f listing) commit(version int64) storage.Info {
+	i, ok := slices.BinarySearchFunc(f.commits, version, func(e entry, v int64) int { return int(e.version - v) })
+	if ok {
+		return f.commits[i].Info
+	}
+	return storage.Info{Name: commitName(version), Size: storage.UnknownSize}
+}
+
+// hint returns the version of some checkpoint, or 0. Whatever is wrong with it costs only a longer listing.
+func (l *Log) hint(ctx context.Context) int64 {
+	text, _ := storage.ReadFile(ctx, l.Store, l.name(hintName), storage.UnknownSize)
+	return max(gjson.GetBytes(text, "version").Int(), 0)
+}
+
+// Exists reports whether the table's folder has a log, even one that cannot be read.
+func (l *Log) Exists(ctx context.Context) (bool, error) {
+	for info, err := range l.Store.List(ctx, l.name(""), "") {
+		if err != nil || !strings.HasPrefix(info.Name, ".") {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,73 @@
+package txlog
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/tidwall/gjson"
+)
+
+// A Map is a small map of strings. Every file has two, for which Go's maps would cost more than all the rest.
+type Map []Entry
+
+// An Entry is a key and its value, which is empty if it is Null.
+type Entry struct {
+	Key, Value string
+	Null       bool
+}
+
+// Lookup returns the value of a key.
+func (m Map) Lookup(key string) (string, bool) {
+	for _, e := range m {
+		if e.Key == key {
+			return e.Value, true
+		}
+	}
+	return "", false
+}
+
+// Get returns the value of a key, or "".
+func (m Map) Get(key string) string {
+	value, _ := m.Lookup(key)
+	return value
+}
+
+// With returns a copy in which a key has another value.
+func (m Map) With(key, value string) Map {
+	others := slices.DeleteFunc(slices.Clone(m), func(e Entry) bool { return e.Key == key })
+	return append(others, Entry{Key: key, Value: value})
+}
+
+// MarshalJSON writes an object, even for nil.
+func (m Map) MarshalJSON() ([]byte, error) {
+	object := make(map[string]*string, len(m))
+	for _, e := range m {
+		if object[e.Key] = &e.Value; e.Null {
+			object[e.Key] = nil
+		}
+	}
+	return json.Marshal(object)
+}
+
+// UnmarshalJSON reads an object or null.
+func (m *Map) UnmarshalJSON(text []byte) (err error) {
+	*m, err = parseMap(gjson.ParseBytes(text))
+	return err
+}
+
+func parseMap(object gjson.Result) (m Map, err error) {
+	if object.Type == gjson.Null {
+		return nil, nil
+	} else if !object.IsObject() {
+		return nil, errors.New("a map is not an object")
+	}
+	for key, value := range object.ForEach {
+		e := Entry{key.Str, value.Str, value.Type == gjson.Null}
+		if value.Type != gjson.String && !e.Null {
+			e.Value = value.Raw
+		}
+		m = append(m, e)
+	}
+	return m, nil
+}

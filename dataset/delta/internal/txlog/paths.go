@@ -1,0 +1,70 @@
+package txlog
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/chevron/chevron/dataset/delta/internal/deletion"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// EncodePath spells a relative path as the log has it.
+func EncodePath(name string) string {
+	escaped := (&url.URL{Path: name}).EscapedPath()
+	return strings.NewReplacer(":", "%3A", "+", "%2B").Replace(escaped) // which some readers take for a scheme or a space
+}
+
+// DecodePath is the inverse of EncodePath. A path that is no URI was not encoded.
+func DecodePath(uri string) string {
+	if name, err := url.PathUnescape(uri); err == nil {
+		return name
+	}
+	return uri
+}
+
+var schemePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:/`)
+
+// IsAbsolute reports a URI that does not start from the table's folder.
+func IsAbsolute(uri string) bool {
+	return strings.HasPrefix(uri, "/") || strings.Contains(uri, ":/") && schemePattern.MatchString(uri)
+}
+
+// Resolve returns the name of a file that the log refers to. A log cannot lead to another kind of store than its own,
+// so a remote table never reads local files, and a local one never makes a request.
+func (l *Log) Resolve(uri string) (string, error) {
+	name := DecodePath(uri)
+	if !IsAbsolute(uri) {
+		return storage.Join(l.Root, name), nil
+	}
+	scheme, rest := "file", name
+	if uri[0] != '/' {
+		scheme, rest, _ = strings.Cut(name, ":")
+	}
+	ours, _, _ := strings.Cut(strings.ToLower(l.Root), "://")
+	switch scheme = strings.ToLower(scheme); {
+	case scheme == "file" && !storage.IsURL(l.Root):
+		if rest = path.Clean(rest); filepath.VolumeName(rest[1:]) != "" {
+			rest = rest[1:]
+		}
+		return filepath.FromSlash(rest), nil
+	case ours == "s3" && storage.IsURL(l.Root) && (scheme == "s3" || scheme == "s3a" || scheme == "s3n"):
+		return "s3:" + rest, nil
+	}
+	return "", fault.Unsupported("%s refers to %q, which is in another kind of store", l, storage.Redact(name))
+}
+
+// VectorURI returns the file of a deletion vector as the log would spell it, or "" if there is none.
+func VectorURI(v *deletion.Vector) (string, error) {
+	switch {
+	case v == nil || v.StorageType == deletion.Inline:
+		return "", nil
+	case v.StorageType == deletion.Absolute && v.PathOrInlineDv != "":
+		return v.PathOrInlineDv, nil
+	}
+	name, err := v.RelativePath()
+	return EncodePath(name), err
+}

@@ -1,0 +1,143 @@
+package txlog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chevron/chevron/dataset/delta/internal/schema"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// From these versions on, a protocol lists its features.
+const (
+	listingReader = 3
+	listingWriter = 7
+)
+
+const (
+	columnMapping = "columnMapping"
+	timestampNTZ  = "timestampNtz"
+)
+
+// inherited has the features that each writer version before the listing one adds.
+var inherited = [listingWriter][]string{
+	2: {"appendOnly", "invariants"}, 3: {"checkConstraints"}, 4: {"changeDataFeed", "generatedColumns"},
+	5: {columnMapping}, 6: {"identityColumns"},
+}
+
+// A table may list variantType and have no such column. One that has is refused with its schema.
+var readable = []string{
+	columnMapping, "deletionVectors", timestampNTZ, "v2Checkpoint", "vacuumProtocolCheck", "variantType",
+}
+
+// Some of these are honoured only by refusing to add rows where they are in use. Commits of whole files need no
+// change data files.
+var writable = slices.Concat(readable, slices.Concat(inherited[:]...), []string{"allowColumnDefaults", "domainMetadata"})
+
+// rules are the features that constrain new rows, by how the keys of a column's metadata start.
+var rules = []struct{ feature, key string }{
+	{"invariants", "delta.invariants"}, {"generatedColumns", "delta.generationExpression"},
+	{"identityColumns", "delta.identity."}, {"allowColumnDefaults", "CURRENT_DEFAULT"},
+	{"char and varchar lengths", "__CHAR_VARCHAR_TYPE_STRING"},
+}
+
+func (p *Protocol) readerFeatures() []string {
+	if p.MinReaderVersion == 2 {
+		return append([]string{columnMapping}, p.ReaderFeatures...)
+	}
+	return p.ReaderFeatures
+}
+
+func (p *Protocol) writerFeatures() []string {
+	if p.MinWriterVersion >= listingWriter {
+		return p.WriterFeatures
+	}
+	return slices.Concat(inherited[:max(p.MinWriterVersion, 0)+1]...)
+}
+
+// ProtocolFor returns the protocol that a table needs for a schema, or nil if current will do. That is nil for a new one.
+func ProtocolFor(current *Protocol, t schema.Type) *Protocol {
+	var next *Protocol
+	if current == nil {
+		current = &Protocol{MinReaderVersion: 1, MinWriterVersion: 2}
+		next = current
+	}
+	hasNTZ := t.Search(func(f schema.Field) bool { return f.Type.Name == schema.TimestampNTZ }) != nil
+	if !hasNTZ || slices.Contains(current.ReaderFeatures, timestampNTZ) {
+		return next
+	}
+	readers := slices.Concat(current.readerFeatures(), []string{timestampNTZ})
+	writers := slices.Concat(current.writerFeatures(), readers)
+	if slices.Contains(writers, columnMapping) { // no feature for readers may be listed for writers alone
+		readers = append(readers, columnMapping)
+	}
+	set := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+	return &Protocol{listingReader, listingWriter, set(readers), set(writers)}
+}
+
+func (s *Snapshot) checkRead() error {
+	return s.checkFeatures("reading", "reader", s.Protocol.MinReaderVersion, listingReader, s.Protocol.ReaderFeatures, readable)
+}
+
+// CheckWrite fails unless files may be rearranged and deleted.
+func (s *Snapshot) CheckWrite() error {
+	return s.checkFeatures("writing", "writer", s.Protocol.MinWriterVersion, listingWriter, s.Protocol.WriterFeatures, writable)
+}
+
+func (s *Snapshot) checkFeatures(action, role string, version, newest int32, features, known []string) error {
+	var lacking []string
+	if version > newest {
+		lacking = append(lacking, fmt.Sprintf("%s version %d", role, version))
+	}
+	for _, feature := range features {
+		if !slices.Contains(known, feature) {
+			lacking = append(lacking, fmt.Sprintf("the feature %q", feature))
+		}
+	}
+	if lacking == nil {
+		return nil
+	}
+	return fault.Unsupported("%s the Delta table %s needs %s", action, s.Log, strings.Join(lacking, " and "))
+}
+
+// CheckLoad fails unless rows may be added, and with overwrite also removed.
+func (s *Snapshot) CheckLoad(overwrite bool) error {
+	if err := s.CheckWrite(); err != nil {
+		return err
+	}
+	if overwrite && s.isSet("appendOnly") {
+		return fmt.Errorf("%s has delta.appendOnly set, and cannot be overwritten", s.Log)
+	}
+	for _, e := range s.Metadata.Configuration {
+		if name, ok := strings.CutPrefix(strings.ToLower(e.Key), "delta.constraints."); ok {
+			return fault.Unsupported("adding rows to %s needs the feature checkConstraints, for %q", s.Log, name)
+		}
+	}
+	for _, rule := range rules {
+		path := s.Schema.Search(func(f schema.Field) bool {
+			for key := range f.Metadata {
+				if strings.HasPrefix(key, rule.key) {
+					return true
+				}
+			}
+			return false
+		})
+		if path != nil {
+			return fault.Unsupported("adding rows to %s needs the feature %s, for column %s",
+				s.Log, rule.feature, colpath.Format(path...))
+		}
+	}
+	return nil
+}
+
+// checkCheckpoint leaves checkpoints to other writers where the table demands statistics in another form than JSON.
+func (s *Snapshot) checkCheckpoint() error {
+	const enforcedFrom = 3
+	if s.Protocol.MinWriterVersion >= enforcedFrom &&
+		(s.isSet("checkpoint.writeStatsAsStruct") || strings.EqualFold(s.Setting("checkpoint.writeStatsAsJson"), "false")) {
+		return fault.Unsupported("the table asks for statistics as a struct, or not as JSON (delta.checkpoint.writeStats…)")
+	}
+	return nil
+}
