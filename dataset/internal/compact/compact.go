@@ -36,7 +36,7 @@ type Run struct {
 	Rows, BytesRead, CopiedRowGroups atomic.Int64
 }
 
-// Do rewrites each group and keeps the order of its rows, unless the job sorts them. The caller closes or aborts the job.
+// Do rewrites each group, in the order of its rows unless the job sorts them. The caller closes or aborts the job.
 func (r *Run) Do(ctx context.Context, groups []Group) error {
 	const smallGroup, together = 4 << 20, 4 // each keeps up to scan.Requests files open
 	var small []Group

@@ -70,3 +70,15 @@ func specialize(n *syntax.Node, negated bool, answer func(Test) filter.Expr) fil
 	}
 	return expr(syntax.Combine(op, open...))
 }
+
+// TestedColumns returns the top-level column of each test in a filter.
+func TestedColumns(e filter.Expr) (columns []string) {
+	for pending := []*syntax.Node{syntax.Tree(e).Root()}; len(pending) > 0 && pending[0] != nil; pending = pending[1:] {
+		if n := pending[0]; len(n.Path) > 0 {
+			columns = append(columns, n.Path[0])
+		} else {
+			pending = append(pending, n.Operands()...)
+		}
+	}
+	return columns
+}

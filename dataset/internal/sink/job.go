@@ -95,6 +95,17 @@ func NewJob(ctx context.Context, schema *arrow.Schema, opts Options) (*Job, erro
 	if err != nil {
 		return nil, err
 	}
+	return newJob(ctx, layout, opts)
+}
+
+// NewJobIn is NewJob for rows that are already divided among folders with these keys. stored is the files' schema.
+func NewJobIn(ctx context.Context, keys []string, stored *arrow.Schema, opts Options) (*Job, error) {
+	layout := &Layout{Stored: stored, keys: keys}
+	layout.setOrder(&opts)
+	return newJob(ctx, layout, opts)
+}
+
+func newJob(ctx context.Context, layout *Layout, opts Options) (*Job, error) {
 	if opts.Name == "" {
 		opts.Name = NewName()
 	}

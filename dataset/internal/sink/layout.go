@@ -68,14 +68,18 @@ func NewLayout(schema *arrow.Schema, opts *Options) (l *Layout, err error) {
 		return nil, errors.New("--partition-by names every column, which leaves none for the files")
 	}
 	l.Stored = arrow.NewSchema(stored, new(schema.Metadata()))
-	// Within a file, a partition column has one value.
+	l.setOrder(opts)
+	return l, nil
+}
+
+// setOrder leaves out the partition columns, which have one value in a file.
+func (l *Layout) setOrder(opts *Options) {
 	isKey := func(column string) bool {
 		path, err := colpath.Resolve(column, l.keys)
 		return err == nil && len(path) == 1 && slices.Contains(l.keys, path[0])
 	}
 	l.sortBy = slices.DeleteFunc(slices.Clone(opts.SortBy), func(k arrowbridge.SortKey) bool { return isKey(k.Column) })
 	l.zOrder = slices.DeleteFunc(slices.Clone(opts.ZOrder), isKey)
-	return l, nil
 }
 
 // Sorts reports whether the rows of a file are put in an order.
@@ -111,4 +115,10 @@ func findKeys(schema *arrow.Schema, columns []string, taken []int) (indices []in
 		indices, keys = append(indices, found[0]), append(keys, arrow.Field{Name: field.Name, Type: t, Nullable: true})
 	}
 	return indices, keys, nil
+}
+
+// HasSchema reports whether a batch's columns have the names and types of a schema's.
+func HasSchema(batch arrow.RecordBatch, schema *arrow.Schema) bool {
+	same := func(a, b arrow.Field) bool { return a.Name == b.Name && arrow.TypeEqual(a.Type, b.Type) }
+	return batch != nil && (batch.Schema() == schema || slices.EqualFunc(batch.Schema().Fields(), schema.Fields(), same))
 }

@@ -63,10 +63,8 @@ func (w *Writer) Write(batch arrow.RecordBatch) error {
 
 func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 	defer fault.Recover(&err)
-	sameColumn := func(a, b arrow.Field) bool { return a.Name == b.Name && arrow.TypeEqual(a.Type, b.Type) }
-	switch schema := w.job.schema; {
-	case batch == nil || batch.Schema() != schema &&
-		!slices.EqualFunc(batch.Schema().Fields(), schema.Fields(), sameColumn):
+	switch {
+	case !HasSchema(batch, w.job.schema):
 		return errors.New("the batch does not have the writer's schema")
 	case w.router == nil && w.most == 0:
 		return w.backlog.sorter.Write(batch)

@@ -1,0 +1,90 @@
+package dataset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/colpath"
+)
+
+// fit returns the schema in which rows of the given one are appended. It gives l the dataset's partitions and buckets,
+// unless it has others.
+func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) {
+	t := newTable(p.ctx, p.store, slices.Clone(p.before.data), arrowbridge.ReadOptions{})
+	leaders := t.leaders()
+	t.keep(func(i int) bool { return leaders[i] == i })
+	if err := t.unify(); err != nil {
+		return nil, err
+	}
+	recorded := t.layouts[0].parse()
+	var bucketBy []string
+	for _, key := range recorded.bucketBy {
+		bucketBy = append(bucketBy, key.Name)
+	}
+	fields, difference := fitFields(t, given.Fields())
+	switch {
+	case difference != "":
+	case !adopt(&l.PartitionBy, t.keys):
+		difference = "it is partitioned by " + listOf(t.keys)
+	case !adopt(&l.BucketBy, bucketBy):
+		difference = "it is bucketed by " + listOf(bucketBy)
+	case cmp.Or(l.Buckets, recorded.buckets) != recorded.buckets:
+		difference = fmt.Sprintf("it has %d buckets", recorded.buckets)
+	default:
+		l.Buckets = recorded.buckets
+		return arrow.NewSchema(fields, new(given.Metadata())), nil
+	}
+	return nil, fmt.Errorf("cannot append to %s: %s", storage.Redact(p.folder), difference)
+}
+
+// adopt sets the columns to the dataset's, and reports whether they were unset or the same.
+func adopt(columns *[]string, names []string) bool {
+	same := len(*columns) == 0 || slices.EqualFunc(*columns, names, func(column, name string) bool {
+		path, _ := colpath.Resolve(column, names)
+		return slices.Equal(path, []string{name})
+	})
+	*columns = quoted(names)
+	return same
+}
+
+func quoted(names []string) (columns []string) {
+	for _, name := range names {
+		columns = append(columns, colpath.Format(name))
+	}
+	return columns
+}
+
+func listOf(names []string) string { return cmp.Or(strings.Join(quoted(names), ","), "nothing") }
+
+// fitFields returns the table's fields as new files will have them, or else the first difference.
+func fitFields(t *table, given []arrow.Field) (fields []arrow.Field, difference string) {
+	fields = t.Schema.Fields()
+	for i, place := range widen.ByName(given, fields) {
+		if place < 0 {
+			return nil, "it has no column " + colpath.Format(given[i].Name)
+		}
+	}
+	for i, place := range widen.ByName(fields, given) {
+		field := &fields[i]
+		if place < 0 {
+			return nil, "the new rows lack its column " + colpath.Format(field.Name)
+		}
+		switch own := given[place].Type; {
+		case field.Type.ID() == arrow.NULL || slices.Contains(t.guessed, field.Name):
+			field.Type = own
+		case !widen.Suits(own, field.Type):
+			return nil, fmt.Sprintf("%s is %s there and %s in the new rows; for CSV and JSON, --type sets a column's type",
+				colpath.Format(field.Name), field.Type, own)
+		case !arrow.TypeEqual(own, field.Type) && field.Type.ID() != arrow.EXTENSION:
+			field.Type = widen.Plain(field.Type)
+		}
+	}
+	return fields, ""
+}

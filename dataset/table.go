@@ -1,0 +1,245 @@
+package dataset
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/parallel"
+)
+
+// A table is files on their way to one schema.
+type table struct {
+	scan.Table
+	ctx  context.Context
+	opts arrowbridge.ReadOptions
+
+	entries []entry      // one for each of Files
+	pruned  []*place     // whose values also tell the types of partition columns
+	layouts []layoutText // one for each of Files, once it is described
+	guessed []string     // the partition columns whose type no file records
+	keys    []string     // of all folders, also those that the files hold as columns
+
+	mu          sync.Mutex
+	recent      []*arrow.Schema // so that files with equal schemas share one
+	footerBytes int64
+}
+
+func newTable(ctx context.Context, store storage.Store, entries []entry, opts arrowbridge.ReadOptions) *table {
+	t := &table{Table: scan.Table{Storage: store}, ctx: ctx, opts: opts, entries: entries}
+	t.Files, t.layouts = make([]scan.File, len(entries)), make([]layoutText, len(entries))
+	for i, e := range entries {
+		t.Files[i] = scan.File{Name: e.name(), Size: e.size}
+	}
+	return t
+}
+
+// keep drops the files that fail a test, and returns how many they are.
+func (t *table) keep(test func(i int) bool) (dropped int) {
+	n := 0
+	for i := range t.Files {
+		if test(i) {
+			t.Files[n], t.entries[n], t.layouts[n] = t.Files[i], t.entries[i], t.layouts[i]
+			n++
+		}
+	}
+	dropped = len(t.Files) - n
+	t.Files, t.entries, t.layouts = t.Files[:n], t.entries[:n], t.layouts[:n]
+	return dropped
+}
+
+// describe reads the footers of the files that want chooses.
+func (t *table) describe(want func(i int) bool) error {
+	return parallel.Each(scan.Requests, len(t.Files), func(i int) error {
+		if t.Files[i].Schema != nil || !want(i) {
+			return nil
+		}
+		schema, stats, err := scan.Describe(t.ctx, t.Storage, t.Files[i], t.opts)
+		if err != nil {
+			return err
+		}
+		const most = 8
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.footerBytes, t.layouts[i] = t.footerBytes+stats.BytesRead, layoutOf(schema)
+		if j := slices.IndexFunc(t.recent, func(other *arrow.Schema) bool {
+			return schema.Equal(other) && schema.Metadata().Equal(other.Metadata())
+		}); j >= 0 {
+			schema, t.layouts[i] = t.recent[j], layoutOf(t.recent[j])
+		} else {
+			t.recent = append(t.recent[max(len(t.recent)-most, 0):], schema)
+		}
+		t.Files[i].Schema = schema
+		return nil
+	})
+}
+
+// leaders returns, for each file, the first that the same job wrote. Those have one schema and layout.
+func (t *table) leaders() []int {
+	leaders, first := make([]int, len(t.entries)), map[[2]string]int{}
+	for i, e := range t.entries {
+		job, _ := hive.ParseFileName(e.base)
+		if _, seen := first[[2]string{e.root, job}]; !seen || job == "" {
+			first[[2]string{e.root, job}] = i
+		}
+		leaders[i] = first[[2]string{e.root, job}]
+	}
+	return leaders
+}
+
+// skipBuckets drops the files whose bucket the filter rules out, after a look at one footer of each job.
+// If that is all of them, it keeps one for its schema.
+func (t *table) skipBuckets() (skipped int, err error) {
+	bucket := func(i int) int {
+		_, n := hive.ParseFileName(t.entries[i].base)
+		return n
+	}
+	leaders := t.leaders()
+	if err := t.describe(func(i int) bool { return leaders[i] == i && bucket(i) != hive.NoBucket }); err != nil {
+		return 0, err
+	}
+	wantedBy, kept := map[layoutText]map[int]bool{}, make([]bool, len(t.Files))
+	for i := range kept {
+		text := t.layouts[leaders[i]]
+		wanted, known := wantedBy[text]
+		if !known {
+			if l := text.parse(); l.buckets > 0 {
+				wanted = wantedBuckets(t.opts.Filter, l)
+			}
+			wantedBy[text] = wanted
+		}
+		kept[i] = wanted == nil || bucket(i) == hive.NoBucket || wanted[bucket(i)]
+	}
+	kept[0] = kept[0] || !slices.Contains(kept, true)
+	return t.keep(func(i int) bool { return kept[i] }), nil
+}
+
+// unify reads the footers, and sets the schema and the files' partition values.
+func (t *table) unify() error {
+	if err := t.describe(func(int) bool { return true }); err != nil {
+		return err
+	}
+	var fields []arrow.Field
+	var distinct []scan.File
+	seen, needed := map[*arrow.Schema]bool{}, neededFields(&t.opts)
+	for i, f := range t.Files {
+		if seen[f.Schema] {
+			continue
+		}
+		merged, err := widen.Merge(fields, needed(f.Schema))
+		if err != nil {
+			return clash(distinct, f, needed, err)
+		}
+		if seen[f.Schema], distinct, fields = true, append(distinct, f), merged; i == 0 {
+			fields = needed(f.Schema)
+		}
+	}
+	for _, e := range t.entries {
+		for _, key := range e.keys {
+			if !slices.Contains(t.keys, key) {
+				t.keys = append(t.keys, key)
+			}
+		}
+	}
+	// Some writers keep the partition columns in the files too, where they have their true types.
+	inFolders := slices.DeleteFunc(slices.Clone(t.keys), func(key string) bool {
+		return !slices.ContainsFunc(distinct, func(f scan.File) bool { return !f.Schema.HasField(key) })
+	})
+	fields = slices.DeleteFunc(fields, func(f arrow.Field) bool { return slices.Contains(inFolders, f.Name) })
+	for _, key := range inFolders {
+		values := make([]hive.Value, len(t.Files))
+		for i, e := range t.entries {
+			values[i] = e.value(key)
+			t.Files[i].Partition = append(t.Files[i].Partition, values[i])
+		}
+		t.Partitions = append(t.Partitions, len(fields))
+		fields = append(fields, arrow.Field{Name: key, Type: t.keyType(key, values), Nullable: true})
+	}
+	t.Schema = arrow.NewSchema(fields, withoutLayout(t.Files[0].Schema))
+	return nil
+}
+
+func (p *place) value(key string) hive.Value {
+	if i := slices.Index(p.keys, key); i >= 0 {
+		return p.values[i]
+	}
+	return nil
+}
+
+// keyType returns the type that the files record for a partition column, if all do and their folders fit it.
+func (t *table) keyType(key string, values []hive.Value) arrow.DataType {
+	var recorded arrow.DataType
+	agreed, seen := true, map[string]bool{}
+	for _, text := range t.layouts {
+		if seen[text.partitions] {
+			continue
+		}
+		keys := decodeKeys(text.partitions)
+		i := slices.IndexFunc(keys, func(f arrow.Field) bool { return f.Name == key })
+		if i >= 0 && keys[i].Type.ID() == arrow.STRING {
+			return keys[i].Type // whatever the others say, this loses nothing
+		}
+		if agreed = agreed && i >= 0 && (recorded == nil || arrow.TypeEqual(recorded, keys[i].Type)); agreed {
+			recorded = keys[i].Type
+		}
+		seen[text.partitions] = true
+	}
+	values = slices.Compact(values) // the files of a folder share its values
+	if agreed && !slices.ContainsFunc(values, func(v hive.Value) bool {
+		_, err := hive.Parse(v, recorded)
+		return err != nil
+	}) {
+		return recorded
+	}
+	for _, p := range t.pruned {
+		values = append(values, p.value(key))
+	}
+	t.guessed = append(t.guessed, key)
+	return hive.Infer(values)
+}
+
+// neededFields returns a function that gives a file's fields. Those that opts do not read get the null type, which
+// clashes with none.
+func neededFields(opts *arrowbridge.ReadOptions) func(*arrow.Schema) []arrow.Field {
+	needed := map[string]bool{}
+	for _, column := range opts.Columns {
+		if path, err := colpath.Parse(column); err == nil {
+			needed[path[0]] = true
+		}
+		needed[column] = true
+	}
+	for _, column := range scan.TestedColumns(opts.Filter) {
+		needed[column] = true
+	}
+	return func(schema *arrow.Schema) []arrow.Field {
+		fields := schema.Fields()
+		for i := range fields {
+			if opts.Columns != nil && !needed[fields[i].Name] {
+				fields[i].Type = arrow.Null
+			}
+		}
+		return fields
+	}
+}
+
+// clash names the earlier file that f disagrees with.
+func clash(earlier []scan.File, f scan.File, needed func(*arrow.Schema) []arrow.Field, err error) error {
+	other := earlier[len(earlier)-1]
+	for _, e := range earlier {
+		if _, direct := widen.Merge(needed(e.Schema), needed(f.Schema)); direct != nil {
+			other, err = e, direct
+			break
+		}
+	}
+	return fmt.Errorf("%s and %s have different columns: %w; --columns can leave it out",
+		storage.Redact(other.Name), storage.Redact(f.Name), err)
+}

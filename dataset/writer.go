@@ -1,0 +1,209 @@
+package dataset
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/sink"
+	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// Mode says what to do with a folder that already holds something.
+type Mode int
+
+// The modes. Each creates a folder that is missing.
+const (
+	Create    Mode = iota // fail with fs.ErrExist
+	Append                // add files that fit its schema, partitions and buckets
+	Overwrite             // replace it once the new files are complete, unless it holds more than a dataset
+)
+
+// A Layout says which rows go in which file, and in what order. Columns are named as in arrowbridge.ReadOptions.
+type Layout struct {
+	// PartitionBy gives each combination of these top-level columns a folder, and leaves them out of the files.
+	PartitionBy []string
+	// BucketBy divides each partition into Buckets by Spark's hash of these top-level columns.
+	BucketBy []string
+	Buckets  int
+	// SortBy orders each partition and bucket, stably. ZOrder then clusters the rows by several columns at once.
+	SortBy []arrowbridge.SortKey
+	ZOrder []string
+	// FileSize is about where a file ends and the next starts, 512 MiB by default.
+	FileSize int64
+}
+
+// WriteOptions configure a Writer. The zero value creates a local dataset with no partitions.
+type WriteOptions struct {
+	Layout
+	Mode Mode
+	// Write shapes each file. Its Threads, Memory and Allocator are for all of them together.
+	Write arrowbridge.WriteOptions
+
+	Storage storage.Store
+	// TempDir takes the rows that do not fit in memory, when they are sorted or have many partitions.
+	TempDir string
+	// Notice is told what a user should know but is no error.
+	Notice func(message string)
+}
+
+// Validate checks the options that do not depend on a schema, as NewWriter does.
+func (o WriteOptions) Validate() error {
+	if o.Mode < Create || o.Mode > Overwrite {
+		return fmt.Errorf("there is no mode %d", o.Mode)
+	}
+	return new(o.sink("", "")).Validate()
+}
+
+func (o *WriteOptions) sink(folder, job string) sink.Options {
+	return sink.Options{
+		Storage: o.Storage, Folder: folder, Name: job, Write: o.Write, TempDir: o.TempDir, Notice: o.Notice,
+		PartitionBy: o.PartitionBy, BucketBy: o.BucketBy, Buckets: o.Buckets,
+		SortBy: o.SortBy, ZOrder: o.ZOrder, FileSize: o.FileSize,
+	}
+}
+
+// A File is one that was written.
+type File struct {
+	Path       string // below the dataset's folder, with slashes
+	Size, Rows int64
+}
+
+func publicFiles(written []sink.File) []File {
+	files := make([]File, len(written))
+	for i, f := range written {
+		files[i] = File{f.Path, f.Size, f.Rows}
+	}
+	return files
+}
+
+// A Writer writes record batches to a dataset. It is not safe for concurrent use.
+//
+// Open sees all of its rows or none, however it ends. Other engines see each file as soon as that is complete, and
+// may wait for the file _SUCCESS.
+type Writer struct {
+	rows        *sink.Writer
+	publication *publication
+	files       []File
+	err         error
+
+	// An append converts batches to the dataset's schema.
+	given, schema *arrow.Schema
+	places        []int
+	caster        widen.Caster
+}
+
+// NewWriter returns a Writer of batches with the given schema. Call Close or Abort when done.
+func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts WriteOptions) (*Writer, error) {
+	if schema == nil || folder == "" {
+		return nil, errors.New("a dataset needs a folder and a schema")
+	} else if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	opts.Storage = storage.OrLocal(opts.Storage)
+	p, err := inspect(ctx, opts.Storage, folder, opts.Mode)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{publication: p, given: schema, schema: arrow.NewSchema(schema.Fields(), withoutLayout(schema))}
+	if opts.Mode == Append && len(p.before.data) > 0 {
+		if w.schema, err = fit(p, w.schema, &opts.Layout); err != nil {
+			return nil, err
+		}
+		w.places = widen.ByName(w.schema.Fields(), schema.Fields())
+		w.caster.Allocator = cmp.Or(opts.Write.Allocator, memory.DefaultAllocator)
+	}
+	sinkOptions := opts.sink(folder, p.job)
+	resolved, err := sink.NewLayout(w.schema, &sinkOptions)
+	if err == nil {
+		err = recordIn(&sinkOptions, layout{resolved.Partitions, resolved.Buckets, opts.Buckets})
+	}
+	if err == nil {
+		w.rows, err = sink.NewWriter(ctx, w.schema, sinkOptions)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := p.begin(); err != nil {
+		return nil, w.fail(err)
+	}
+	return w, nil
+}
+
+func recordIn(opts *sink.Options, l layout) error {
+	metadata := map[string]string{}
+	maps.Copy(metadata, opts.Write.Metadata)
+	opts.Write.Metadata = metadata
+	return l.record(metadata)
+}
+
+// Write adds a batch's rows. It may retain the batch, whose buffers must then not change. After an error, the Writer
+// has been aborted.
+func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
+	if w.err != nil {
+		return w.err
+	}
+	if w.places != nil && sink.HasSchema(batch, w.given) {
+		if batch, err = w.caster.Batch(batch, w.schema, w.places); err != nil {
+			return w.fail(fmt.Errorf("cannot append to %s: %w", storage.Redact(w.publication.folder), err))
+		}
+		defer batch.Release()
+	}
+	if err := w.rows.Write(batch); err != nil {
+		return w.fail(err)
+	}
+	return nil
+}
+
+var (
+	errClosed  = errors.New("the dataset writer is closed")
+	errAborted = errors.New("the dataset writer was aborted")
+)
+
+// Close finishes the files and publishes them. If it fails the folder is as it was, unless the error says otherwise.
+// A second call returns what the first did.
+func (w *Writer) Close() error {
+	if errors.Is(w.err, errClosed) {
+		return nil
+	} else if w.err != nil {
+		return w.err
+	}
+	written, err := w.rows.Close(w.publication.mode != Append || len(w.publication.before.data) == 0)
+	if err == nil {
+		err = w.publication.commit()
+	}
+	if err != nil {
+		return w.fail(err)
+	}
+	w.files, w.err = publicFiles(written), errClosed
+	return nil
+}
+
+// Files returns what Close published, in the order of the paths.
+func (w *Writer) Files() []File { return w.files }
+
+// Abort deletes what was written. After Close it does nothing, so it can be deferred.
+func (w *Writer) Abort() {
+	if w.err == nil {
+		_ = w.fail(errAborted) // Open ignores whatever could not be deleted
+	}
+}
+
+func (w *Writer) fail(cause error) error {
+	w.err = withCleanup(cause, w.publication.abort(w.rows.Abort))
+	return w.err
+}
+
+func withCleanup(cause, cleanup error) error {
+	if cleanup == nil {
+		return cause
+	}
+	return fmt.Errorf("%w; what was written could not all be deleted: %w", cause, cleanup)
+}

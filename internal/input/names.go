@@ -1,0 +1,39 @@
+package input
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// FormatOfName returns the format that a name's extension stands for, after any of compression.
+func FormatOfName(name string) Format {
+	_, extension := SplitName(name)
+	return extensions[extension]
+}
+
+// IsPlainFile reports whether the source is a file that is not compressed, which may as well be opened by its name.
+func (s *Source) IsPlainFile() bool { return s.pipe == nil && s.data == nil && s.codec == nil }
+
+// Within reports whether name, which need not exist, is folder or lies below it. It follows links.
+func Within(name, folder string) bool {
+	if storage.IsURL(name) || storage.IsURL(folder) {
+		return strings.HasPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
+	}
+	outer, err := os.Stat(folder)
+	if err != nil {
+		return false
+	}
+	name, _ = filepath.Abs(name)
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	for below := ""; name != below; below, name = name, filepath.Dir(name) {
+		if info, err := os.Stat(name); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+	}
+	return false
+}
