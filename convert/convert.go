@@ -14,6 +14,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert/internal/text"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/input"
 )
@@ -148,7 +149,7 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 		return Report{}, cmp.Or(context.Cause(ctx), err) // the rest is only its consequence
 	}
 	report := j.finish()
-	report.Output, report.BytesWritten = path, out.Size()
+	report.Output, report.BytesWritten = storage.Redact(path), out.Size()
 	return report, nil
 }
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert/internal/text"
-	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
 )
 
@@ -28,7 +28,7 @@ type job struct {
 	cancel  context.CancelFunc
 	sources []*input.Source
 	table   *text.Table // nil for Parquet and Arrow
-	rejects *atomicfile.File
+	rejects output
 
 	parquet      *arrowbridge.Reader // of the latest Parquet source
 	earlierStats arrowbridge.Stats   // of those before it
@@ -57,11 +57,13 @@ func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) 
 	if len(opts.Columns) == 0 {
 		opts.Columns = nil // to arrowbridge, an empty list is no columns
 	}
+	opts.Storage = storage.OrLocal(opts.Storage)
 	j := &job{Options: opts, notices: []string{}, told: map[string]bool{}}
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	var err error
 	j.sources, err = input.Resolve(j.ctx, inputs, input.Options{
 		From: input.Format(opts.From), Stdin: opts.Stdin, TempDir: opts.TempDir, Notice: j.notice,
+		Storage: opts.Storage, Memory: min(opts.Memory/4, 64<<20),
 	})
 	if err == nil {
 		err = j.checkFormats()

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/input"
@@ -62,6 +63,8 @@ type Options struct {
 	Allocator memory.Allocator
 	// TempDir holds a copy of a pipe that is read twice or out of order. It is the system's folder by default.
 	TempDir string
+	// Storage serves the names of inputs and outputs. By default those are local paths, and a URL is an error.
+	Storage storage.Store
 	// Stdin and Stdout stand for "-". They are the process's own by default.
 	Stdin  io.Reader
 	Stdout io.Writer

@@ -7,8 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/internal/glob"
 	"github.com/chevron/chevron/internal/input"
 )
 
@@ -22,13 +26,24 @@ type output interface {
 	Abort()
 }
 
-// deriveName gives the output of one input file that file's name with a new extension.
+// deriveName gives the output of one input file that file's name with a new extension. The output of a web address,
+// which cannot be written to, goes into the current folder.
 func deriveName(inputs []string, extension string) (string, error) {
 	if len(inputs) == 1 && inputs[0] != "-" {
+		name := inputs[0]
 		// A missing file gets a name too, so that the error is about the file.
-		info, err := os.Stat(inputs[0])
-		if err == nil && info.Mode().IsRegular() || err != nil && !input.IsPattern(inputs[0]) {
-			stem, _ := input.SplitName(inputs[0])
+		info, err := os.Stat(name)
+		isFile := err == nil && info.Mode().IsRegular() || err != nil && !glob.IsPattern(name)
+		if storage.IsURL(name) {
+			_, base := storage.Split(name)
+			_, given := input.SplitName(base) // without one it may be a folder
+			isFile = isFile && given != "" && !strings.HasSuffix(name, "/")
+			if strings.HasPrefix(strings.ToLower(name), "http") {
+				name, isFile = base, isFile && filepath.IsLocal(base)
+			}
+		}
+		if isFile {
+			stem, _ := input.SplitName(name)
 			return stem + extension, nil
 		}
 	}
@@ -45,7 +60,8 @@ func (j *job) createOutput(path string, derived bool) (output, error) {
 		}
 		return &writerOutput{Writer: j.Stdout}, nil
 	}
-	if j.Text.Rejects != "" && atomicfile.SamePath(path, j.Text.Rejects) {
+	if j.Text.Rejects != "" && (path == j.Text.Rejects && storage.IsURL(path) ||
+		atomicfile.SamePath(path, j.Text.Rejects)) {
 		return nil, usage("the output and --rejects are the same file, %s", path)
 	}
 	file, err := j.create(path, !derived)
@@ -59,17 +75,25 @@ func (j *job) createOutput(path string, derived bool) (output, error) {
 }
 
 // create starts a file that is none of the inputs.
-func (j *job) create(path string, replace bool) (*atomicfile.File, error) {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]) {
-		return nil, fmt.Errorf("%s is a folder; name a file", filepath.Clean(path))
+func (j *job) create(path string, replace bool) (output, error) {
+	var info fs.FileInfo
+	if !storage.IsURL(path) {
+		info, _ = os.Stat(path) // nil if there is none
 	}
-	for _, source := range j.sources {
-		if err == nil && info.Mode().IsRegular() && source.Is(info) {
-			return nil, fmt.Errorf("%s is an input, and is never replaced; name another file", path)
-		}
+	switch {
+	case info != nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]):
+		return nil, fmt.Errorf("%s is a folder; name a file", strings.TrimRight(storage.Redact(path), `/\`))
+	case (info == nil || info.Mode().IsRegular()) &&
+		slices.ContainsFunc(j.sources, func(s *input.Source) bool { return s.Is(path, info) }):
+		return nil, fmt.Errorf("%s is an input, and is never replaced; name another file", storage.Redact(path))
+	case storage.IsURL(path):
+		return j.createRemote(path, replace)
 	}
-	return atomicfile.Create(j.ctx, path, replace)
+	file, err := atomicfile.Create(j.ctx, path, replace)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
 }
 
 // A writerOutput is an io.Writer of the caller's.

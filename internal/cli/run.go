@@ -8,6 +8,7 @@ import (
 	"runtime"
 
 	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/atomicfile"
 )
 
@@ -22,7 +23,7 @@ func (j *JobFlags) Prepare(c *Console) {
 	}
 	tuneCollector(o.Memory)
 	o.Memory = max(o.Memory-processMemory, (o.Memory+3)/4)
-	o.Notice = c.Notice
+	o.Notice, o.Storage = c.Notice, newStorage(o)
 	if !j.Quiet && IsTerminal(os.Stderr) {
 		o.Progress = c.progress
 	}
@@ -33,6 +34,7 @@ func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job fun
 	if j.Output == "-" && IsTerminal(os.Stdout) {
 		return Usage("standard output is a terminal; redirect it, or name a file with -o")
 	}
+	j.Prepare(c)
 	reportFile, err := j.createReport(ctx, inputs)
 	if err != nil {
 		return err
@@ -40,7 +42,6 @@ func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job fun
 	if reportFile != nil {
 		defer reportFile.Abort()
 	}
-	j.Prepare(c)
 	report, err := job()
 	if err != nil {
 		return err
@@ -64,7 +65,7 @@ func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job fun
 }
 
 // createReport comes before the work, so that a bad path costs no time.
-func (j *JobFlags) createReport(ctx context.Context, inputs []string) (*atomicfile.File, error) {
+func (j *JobFlags) createReport(ctx context.Context, inputs []string) (storage.Writer, error) {
 	switch {
 	case j.report == "":
 		return nil, nil
@@ -74,9 +75,12 @@ func (j *JobFlags) createReport(ctx context.Context, inputs []string) (*atomicfi
 		return atomicfile.Borrow(os.Stdout, "standard output"), nil
 	}
 	for _, path := range append([]string{j.Output, j.Options.Text.Rejects}, inputs...) {
-		if path != "" && atomicfile.SamePath(path, j.report) {
+		if path != "" && (path == j.report && storage.IsURL(path) || atomicfile.SamePath(path, j.report)) {
 			return nil, Usage("--report would replace %s", path)
 		}
+	}
+	if storage.IsURL(j.report) {
+		return j.Options.Storage.Create(ctx, j.report, true)
 	}
 	return atomicfile.Create(ctx, j.report, true)
 }

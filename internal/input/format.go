@@ -63,6 +63,12 @@ func SplitName(name string) (stem, extension string) {
 
 // identify sets the codec and the format.
 func (s *Source) identify(from Format) error {
+	_, extension := SplitName(s.Name)
+	if s.isRemote() && extensions[extension] == Parquet && strings.HasSuffix(s.Name, extension) &&
+		(from == Unknown || from == Parquet) {
+		s.Format = Parquet // which spares a request, and its reader says if it is not
+		return nil
+	}
 	head, err := s.head(16)
 	if err != nil {
 		return err
@@ -81,7 +87,6 @@ func (s *Source) identify(from Format) error {
 	if len(head) >= 262 && head[257:262] == "ustar" && strings.Contains(head[:257], "\x00") {
 		return fault.Unsupported("this is a tar archive; unpack it")
 	}
-	_, extension := SplitName(s.Name)
 	for _, s.Format = range []Format{from, formatOfMagic(head), extensions[extension], formatOfText(head)} {
 		if s.Format != Unknown {
 			break
@@ -95,7 +100,7 @@ func (s *Source) identify(from Format) error {
 
 // head returns up to n decompressed bytes from the start.
 func (s *Source) head(n int64) (string, error) {
-	stream, err := s.openStored()
+	stream, err := s.openStored(true)
 	if err != nil {
 		return "", err
 	}

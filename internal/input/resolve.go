@@ -7,36 +7,61 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/glob"
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/shard"
 )
+
+// requests is how many files are looked at side by side.
+const requests = 16
 
 // Options configure Resolve.
 type Options struct {
-	From    Format       // Unknown tells each source's format from its bytes and its name
-	Stdin   io.Reader    // what "-" reads; os.Stdin if nil
-	TempDir string       // where a pipe is kept; the system's folder if empty
-	Notice  func(string) // may be nil
+	From    Format        // Unknown tells each source's format from its bytes and its name
+	Storage storage.Store // the local files if nil
+	Shard   shard.Shard   // leaves only a share of the sources, which may be none
+	Stdin   io.Reader     // what "-" reads; os.Stdin if nil
+	TempDir string        // where a pipe is kept; the system's folder if empty
+	Memory  int64         // for reading a remote file ahead; a default if 0
+	Notice  func(string)  // may be nil
 }
 
 // Resolve expands files, folders, patterns and "-" into sources, in the order given and then by name.
 // The sources stop reading when ctx ends. The caller closes them.
-func Resolve(ctx context.Context, names []string, opts Options) ([]*Source, error) {
-	r := resolver{ctx: ctx, Options: opts}
+func Resolve(ctx context.Context, names []string, opts Options) (_ []*Source, err error) {
+	opts.Storage = storage.OrLocal(opts.Storage)
+	r := resolver{ctx: ctx, Options: &opts}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, closeAll(r.sources))
+		}
+	}()
 	for i, name := range names {
-		var err error
 		switch {
 		case name != "-":
 			err = r.addName(name)
 		case slices.Contains(names[:i], name):
 			err = errors.New("standard input is named twice")
 		default:
-			err = r.addStdin()
+			r.addStdin()
 		}
 		if err != nil {
-			return nil, errors.Join(err, closeAll(r.sources))
+			return nil, err
 		}
+	}
+	if opts.Shard.Count > 0 {
+		err = r.keepShare()
+	} else {
+		err = r.identify()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range r.sources {
+		s.following = r.sources[i+1:]
 	}
 	return r.sources, nil
 }
@@ -50,122 +75,94 @@ func closeAll(sources []*Source) error {
 }
 
 type resolver struct {
-	Options
+	*Options
 	ctx     context.Context
 	sources []*Source
 }
 
-func (r *resolver) add(s *Source) error {
-	s.ctx, s.tempDir = r.ctx, r.TempDir
+func (r *resolver) add(s *Source) *Source {
+	s.ctx, s.opts = r.ctx, r.Options
 	r.sources = append(r.sources, s)
-	if err := s.identify(r.From); err != nil {
-		return fmt.Errorf("%s: %w", s.Name, err)
-	}
-	return nil
+	return s
 }
 
-func (r *resolver) addStdin() error {
+func (r *resolver) identify() error {
+	return parallel.Each(requests, len(r.sources), func(i int) error {
+		s := r.sources[i]
+		s.kept = s.kept || s.isRemote() && i < filesAhead
+		return s.named(s.identify(r.From))
+	})
+}
+
+func (r *resolver) addStdin() {
 	stdin := r.Stdin
 	if stdin == nil {
 		stdin = os.Stdin
 	}
-	s := &Source{Name: "standard input", size: -1}
+	s := r.add(&Source{Name: "standard input", size: -1})
 	if file, ok := stdin.(*os.File); ok {
 		s.info, _ = file.Stat() // only to keep the output from replacing it
 	}
 	s.pipe = newSpool(r.ctx, r.TempDir, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
-	return r.add(s)
 }
-
-// IsPattern reports whether name has wildcards.
-func IsPattern(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // addName takes name as a pattern only if no file has that name.
 func (r *resolver) addName(name string) error {
-	if _, err := os.Lstat(name); err == nil || !IsPattern(name) {
-		return r.addPath(name)
-	}
-	matches, err := glob(name)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if len(matches) == 0 {
-		return fmt.Errorf("%s: no file matches: %w", name, fs.ErrNotExist)
-	}
-	for _, match := range matches {
-		if err := r.addPath(match); err != nil {
+	if storage.IsURL(name) {
+		if added, err := r.addObject(name); added || err != nil {
 			return err
 		}
 	}
-	return nil
+	info, err := r.Storage.Stat(r.ctx, name)
+	matches := []glob.Match{{Path: name, Info: info}}
+	if err != nil && glob.IsPattern(name) {
+		matches, err = glob.Find(r.ctx, r.Storage, name)
+	}
+	for i := 0; i < len(matches) && err == nil; i++ {
+		if matches[i].Folder {
+			err = r.addFolder(matches[i].Path)
+		} else {
+			r.addFile(matches[i].Path, matches[i].Size)
+		}
+	}
+	return err
 }
 
-// glob is filepath.Glob, where ** also stands for any number of folders and no wildcard matches a hidden file.
-func glob(pattern string) ([]string, error) {
-	before, after, deep := strings.Cut(filepath.ToSlash(pattern), "**/")
-	if !deep {
-		matches, err := filepath.Glob(pattern)
-		if !isHidden(filepath.Base(pattern)) {
-			matches = slices.DeleteFunc(matches, func(match string) bool { return isHidden(filepath.Base(match)) })
-		}
-		return matches, err
-	}
-	var matches []string
-	for {
-		found, err := glob(before + after)
-		if err != nil {
-			return nil, err
-		}
-		matches = append(matches, found...)
-		if deeper, _ := filepath.Glob(before + "*"); len(deeper) == 0 {
-			slices.Sort(matches)
-			return slices.Compact(matches), nil
-		}
-		before += "[^._]*/"
-	}
-}
-
-func (r *resolver) addPath(path string) error {
-	info, err := os.Stat(path)
+// addObject opens a URL without asking first what it is, which spares a request for the usual case of a file.
+func (r *resolver) addObject(name string) (added bool, _ error) {
+	file, err := r.Storage.Open(r.ctx, name, storage.UnknownSize)
 	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return false, nil
 	case err != nil:
-		return fmt.Errorf("%s: %w", path, withoutPath(err))
-	case info.IsDir():
-		return r.addFolder(path)
-	case info.Mode().IsRegular():
-		return r.add(&Source{Name: path, path: path, info: info, size: info.Size()})
+		return false, err
+	case file.Size() == 0: // or a folder's marker
+		return false, file.Close()
 	}
-	pipe := newSpool(r.ctx, r.TempDir, func() (io.ReadCloser, error) { return os.Open(path) })
-	return r.add(&Source{Name: path, pipe: pipe, info: info, size: -1})
+	s := r.addFile(name, file.Size())
+	if s.file, s.kept = file, len(r.sources) <= filesAhead || !isRanged(file); !s.kept {
+		return true, s.release(file)
+	}
+	return true, nil
+}
+
+func (r *resolver) addFile(path string, size int64) *Source {
+	s := r.add(&Source{Name: storage.Redact(path), path: path, size: size})
+	if size < 0 && !s.isRemote() {
+		s.pipe = newSpool(r.ctx, r.TempDir, func() (io.ReadCloser, error) { return os.Open(path) })
+	}
+	return s
 }
 
 // addFolder takes the data files at any depth, and tells of the others.
 func (r *resolver) addFolder(folder string) error {
-	var others []string
 	before := len(r.sources)
-	root := folder + string(filepath.Separator) // so that a link to a folder is followed
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == root:
-			return err
-		case entry.IsDir() && entry.Name() == "_delta_log":
-			return fmt.Errorf("%s is a Delta table, whose files cannot be read without its log", filepath.Dir(path))
-		case isHidden(entry.Name()) && entry.IsDir():
-			return filepath.SkipDir
-		case isHidden(entry.Name()) || entry.IsDir():
-			return nil
-		}
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() || !r.wants(path) {
-			others = append(others, path)
-			return nil
-		}
-		return r.addPath(path)
-	})
+	others, err := r.walk(folder, nil)
 	switch {
 	case err != nil:
 		return err
 	case len(r.sources) == before:
-		return fmt.Errorf("%s: the folder holds no data files", folder)
+		return fmt.Errorf("%s: the folder holds no data files", storage.Redact(folder))
 	case len(others) == 1 && r.Notice != nil:
 		r.Notice(fmt.Sprintf("left out %s, which is not named like the data files", others[0]))
 	case len(others) > 1 && r.Notice != nil:
@@ -174,14 +171,29 @@ func (r *resolver) addFolder(folder string) error {
 	return nil
 }
 
+func (r *resolver) walk(folder string, others []string) ([]string, error) {
+	for info, err := range r.Storage.List(r.ctx, folder, "") {
+		switch path := storage.Join(folder, info.Name); {
+		case err != nil:
+		case info.Folder && info.Name == "_delta_log":
+			err = fmt.Errorf("%s is a Delta table, whose files cannot be read without its log", storage.Redact(folder))
+		case glob.IsHidden(info.Name):
+		case info.Folder:
+			others, err = r.walk(path, others)
+		case info.Size < 0 || !r.wants(path):
+			others = append(others, storage.Redact(path))
+		default:
+			r.addFile(path, info.Size)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return others, nil
+}
+
 func (r *resolver) wants(path string) bool {
 	_, extension := SplitName(path)
 	format, known := extensions[extension]
 	return known && (r.From == Unknown || format == r.From || extension == "" || format == Unknown && r.From.IsText())
-}
-
-// isHidden follows Hadoop and Spark, whose folders hold markers such as _SUCCESS and .part-0.crc.
-func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "._COPYING_") ||
-		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
 }

@@ -9,8 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/shard"
 	"github.com/chevron/chevron/internal/tempfile"
 )
 
@@ -19,17 +22,28 @@ type Source struct {
 	Name   string // for messages
 	Format Format
 
-	ctx     context.Context
-	tempDir string
-	codec   *codec // nil unless the bytes are compressed
-	start   string // the first bytes, decompressed
+	ctx   context.Context
+	opts  *Options
+	codec *codec // nil unless the bytes are compressed
+	start string // the first bytes, decompressed
 
 	// The bytes are in one of these.
 	path string
 	data []byte
 	pipe *spool
 
-	info     fs.FileInfo // nil if there is no file
+	// A shard may have only some of them.
+	part      shard.Part
+	from, cut int64 // the bytes left out at the start and at the end
+
+	following []*Source
+	version   atomic.Pointer[string]
+	mu        sync.Mutex
+	file      storage.File // if it is kept open, or was opened ahead
+	kept      bool
+	closed    bool
+
+	info     fs.FileInfo // of standard input
 	size     int64       // -1 for a pipe
 	total    atomic.Int64
 	position atomic.Int64
@@ -37,12 +51,12 @@ type Source struct {
 
 // FromBytes returns a source that is held in memory. Its format and compression are told as a file's are.
 func FromBytes(name string, data []byte) (*Source, error) {
-	s := &Source{Name: name, ctx: context.Background(), data: data, size: int64(len(data))}
+	s := &Source{Name: name, ctx: context.Background(), opts: new(Options), data: data, size: int64(len(data))}
 	return s, s.identify(Unknown)
 }
 
 // Size returns the number of stored bytes, or -1 for a pipe.
-func (s *Source) Size() int64 { return s.size }
+func (s *Source) Size() int64 { return s.size - s.from - s.cut }
 
 // BytesRead counts the stored bytes that all streams have read.
 func (s *Source) BytesRead() int64 { return s.total.Load() }
@@ -53,8 +67,17 @@ func (s *Source) Position() int64 { return s.position.Load() }
 // Begins reports whether the decompressed bytes start with a magic number of up to eight bytes.
 func (s *Source) Begins(magic string) bool { return strings.HasPrefix(s.start, magic) }
 
-// Is reports whether the source is the given file.
-func (s *Source) Is(file fs.FileInfo) bool { return s.info != nil && os.SameFile(s.info, file) }
+// Is reports whether the source is the file with a name. Of a local one, info is what os.Stat gives.
+func (s *Source) Is(name string, info fs.FileInfo) bool {
+	if info == nil || s.isRemote() {
+		return s.path == name
+	}
+	own := s.info
+	if own == nil {
+		own, _ = os.Stat(s.path)
+	}
+	return own != nil && os.SameFile(own, info)
+}
 
 // LastPass promises that Open is called only once more, so the rest of a pipe need not be kept.
 func (s *Source) LastPass() {
@@ -63,17 +86,26 @@ func (s *Source) LastPass() {
 	}
 }
 
-// Close frees what a pipe holds. Streams must be closed first.
+// Close frees what the source holds. Streams must be closed first.
 func (s *Source) Close() error {
-	if s.pipe == nil {
+	if s.pipe != nil {
+		return s.pipe.close()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	file := s.file
+	if s.file, s.kept, s.closed = nil, false, true; file == nil {
 		return nil
 	}
-	return s.pipe.close()
+	return file.Close()
 }
 
 // Open returns the decompressed bytes from their start. Errors do not repeat the source's name.
-func (s *Source) Open() (*Stream, error) {
-	stream, err := s.openStored()
+func (s *Source) Open() (*Stream, error) { return s.open(false) }
+
+func (s *Source) open(random bool) (*Stream, error) {
+	s.warmFollowing()
+	stream, err := s.openStored(random && s.codec == nil)
 	if err != nil || s.codec == nil {
 		return stream, err
 	}
@@ -87,11 +119,11 @@ func (s *Source) Open() (*Stream, error) {
 // OpenAt is Open for formats that need Stream.At. It first copies a pipe or a compressed file to a temporary file.
 func (s *Source) OpenAt() (*Stream, error) {
 	s.LastPass()
-	stream, err := s.Open()
+	stream, err := s.open(true)
 	if err != nil || stream.at != nil {
 		return stream, err
 	}
-	file, err := tempfile.Create(s.tempDir)
+	file, err := tempfile.Create(s.opts.TempDir)
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}
@@ -103,25 +135,22 @@ func (s *Source) OpenAt() (*Stream, error) {
 	return stream, nil
 }
 
-func (s *Source) openStored() (*Stream, error) {
+func (s *Source) openStored(random bool) (*Stream, error) {
 	s.position.Store(0)
-	stream := &Stream{size: s.size}
+	stream := &Stream{size: s.Size()}
 	stream.ctx, stream.cancel = context.WithCancel(s.ctx)
 	switch {
 	case s.pipe != nil:
 		stream.reader = &spoolReader{ctx: stream.ctx, source: s}
-		return stream, nil
 	case s.path != "":
-		file, err := os.Open(s.path)
-		if err != nil {
+		if err := s.openFile(stream, random); err != nil {
 			stream.cancel()
-			return nil, withoutPath(err)
+			return nil, err
 		}
-		stream.at, stream.closers = counted{s, file}, []func() error{file.Close}
 	default:
 		stream.at = counted{s, bytes.NewReader(s.data)}
+		stream.reader = io.NewSectionReader(stream.at, 0, s.size)
 	}
-	stream.reader = io.NewSectionReader(stream.at, 0, s.size)
 	return stream, nil
 }
 
@@ -164,7 +193,7 @@ type Stream struct {
 // Read implements io.Reader.
 func (s *Stream) Read(p []byte) (int, error) { return s.reader.Read(p) }
 
-// At gives random access, from any number of goroutines, if the stream is a file that is not compressed.
+// At gives random access, from any number of goroutines, if the stream is a local file that is not compressed.
 func (s *Stream) At() (r io.ReaderAt, size int64, ok bool) {
 	if s.at == nil {
 		return nil, 0, false

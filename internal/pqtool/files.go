@@ -107,7 +107,9 @@ func describeFiles(cmd *cli.Command, output *pflag.FlagSet, describe describer) 
 		}
 		job.Prepare(c)
 		o := job.Options
-		sources, err := input.Resolve(ctx, inputs, input.Options{From: input.Parquet, TempDir: o.TempDir, Notice: o.Notice})
+		sources, err := input.Resolve(ctx, inputs, input.Options{
+			From: input.Parquet, Storage: o.Storage, TempDir: o.TempDir, Notice: o.Notice,
+		})
 		if err != nil {
 			return err
 		}
