@@ -52,7 +52,8 @@ func csvIndexPortable(s *csvState, ends []uint32, doubled []uint64, text []byte,
 	}
 }
 
-func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint32, delimiter, quote byte) (doubled uint64) {
+// index does the valid ones of 64 bytes, and returns their doubled quotes.
+func (s *csvState) index(ends []uint32, block *[64]byte, valid uint64, base uint32, delimiter, quote byte) uint64 {
 	var quotes, lineEnds, separators uint64
 	for i := 0; i < 64; i += 8 {
 		word := binary.LittleEndian.Uint64(block[i:])

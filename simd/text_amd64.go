@@ -35,4 +35,5 @@ func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark 
 func textDatesAVX2(dst []int32, text []byte, cells []Span, limits Span) int
 
 //go:noescape
-func textTimestampsAVX2(dst []int64, text []byte, cells []Span, limits Span, suffix uint64, length int, offset int64) int
+func textTimestampsAVX2(dst []int64, text []byte, cells []Span, limits Span,
+	suffix uint64, length int, offset int64) int

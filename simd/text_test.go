@@ -29,7 +29,7 @@ func layOut(cells []string) (text []byte, spans []Span) {
 
 // damaged mostly returns cell, and otherwise something close to it.
 func damaged(r *rand.Rand, cell string) string {
-	i, other := r.IntN(len(cell)), string("0123456789.,-+: TZe/\x00\xb0"[r.IntN(22):][:1])
+	i, other := r.IntN(len(cell)), "0123456789.,-+: TZe/\x00\xb0"[r.IntN(22):][:1]
 	switch r.IntN(40) {
 	case 0:
 		return ""

@@ -91,8 +91,8 @@ func textFloatsPortable(dst []float64, text []byte, cells []Span, mark byte) int
 // nearestDouble divides a value below 10^17 by ten to the scale, at most 21.
 //
 // The value is split exactly into high+low, and the remainder of high's division is exact too, so only the small
-// correction is rounded early, by under 2^-52 of the result's last place. A quotient that is not exactly halfway between
-// two doubles is at least 5^-21/2 of that place away from halfway, which is more.
+// correction is rounded early, by under 2^-52 of the result's last place. A quotient that is not exactly halfway
+// between two doubles is at least 5^-21/2 of that place away from halfway, which is more.
 func nearestDouble(value uint64, scale int) float64 {
 	high, power := float64(int64(value)), math.Pow10(scale)
 	quotient := high / power

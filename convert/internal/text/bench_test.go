@@ -102,7 +102,9 @@ func BenchmarkSpellings(b *testing.B) {
 		{"quoted.csv", header, func(r *rand.Rand) string { return `"` + strings.Join(someCells(r), `","`) + "\"\n" }, ""},
 		{"doubled.csv", header, csv(func(_ *rand.Rand, c []string) { c[7] = `"""` + c[7] + "\"\"\nmore\"" }), ""},
 		{"inches.csv", header, csv(func(_ *rand.Rand, c []string) { c[7] += ` 5"` }), ""},
-		{"spaced.csv", strings.ReplaceAll(header, ",", ", "), func(r *rand.Rand) string { return strings.Join(someCells(r), ", ") + "\n" }, ""},
+		{"spaced.csv", strings.ReplaceAll(header, ",", ", "), func(r *rand.Rand) string {
+			return strings.Join(someCells(r), ", ") + "\n"
+		}, ""},
 		{"greek.csv", header, csv(func(_ *rand.Rand, c []string) { c[7] += " Θεσσαλονίκη 東京" }), ""},
 		{"nulls.csv", header, csv(func(r *rand.Rand, c []string) { clear(c[1 : 8-r.IntN(10)/9*7]) }), ""},
 		{"na.csv", header, csv(func(r *rand.Rand, c []string) { c[r.IntN(6)], c[r.IntN(6)] = "NA", "NA" }), ""},

@@ -30,7 +30,10 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		{name: "padded", text: " k ,d\n 1 , 2024-03-01 \n2,\n", schema: "k: int64, d: date", rows: "1 2024-03-01|2 null"},
 		{name: "inches", text: "k,name\n" + repeat("1,12\" pipe\n"), schema: kName, rows: `1 "12\" pipe"*`},
 		{name: "rows in quotes", text: "k,name\n" + repeat("1,\"p\r\n2,q\"\n"), schema: kName, rows: `1 "p\r\n2,q"*`},
-		{name: "escape", text: "k,name\n1,\"a\\\"b\"\n2,c\\,d\n", opts: Options{Escape: `\`}, schema: kName, rows: `1 "a\"b"|2 "c,d"`},
+		{
+			name: "escape", text: "k,name\n1,\"a\\\"b\"\n2,c\\,d\n", opts: Options{Escape: `\`},
+			schema: kName, rows: `1 "a\"b"|2 "c,d"`,
+		},
 		{name: "no quote", text: "k,name\n1,\"a\n", opts: Options{Quote: "none"}, schema: kName, rows: `1 "\"a"`},
 		{name: "comments", text: "#a\nk,name\n1,a\n#2,b\n", opts: Options{Comment: "#"}, schema: kName, rows: `1 "a"`},
 		{name: "skip", text: "x,y\nk,name\n1,a\n", opts: Options{SkipRows: 1}, schema: kName, rows: `1 "a"`},
@@ -118,12 +121,17 @@ func TestBadCSV(t *testing.T) {
 			bad: "file,line,reason,record\na.csv,3,|,\"3,4,5\"\n|,'=1+1\n|a.csv,5,|\"6,\xff\"|a.csv,6,",
 		},
 		{
+			name: "many rejects", text: "a,b\n1,2\n" + repeat("3,4,5\n") + "6,7\n", opts: rejecting(Options{Strict: true}),
+			schema: ab, rows: "1 2|6 7", bad: "a.csv,4098,|a.csv,4099,|a.csv,6002,",
+		},
+		{
 			name: "rejected rows decide nothing", text: "a,b\n1,2\na,b\n" + repeat("3,4\n") + "x,y\n",
 			opts: rejecting(typed("a", "int64")), schema: ab, rows: "1 2|3 4*", bad: "a.csv,3,|a.csv,6004,|column a",
 		},
 		{
-			name: "row size", text: "a,b\n" + repeat("1,2\n") + "3,\"" + repeat("x\n") + "\"\n", limits: pqcore.Limits{RowSize: 999},
-			fails: true, says: "line 6002|999|--max-row-size",
+			name: "row size", text: "a,b\n" + repeat("1,2\n") + "3,\"" + repeat("x\n") + "\"\n",
+			limits: pqcore.Limits{RowSize: 999},
+			fails:  true, says: "line 6002|999|--max-row-size",
 		},
 		{name: "columns", text: "a,b,c\n1,2,3\n", limits: pqcore.Limits{Columns: 2}, fails: true, says: "--max-columns"},
 	})

@@ -53,7 +53,7 @@ func decode(r io.Reader, e encoding.Encoding) io.Reader {
 	return transform.NewReader(r, strictDecoder{e.NewDecoder()})
 }
 
-// A strictDecoder makes invalid UTF-8 of what x/text would quietly replace, so that the parsers report it with its line.
+// A strictDecoder makes invalid UTF-8 of what x/text would quietly replace, so that the parsers report its line.
 type strictDecoder struct{ transform.Transformer }
 
 func (d strictDecoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {

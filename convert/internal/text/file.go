@@ -111,7 +111,7 @@ func (f *file) peek(from, n int) ([]byte, error) {
 	for end := from + n; f.stream != nil && len(f.buffer) < end; {
 		f.buffer = f.pool.Grow(f.buffer, end-len(f.buffer))
 		read, err := f.stream.Read(f.buffer[len(f.buffer):end])
-		if f.buffer = f.buffer[:len(f.buffer)+read]; err == io.EOF { //nolint:errorlint // a wrapped one is a failure
+		if f.buffer = f.buffer[:len(f.buffer)+read]; err == io.EOF {
 			f.stream = nil
 		} else if err != nil {
 			return nil, err

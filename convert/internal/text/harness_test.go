@@ -225,7 +225,8 @@ func (c textCase) check(t *testing.T, o outcome) {
 	case c.fails != (o.err != nil):
 		t.Fatalf("got %.500s", o)
 	case !c.fails && (o.schema != c.schema || got != want):
-		t.Fatalf("got  %s: ...%s\nwant %s: ...%s", o.schema, got[max(0, len(got)-300):], c.schema, want[max(0, len(want)-300):])
+		got, want = got[max(0, len(got)-300):], want[max(0, len(want)-300):]
+		t.Fatalf("got  %s: ...%s\nwant %s: ...%s", o.schema, got, c.schema, want)
 	case c.says == "" && o.said() != "":
 		t.Fatalf("said %s", o.said())
 	}

@@ -30,7 +30,10 @@ func TestJSONArrangements(t *testing.T) {
 			name: "records", text: `{"data":[{"b":1}],"result":{"n":12,"data":[` + repeat(`{"a":1},`) + `{"a":2}],"z":[{}]}}`,
 			opts: at("result.data"), schema: a, rows: "1*|2",
 		},
-		{name: "pages", text: "{\"d\":[{\"a\":1}]}\n{\"d\":null}\n{\"d\":[{\"a\":2}]}", opts: at("d"), schema: a, rows: "1|2"},
+		{
+			name: "pages", text: "{\"d\":[{\"a\":1}]}\n{\"d\":null}\n{\"d\":[{\"a\":2}]}", opts: at("d"),
+			schema: a, rows: "1|2",
+		},
 		{name: "no records", text: `{"data":[{"a":1}]}`, opts: at("date"), fails: true, says: "--records|date"},
 		{name: "records are no array", text: `{"data":5}`, opts: at("data"), fails: true, says: "--records"},
 		{name: "bad envelope", text: "{\"d\":[{\"a\":1}],\n\"n\":01}", opts: at("d"), fails: true, says: "line 2"},
@@ -40,7 +43,10 @@ func TestJSONArrangements(t *testing.T) {
 		},
 		{name: "scalars", text: "[" + repeat("1234,") + "null]", schema: "value: int64", rows: "1234*|null", says: "value"},
 		{name: "lines of arrays", text: "[1,2]\n[3]\n", schema: "value: list<int64>", rows: "[1,2]|[3]", says: "value"},
-		{name: "files", text: "{\"a\":1}\f \f[{\"b\":true}]", schema: a + ", b: bool", rows: "1 null|null true", says: "empty"},
+		{
+			name: "files", text: "{\"a\":1}\f \f[{\"b\":true}]",
+			schema: a + ", b: bool", rows: "1 null|null true", says: "empty",
+		},
 		{name: "no keys", text: "[]", fails: true, says: "no columns"},
 	})
 }
@@ -57,7 +63,10 @@ func TestJSONTypes(t *testing.T) {
 		},
 		{name: "only null", text: `{"a":null,"l":[]}`, schema: "a: string, l: list<string>", rows: "null []"},
 		{name: "only {}", text: `{"o":{ }} {"o":null}`, schema: "o: json", rows: "{ }|null"},
-		{name: "late field", text: repeat(`{"o":{}}`) + `{"o":{"a":1}}`, schema: "o: struct<a: int64>", rows: `{"a":null}*|{"a":1}`},
+		{
+			name: "late field", text: repeat(`{"o":{}}`) + `{"o":{"a":1}}`,
+			schema: "o: struct<a: int64>", rows: `{"a":null}*|{"a":1}`,
+		},
 		{
 			name: "mixed", text: repeat(`{"v":3}`+"\n") + `{"v":"3"}` + "\n" + `{"v":{"a": true}}`,
 			schema: "v: json", rows: `3*|"3"|{"a": true}`, says: "line 6001",
@@ -89,7 +98,10 @@ func TestJSONTypes(t *testing.T) {
 			name: "repeated key", text: `{"l":[1]}` + "\n" + `{"l":[2,3],"s":{"a":1},"l":[4],"s":{"b":2}}`,
 			schema: "l: list<int64>, s: struct<a: int64, b: int64>", rows: `[1] null|[4] {"a":null,"b":2}`, says: `line 2|"l"`,
 		},
-		{name: "all text", text: `{"a":1,"b":[true]}`, opts: Options{AllText: true}, schema: "a: string, b: list<string>", rows: `"1" ["true"]`},
+		{
+			name: "all text", text: `{"a":1,"b":[true]}`, opts: Options{AllText: true},
+			schema: "a: string, b: list<string>", rows: `"1" ["true"]`,
+		},
 		{
 			name: "clean names", text: `{"userId":{"First Name":"a"},"user_id":1}`, opts: Options{CleanNames: true},
 			schema: "user_id: struct<first_name: string>, user_id_2: int64", rows: `{"first_name":"a"} 1`,
@@ -99,7 +111,10 @@ func TestJSONTypes(t *testing.T) {
 
 func TestKeysThatAreData(t *testing.T) {
 	checkCases(t, "jsonl", []textCase{
-		{name: "ids", text: numbered(`{"m":{"u%[1]d":%[1]d}}`, "\n", 300), schema: "m: map<string, int64>", rows: numbered(`{"u%[1]d":%[1]d}`, "|", 300)},
+		{
+			name: "ids", text: numbered(`{"m":{"u%[1]d":%[1]d}}`, "\n", 300),
+			schema: "m: map<string, int64>", rows: numbered(`{"u%[1]d":%[1]d}`, "|", 300),
+		},
 		{
 			name: "always past 10,000", text: `{"m":{` + numbered(`"u%d":1`, ",", 10_001) + "}}",
 			schema: "m: map<string, int64>", rows: "{" + numbered(`"u%d":1`, ",", 10_001) + "}",
@@ -122,13 +137,31 @@ func TestKeysThatAreData(t *testing.T) {
 
 func TestGivenJSONTypes(t *testing.T) {
 	checkCases(t, "jsonl", []textCase{
-		{name: "path", text: `{"l":[{"q":1},{"q":"2"}]} {}`, opts: typed("l.q", "int8"), schema: "l: list<struct<q: int8>>", rows: `[{"q":1},{"q":2}]|null`},
-		{name: "any scalar", text: `{"v":1.0} {"v":true}`, opts: typed("v", "string"), schema: "v: string", rows: `"1.0"|"true"`},
-		{name: "no scalar", text: "{\"v\":1}\n{\"v\":[]}", opts: typed("v", "string"), fails: true, says: "line 2: column v|[]"},
-		{name: "late", text: repeat("{\"v\":1}\n") + "{\"v\":1.5}\n{", opts: typed("v", "int8"), fails: true, says: "line 6001|1.5"},
-		{name: "late key", text: repeat(`{"a":1}`) + `{"v":1}`, opts: typed("v", "int8"), schema: "a: int64, v: int8", rows: "1 null*|null 1"},
+		{
+			name: "path", text: `{"l":[{"q":1},{"q":"2"}]} {}`, opts: typed("l.q", "int8"),
+			schema: "l: list<struct<q: int8>>", rows: `[{"q":1},{"q":2}]|null`,
+		},
+		{
+			name: "any scalar", text: `{"v":1.0} {"v":true}`, opts: typed("v", "string"),
+			schema: "v: string", rows: `"1.0"|"true"`,
+		},
+		{
+			name: "no scalar", text: "{\"v\":1}\n{\"v\":[]}", opts: typed("v", "string"),
+			fails: true, says: "line 2: column v|[]",
+		},
+		{
+			name: "late", text: repeat("{\"v\":1}\n") + "{\"v\":1.5}\n{", opts: typed("v", "int8"),
+			fails: true, says: "line 6001|1.5",
+		},
+		{
+			name: "late key", text: repeat(`{"a":1}`) + `{"v":1}`, opts: typed("v", "int8"),
+			schema: "a: int64, v: int8", rows: "1 null*|null 1",
+		},
 		{name: "no such key", text: `{"a":1}`, opts: typed("b", "int8"), fails: true, says: "no column b"},
-		{name: "large list", text: `{"v":[1]} {}`, opts: typed("v", "large_list<int8>"), schema: "v: large_list<int8>", rows: "[1]|null"},
+		{
+			name: "large list", text: `{"v":[1]} {}`, opts: typed("v", "large_list<int8>"),
+			schema: "v: large_list<int8>", rows: "[1]|null",
+		},
 		{
 			name: "fixed list", text: `{} {"v":[1,2]}`, opts: typed("v", "fixed_size_list<int8, 2>"),
 			schema: "v: fixed_size_list<int8, 2>", rows: "null|[1,2]",
@@ -144,22 +177,33 @@ func TestBadJSON(t *testing.T) {
 		return `{"a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
 	}
 	checkCases(t, "jsonl", []textCase{
-		{name: "malformed", text: "{\"v\":[1]}\n{\"v\":[1 2]}\n", opts: typed("v", "json"), fails: true, says: "line 2|--rejects"},
+		{
+			name: "malformed", text: "{\"v\":[1]}\n{\"v\":[1 2]}\n", opts: typed("v", "json"),
+			fails: true, says: "line 2|--rejects",
+		},
 		{name: "cut short", text: "{\"a\":1}\n{\"a\":2}\n{\"a\":", fails: true, says: "line 3"},
-		{name: "cut line", text: repeat("{\"a\":1}\r\n") + "{\"a\":\n{\"a\":2}\n{\"a\":3}", fails: true, says: "a.jsonl: line 6001"},
+		{
+			name: "cut line", text: repeat("{\"a\":1}\r\n") + "{\"a\":\n{\"a\":2}\n{\"a\":3}",
+			fails: true, says: "a.jsonl: line 6001",
+		},
 		{name: "pretty", text: "{\n\"a\":1\n}\n{\n\"a\":1,\n}\n", fails: true, says: "a.jsonl: line 6"},
 		{name: "open array", text: "[{\"a\":1},\n{\"a\":2}", fails: true, says: "line 2"},
 		{name: "last comma", text: `[{"a":1},]`, fails: true, says: "line 1"},
 		{name: "no object", text: "{\"a\":1}\n5", fails: true, says: "line 2|not an object"},
 		{name: "not utf-8", text: "{\"a\":\"b\"}\n{\"a\":\"\xf6\"}", fails: true, says: "line 2|--encoding"},
 		{name: "deep", text: nested(201), fails: true, says: "200|--max-depth"},
-		{name: "long", text: "{\"a\":1}\n{\"a\":\"" + repeat("x") + `"}`, limits: pqcore.Limits{RowSize: 999}, fails: true, says: "line 2|--max-row-size"},
 		{
-			name: "deep enough", text: nested(200), schema: "a: " + strings.Repeat("list<", 199) + "string" + strings.Repeat(">", 199),
-			rows: strings.Repeat("[", 199) + strings.Repeat("]", 199),
+			name: "long", text: "{\"a\":1}\n{\"a\":\"" + repeat("x") + `"}`, limits: pqcore.Limits{RowSize: 999},
+			fails: true, says: "line 2|--max-row-size",
 		},
 		{
-			name: "rejects", text: "{\"a\":1}\n{\"b\":[1],\"a\":\n{\"a\":2}\n7\n{\"a\":\"\xff\"}\n{\"a\":\"x\",\"c\":1}\n{\"a\":3}\n{\"a",
+			name: "deep enough", text: nested(200),
+			schema: "a: " + strings.Repeat("list<", 199) + "string" + strings.Repeat(">", 199),
+			rows:   strings.Repeat("[", 199) + strings.Repeat("]", 199),
+		},
+		{
+			name: "rejects",
+			text: "{\"a\":1}\n{\"b\":[1],\"a\":\n{\"a\":2}\n7\n{\"a\":\"\xff\"}\n{\"a\":\"x\",\"c\":1}\n{\"a\":3}\n{\"a",
 			opts: rejecting(Options{Schema: "a: int8"}), schema: "a: int8", rows: "1|2|3",
 			bad: `a.jsonl,2,|"{""b"":[1],""a"":"|a.jsonl,4,|a.jsonl,5,|a.jsonl,6,|a.jsonl,8,`,
 		},

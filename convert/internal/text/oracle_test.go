@@ -180,7 +180,7 @@ func decodeAll(text string) (all []any, err error) {
 	decoder.UseNumber()
 	for {
 		var value any
-		if err := decoder.Decode(&value); err == io.EOF { //nolint:errorlint // as documented
+		if err := decoder.Decode(&value); err == io.EOF {
 			return all, nil
 		} else if err != nil {
 			return nil, err
@@ -225,7 +225,7 @@ func checkJSON(t *testing.T, text string, seed uint64) {
 func someJSON(r *rand.Rand, depth int) func() string {
 	scalars := [][]string{
 		{"1", "-20", "0"}, {"0.5", "3", "1e-7", "-12345.678901"}, {"true", "false"}, {"1", "18446744073709551616"},
-		{`"a"`, `""`, `"é\"\\"`, `"\ud83d\ude00"`, `"},{\"v\":"`, `"a string that is longer than fifty-six bytes, by quite a few"`},
+		{`"a"`, `""`, `"é\"\\"`, `"\ud83d\ude00"`, `"},{\"v\":"`, `"` + strings.Repeat("long", 15) + `"`},
 	}
 	some := pick(r, scalars...)
 	usual, space := func() string { return pick(r, some...) }, pick(r, "", "", " ", "\r\n  ")

@@ -127,7 +127,7 @@ func (c *conversion) reject(p *part) error {
 
 // asText keeps a spreadsheet from running a cell as a formula. Dropping one leading apostrophe always undoes it.
 func asText(cell string) string {
-	if cell != "" && strings.Contains("=+-@\t\r'", cell[:1]) {
+	if cell != "" && strings.ContainsAny(cell[:1], "=+-@\t\r'") {
 		return "'" + cell
 	}
 	return cell

@@ -48,7 +48,7 @@ func (t *Table) sizesFor(most int) sizes {
 	pieces := int(min(memory/int64(8*cost+8*s.window+width*perColumn), math.MaxInt32))
 	threads := parallel.Threads(t.env.Threads)
 	s.workers = max(1, min(threads, pieces-1))
-	s.ahead = max(1, min(s.workers+max(2, s.workers/2), pieces-1))
+	s.ahead = max(1, min(s.workers+max(2*usualBlock/max(cost, usualBlock), 1, s.workers/2), pieces-1))
 	if t.env.fixed != nil {
 		s.block, s.window, s.maxCells = t.env.fixed.block, t.env.fixed.window, t.env.fixed.maxCells
 	}

@@ -17,7 +17,8 @@ import (
 func TestASecondPassOnlyWhenTheGuessFails(t *testing.T) {
 	rows := "n,t\n" + strings.Repeat("1234567,\n", 100_000)
 	for last, passes := range map[string]int{"1,": 1, "1,words": 1, "1234567890123456789,": 1, "1.5,": 2, "1,2": 2} {
-		if o := convertAll(t, sourcesOf(t, "csv", rows+last), Options{}, Env{}); o.passes != passes || len(o.rows) != 100_001 {
+		o := convertAll(t, sourcesOf(t, "csv", rows+last), Options{}, Env{})
+		if o.passes != passes || len(o.rows) != 100_001 {
 			t.Errorf("%s: %d passes, %d rows, %v", last, o.passes, len(o.rows), o.err)
 		}
 	}

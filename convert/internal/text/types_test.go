@@ -58,7 +58,10 @@ func TestInferredNumbers(t *testing.T) {
 		oneColumn("1 234,5|7", "double decimal-comma", "1234.5|7", ""),
 		oneColumn("1.5|2,5", "string", `"1.5"|"2,5"`, "line 3"),
 		oneColumn("192.168.100.200", "string", `"192.168.100.200"`, ""),
-		{name: "semicolon", text: "a;b\n1.234;x\n", schema: "a: string, b: string", rows: `"1.234" "x"`, says: "--decimal-mark"},
+		{
+			name: "semicolon", text: "a;b\n1.234;x\n",
+			schema: "a: string, b: string", rows: `"1.234" "x"`, says: "--decimal-mark",
+		},
 	})
 }
 
@@ -135,7 +138,10 @@ func TestGivenTypes(t *testing.T) {
 		given("timestamp[ms]", "2024-06-05T10:00:00Z", "", "", "tz=UTC"),
 		given("list<int64>", "1", "", "", "json"),
 		{name: "no such column", text: "price\n1\n", opts: typed("prise", "int8"), fails: true, says: "did you mean price"},
-		{name: "not in the schema", text: "a,b\n1,2\n", opts: Options{Schema: "a: int8"}, fails: true, says: "column b|--schema"},
+		{
+			name: "not in the schema", text: "a,b\n1,2\n", opts: Options{Schema: "a: int8"},
+			fails: true, says: "column b|--schema",
+		},
 		{name: "schema's order", text: "a,b\n1,2\n", opts: Options{Schema: "b: int8\nc: bool\na: string"},
 			schema: "b: int8, c: bool, a: string", rows: `2 null "1"`},
 	})

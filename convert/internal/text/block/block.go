@@ -115,6 +115,9 @@ type Result struct {
 	Notes  []Note
 }
 
+// HasManyBad reports whether the parser should stop as if the batch were full, since bad records take memory too.
+func (r *Result) HasManyBad() bool { return len(r.Bad) >= 4096 }
+
 // Fail makes a problem fatal, unless it is nil or one on an earlier line is.
 func (r *Result) Fail(p *Problem) {
 	if p != nil && (r.Fatal == nil || p.Line < r.Fatal.Line) {
@@ -139,7 +142,7 @@ func (r *Result) ShiftLines(before int64) {
 }
 
 // A Problem is an error at a line.
-type Problem struct {
+type Problem struct { //nolint:errname // it is mostly data, and an error only on its way out of Sniff
 	Line   int64
 	Column string
 	Err    error

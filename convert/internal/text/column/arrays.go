@@ -12,8 +12,8 @@ import (
 )
 
 // NewData returns an array that takes over the caller's references to children and buffers.
-func NewData(t arrow.DataType, length, nulls int, children []arrow.ArrayData, buffers ...*memory.Buffer) arrow.ArrayData {
-	data := array.NewData(t, length, buffers, children, nulls, 0)
+func NewData(t arrow.DataType, n, nulls int, children []arrow.ArrayData, buffers ...*memory.Buffer) arrow.ArrayData {
+	data := array.NewData(t, n, buffers, children, nulls, 0)
 	for _, buffer := range buffers {
 		if buffer != nil {
 			buffer.Release()

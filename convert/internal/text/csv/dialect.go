@@ -46,7 +46,9 @@ type record struct {
 // The text ends with a line end. With an error, the position is that of the field at fault.
 func (d *Dialect) split(r *record, text []byte, pos int) (int, error) {
 	for {
-		start, end, escaped := pos, 0, false
+		var end int
+		var escaped bool
+		start := pos
 		if text[pos] == d.Quote {
 			if end, escaped = d.closingQuote(text, pos+1); end < 0 {
 				return pos, errOpenQuote

@@ -64,7 +64,8 @@ func Sniff(head []byte, eof bool, opts Options) (*Layout, error) {
 	}
 	s := opts.bestSample(text, pos, eof)
 	switch {
-	case !eof && len(s.rows) < s.titles+leastRows && len(head) < min(maxHead, opts.Limits.RowSize), !eof && len(s.rows) == 0:
+	case !eof && len(s.rows) < s.titles+leastRows && len(head) < min(maxHead, opts.Limits.RowSize),
+		!eof && len(s.rows) == 0:
 		return nil, block.ErrShortHead
 	case len(s.rows) == 0:
 		return nil, block.ErrEmpty

@@ -139,7 +139,7 @@ func (p *parser) Parse(w *block.Window, _ block.State) block.Result {
 }
 
 func (p *parser) goOn() bool {
-	p.result.Full = p.room() <= 0
+	p.result.Full = p.room() <= 0 || p.result.HasManyBad()
 	return p.result.Fatal == nil && !p.result.Full
 }
 

@@ -22,7 +22,7 @@ func (p *parser) convertSplit(end int) {
 		w.ForgetRewritten()
 		p.rows.cells = p.rows.cells[:0]
 		limit := min(p.room(), maxSplit/len(p.builders)+16) * p.width
-		for more && w.Pos < end && len(p.rows.cells) < limit {
+		for more && w.Pos < end && len(p.rows.cells) < limit && !p.result.HasManyBad() {
 			more = p.splitRow(text, valid)
 		}
 		p.convert(len(p.rows.cells)/p.width, func(index int) {

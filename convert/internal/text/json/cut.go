@@ -21,6 +21,8 @@ func (l *Layout) Cut(text []byte) int {
 	return l.shallowest(text[:stretch])
 }
 
+func isOneOf(c byte, some string) bool { return strings.IndexByte(some, c) >= 0 }
+
 // cutAtLine finds a line end with a whole value on each side. In valid JSON only the top level has those.
 func cutAtLine(text []byte) int {
 	for pos := 0; ; {
@@ -33,7 +35,7 @@ func cutAtLine(text []byte) int {
 			pos++
 		}
 		if pos < len(text) && len(before) > 0 &&
-			!strings.Contains(",:[{", string(before[len(before)-1])) && !strings.Contains(",:]}", string(text[pos])) {
+			!isOneOf(before[len(before)-1], ",:[{") && !isOneOf(text[pos], ",:]}") {
 			return pos
 		}
 	}
@@ -73,7 +75,7 @@ func (l *Layout) shallowest(text []byte) int {
 // outsideStrings returns the position after the first quote that can only close a string, or else 0.
 func outsideStrings(text []byte) int {
 	for pos := 1; pos < len(text); pos++ {
-		if text[pos] == '"' && !isSpace(text[pos-1]) && !strings.Contains(`\,:[{`, string(text[pos-1])) {
+		if text[pos] == '"' && !isSpace(text[pos-1]) && !isOneOf(text[pos-1], `\,:[{`) {
 			return pos + 1
 		}
 	}

@@ -46,7 +46,8 @@ func (p *parser) findRepeats(keys []simd.Span) (found bool) {
 		later = make(map[string]bool, len(keys))
 	}
 	for i := len(keys) - 1; i >= 0; i-- {
-		key, repeated := text(keys[i]), false
+		var repeated bool
+		key := text(keys[i])
 		if later != nil {
 			repeated, later[cast.String(key)] = later[cast.String(key)], true
 		} else {

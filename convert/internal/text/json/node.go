@@ -1,9 +1,7 @@
 package json
 
 import (
-	"encoding/binary"
 	"math/bits"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -70,35 +68,6 @@ type node struct {
 	builder *column.Builder // if it holds no others
 	valid   column.Validity // if it does
 	ends    column.Offsets
-}
-
-// A pattern is a key as it is usually written, with its quotes and its colon.
-type pattern struct {
-	words, masks [2]uint64
-	text         string
-}
-
-func newPattern(key string) pattern {
-	if strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-		return pattern{words: [2]uint64{1}} // which nothing matches
-	}
-	p := pattern{text: `"` + key + `":`}
-	for i, c := range []byte(p.text[:min(len(p.text), 16)]) {
-		p.words[i/8] |= uint64(c) << (i % 8 * 8)
-		p.masks[i/8] |= 0xff << (i % 8 * 8)
-	}
-	return p
-}
-
-// begins reports whether the first 16 bytes match.
-func (p *pattern) begins(text []byte, pos int) bool {
-	b := text[pos : pos+16 : pos+16]
-	return (binary.LittleEndian.Uint64(b)&p.masks[0]^p.words[0])|
-		(binary.LittleEndian.Uint64(b[8:])&p.masks[1]^p.words[1]) == 0
-}
-
-func (p *pattern) ends(text []byte, pos int) bool {
-	return len(p.text) <= 16 || strings.HasPrefix(cast.String(text[pos:]), p.text)
 }
 
 func (p *parser) newLevel() *level {

@@ -81,7 +81,7 @@ func (p *parser) Parse(w *block.Window, state block.State) block.Result {
 }
 
 func (p *parser) goOn() bool {
-	p.result.Full = p.pass.Goal == block.Convert && p.built+p.waiting >= p.pass.MaxCells
+	p.result.Full = p.pass.Goal == block.Convert && p.built+p.waiting >= p.pass.MaxCells || p.result.HasManyBad()
 	return p.result.Fatal == nil && !p.result.Full
 }
 

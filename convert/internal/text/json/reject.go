@@ -46,7 +46,8 @@ func (p *parser) syntaxProblem(start int) *block.Problem {
 	if first == last || p.layout.multiline && !p.isCutOff() {
 		return &block.Problem{Line: last, Err: p.syntaxError()}
 	}
-	return &block.Problem{Line: first, Err: fmt.Errorf("the record is not closed before line %d: %w", last, p.syntaxError())}
+	err := fmt.Errorf("the record is not closed before line %d: %w", last, p.syntaxError())
+	return &block.Problem{Line: first, Err: err}
 }
 
 // endOfBroken returns where a record with bad syntax seems to end, or failed if the window does not show that.

@@ -1,0 +1,111 @@
+package json
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/values"
+	"github.com/chevron/chevron/simd"
+)
+
+// unusual takes the values that need a closer look: escapes, source text, and all that the plan does not foresee.
+func (p *parser) unusual(n *node, row, pos int) int {
+	var end int
+	k, escaped := kinds[p.text[pos]], false
+	if p.wordAt = 0; k == stringKind {
+		end, escaped = p.string(pos)
+	} else {
+		end = p.skip(pos, n.depth)
+	}
+	if end == failed {
+		return failed
+	}
+	cell, fits := simd.NewSpan(pos, end), n.takes&k != 0
+	switch {
+	case !fits:
+	case n.plan.Form == schema.Raw && p.wordAt != 0:
+		return p.refuse(n.plan.Path, p.wordAt, errNotFinite)
+	case n.plan.Form == schema.Raw && n.plan.Doubt != values.NoDoubt:
+		if fits = skipSpace(p.text, pos+1) == end-1; fits {
+			n.objects++
+		}
+	case n.plan.Form == schema.Scalar && k == stringKind:
+		cell = p.stringCell(pos, end, escaped)
+		fits = end > pos+2 || n.plan.Given || n.plan.Type.ID() == arrow.STRING
+	}
+	switch {
+	case !fits && n.plan.Given:
+		return p.refuse(n.plan.Path, pos, fmt.Errorf("%q does not fit the type %s; the type json takes any value",
+			values.Abridge(p.text[pos:end]), n.plan.TypeName()))
+	case !fits:
+		p.surprises, cell = append(p.surprises, surprise{node: n, value: pos, misfit: true}), writtenNull
+	case n.quick&k != 0:
+	case p.mustProbe(n):
+		if err := n.builder.Fits(p.w.Bytes[cell.Start():cell.End()]); err != nil {
+			return p.refuse(n.plan.Path, pos, err)
+		}
+	case n.isNewKind(k):
+		p.surprises = append(p.surprises, surprise{node: n, value: pos})
+	}
+	n.cells[row] = cell
+	return end
+}
+
+var (
+	errNotFinite = errors.New("JSON text cannot hold NaN or Infinity; --type can make the column double or string")
+	errUnlisted  = errors.New("the key is not among the given fields; add it to the --schema file or the --type")
+)
+
+// unlisted passes the value of a key that the plan lacks.
+func (p *parser) unlisted(n *node, key []byte, keyAt, pos int) int {
+	end := p.skip(pos, n.depth+1)
+	switch {
+	case end == failed:
+	case !n.plan.Given:
+		p.surprises = append(p.surprises, surprise{node: n, key: keyAt, value: pos, misfit: true})
+	case p.text[pos] != 'n':
+		path := schema.DisplayPath([]string{string(key)})
+		if n.parent != nil {
+			path = n.plan.Path + "." + path
+		}
+		return p.refuse(path, pos, errUnlisted)
+	}
+	return end
+}
+
+// refuse fails for a reason other than syntax.
+func (p *parser) refuse(column string, pos int, err error) int {
+	p.refusal = &block.Problem{Line: p.w.LineAt(pos), Column: column, Err: err}
+	return failed
+}
+
+// plain returns the value of the string text[pos:end], which lasts until the next call.
+func (p *parser) plain(pos, end int, escaped bool) []byte {
+	if !escaped {
+		return p.text[pos+1 : end-1]
+	}
+	p.scratch = p.unescapeTelling(p.scratch[:0], pos)
+	return p.scratch
+}
+
+func (p *parser) unescapeTelling(dst []byte, pos int) []byte {
+	dst, whole := p.unescape(dst, pos)
+	if !whole && p.mayNote("surrogate") {
+		p.note("surrogate", pos, fmt.Sprintf("half a surrogate pair, which UTF-8 cannot hold, became U+FFFD in %q, "+
+			"as any others did; the type json keeps such a string as it is written", values.Abridge(dst)))
+	}
+	return dst
+}
+
+// stringCell returns the cell of the string text[pos:end].
+func (p *parser) stringCell(pos, end int, escaped bool) simd.Span {
+	if escaped {
+		return p.w.Keep(p.unescapeTelling(p.w.Rewrite(pos), pos))
+	}
+	p.hasEmpty = p.hasEmpty || end == pos+2
+	return simd.NewSpan(pos+1, end-1)
+}
