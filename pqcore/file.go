@@ -113,7 +113,7 @@ func (f *File) readFooter(size int64) error {
 	if length > int64(f.limits.FooterSize) {
 		return overLimit("the footer's size", f.limits.FooterSize, "footer-size")
 	}
-	f.footer = make([]byte, length)
+	f.footer = new(pool.Pool).Get(int(length)) // for huge pages, if it is that long
 	return f.readAt(f.footer, f.footerAt)
 }
 

@@ -18,7 +18,9 @@ func (f *File) decodeFooter() error {
 		case 2 | thrift.List:
 			f.Schema = decodeSchema(d, f.limits)
 		case 4 | thrift.List:
-			f.RowGroups, listsRowGroups = decodeStructs(d, decodeRowGroup), true
+			var patterns thrift.Patterns
+			f.RowGroups = decodeStructs(d, func(d *thrift.Decoder) RowGroup { return decodeRowGroup(d, &patterns) })
+			listsRowGroups = true
 		case 5 | thrift.List:
 			f.Metadata = decodeStructs(d, decodeKeyValue)
 		case 6 | thrift.Binary:
@@ -60,7 +62,7 @@ func decodeStructs[T any](d *thrift.Decoder, decode func(*thrift.Decoder) T) []T
 	return list
 }
 
-func decodeRowGroup(d *thrift.Decoder) RowGroup {
+func decodeRowGroup(d *thrift.Decoder, patterns *thrift.Patterns) RowGroup {
 	group := RowGroup{Rows: -1}
 	for f := d.Next(0); f != 0; f = d.Next(f) {
 		switch f {
@@ -68,7 +70,7 @@ func decodeRowGroup(d *thrift.Decoder) RowGroup {
 			group.chunks = make([]uint32, d.List(thrift.Struct))
 			for i := range group.chunks {
 				group.chunks[i] = uint32(d.Pos())
-				d.Skip(thrift.Struct)
+				patterns.SkipStruct(d)
 			}
 		case 3 | thrift.I64:
 			group.Rows = d.Int64()

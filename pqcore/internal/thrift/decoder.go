@@ -51,7 +51,8 @@ type Decoder struct {
 	buf  []byte
 	pos  int
 	err  error
-	flag bool // a boolean field's value, which is part of its header
+	flag bool   // a boolean field's value, which is part of its header
+	free []byte // while a pattern is made: the bits of buf that do not affect the layout
 }
 
 // NewDecoder returns a Decoder at the start of b.

@@ -13,13 +13,15 @@ func (d *Decoder) skip(kind Field, depth int) {
 	case I8:
 		d.take(1)
 	case I16, I32, I64:
+		start := d.pos
 		d.unsigned()
+		d.markFree(d.pos-start, 0x7f)
 	case double:
-		d.take(8)
+		d.markFree(len(d.take(8)), 0xff)
 	case uuid:
 		d.take(16)
 	case Binary:
-		d.Bytes()
+		d.markFree(len(d.Bytes()), 0xff)
 	case List, set:
 		element, n := d.listHeader()
 		d.skipElements(n, depth, element)
@@ -46,7 +48,7 @@ func (d *Decoder) skipElements(n, depth int, kinds ...Field) {
 	}
 }
 
-// skipStruct is most of the time that opening a wide file takes, so it handles the commonest fields without a call.
+// skipStruct handles the commonest fields without a call, because a wide file has millions.
 func (d *Decoder) skipStruct(depth int) {
 	buf, pos := d.buf, d.pos
 	for pos+1 < len(buf) {
@@ -56,12 +58,12 @@ func (d *Decoder) skipStruct(depth int) {
 		case header == 0:
 			d.pos = pos + 1
 			return
-		case header>>4 != 0 && kind >= I16 && kind <= I64:
+		case header>>4 != 0 && d.free == nil && kind >= I16 && kind <= I64:
 			for pos++; pos < len(buf)-1 && buf[pos] >= 0x80; {
 				pos++
 			}
 			pos++
-		case header>>4 != 0 && kind == Binary && buf[pos+1] < 0x80:
+		case header>>4 != 0 && d.free == nil && kind == Binary && buf[pos+1] < 0x80:
 			pos += 2 + int(buf[pos+1])
 		default:
 			if d.pos = pos + 1; header>>4 == 0 {

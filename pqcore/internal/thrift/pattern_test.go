@@ -1,0 +1,40 @@
+package thrift
+
+import (
+	"bytes"
+	"testing"
+)
+
+func sample(number int64, text string) []byte {
+	return Encode(func(e *Encoder) {
+		e.Int64(1, number)
+		e.Struct(2, func() { e.Text(40, text) })
+		e.List(3, I32, 1)
+		e.Int32(Element, int(int32(number)))
+	})
+}
+
+func TestAPatternIgnoresValuesButNotTheirSizes(t *testing.T) {
+	p, padding := patternOf(sample(1000, "abc")), make([]byte, 8)
+	if !p.matches(append(sample(-2000, "xyz"), padding...)) {
+		t.Error("other values of the same sizes do not match")
+	}
+	if p.matches(append(sample(1, "abcde"), padding...)) || p.matches(append(sample(1000, "ab"), padding...)) {
+		t.Error("values of other sizes match")
+	}
+}
+
+func FuzzPatternsEndWhereSkipDoes(f *testing.F) {
+	f.Add(sample(1000, "abc"), sample(999, "abd"))
+	f.Add(sample(1000, "abc"), sample(1, "abcde"))
+	f.Fuzz(func(t *testing.T, usual, other []byte) {
+		input := append(bytes.Repeat(usual, 40), bytes.Repeat(other, 3)...)
+		var patterns Patterns
+		for fast, plain := NewDecoder(input), NewDecoder(input); plain.Err() == nil; {
+			patterns.SkipStruct(&fast)
+			if plain.Skip(Struct); plain.Err() == nil && (fast.Pos() != plain.Pos() || fast.Err() != nil) {
+				t.Fatalf("at %d (%v), want %d", fast.Pos(), fast.Err(), plain.Pos())
+			}
+		}
+	})
+}
