@@ -57,6 +57,11 @@ type publication struct {
 	begun       bool
 	ending      bool // the last markers may have been touched
 	done        bool
+
+	// In a write by shards:
+	shared    SharedWrite
+	own       []entry // the job's files so far, which are not in before
+	published bool    // they count already
 }
 
 // inspect checks that the mode allows writing to the folder. It changes nothing.
@@ -122,7 +127,9 @@ func (p *publication) begin() error {
 			}
 		}
 	}
-	p.begun = true
+	if p.begun = true; p.shared.Count > 0 && (!p.shared.Staged || p.published) {
+		return nil
+	}
 	return p.mark(p.ctx, writingMark+p.job)
 }
 
@@ -204,7 +211,7 @@ func (p *publication) abort(deleteFiles func() error) error {
 			return err
 		}
 	}
-	if err := deleteFiles(); err != nil {
+	if err := deleteFiles(); err != nil || p.shared.Staged { // the marker is the other shards' too
 		return err
 	}
 	if err := p.unmark(ctx, writingMark+p.job); err != nil || !p.isNewFolder {

@@ -16,6 +16,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/shard"
 )
 
 // ReadOptions configure a Reader. The zero value reads everything, from local files.
@@ -25,6 +26,8 @@ type ReadOptions struct {
 	Storage storage.Store
 	// SkipOtherFormats leaves out files named like CSV, JSON or Arrow. Otherwise they are ErrNotParquet.
 	SkipOtherFormats bool
+	// Shard leaves a share of the rows, under the schema of them all.
+	Shard Shard
 }
 
 // ErrNotParquet matches a folder or a pattern that has no Parquet files, or has data files of another kind.
@@ -75,6 +78,9 @@ func Open(ctx context.Context, names []string, opts ReadOptions) (*Reader, error
 		if err := t.unify(); err != nil {
 			return nil, err
 		}
+	}
+	if err := t.KeepShare(ctx, shard.Shard(opts.Shard), opts.Limits); err != nil {
+		return nil, err
 	}
 	if r.rows, err = scan.NewReader(ctx, t.Table, opts.ReadOptions); err != nil {
 		return nil, err

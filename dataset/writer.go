@@ -44,6 +44,8 @@ type Layout struct {
 type WriteOptions struct {
 	Layout
 	Mode Mode
+	// Shared is set if other machines write the rest of the rows.
+	Shared SharedWrite
 	// Write shapes each file. Its Threads, Memory and Allocator are for all of them together.
 	Write arrowbridge.WriteOptions
 
@@ -59,7 +61,7 @@ func (o WriteOptions) Validate() error {
 	if o.Mode < Create || o.Mode > Overwrite {
 		return fmt.Errorf("there is no mode %d", o.Mode)
 	}
-	return new(o.sink("", "")).Validate()
+	return cmp.Or(o.Shared.validate(o.Mode), new(o.sink("", "")).Validate())
 }
 
 func (o *WriteOptions) sink(folder, job string) sink.Options {
@@ -72,8 +74,9 @@ func (o *WriteOptions) sink(folder, job string) sink.Options {
 
 // A File is one that was written.
 type File struct {
-	Path       string // below the dataset's folder, with slashes
-	Size, Rows int64
+	Path string `json:"path"` // below the dataset's folder, with slashes
+	Size int64  `json:"size"`
+	Rows int64  `json:"rows"`
 }
 
 func publicFiles(written []sink.File) []File {
@@ -108,7 +111,13 @@ func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts Wr
 		return nil, err
 	}
 	opts.Storage = storage.OrLocal(opts.Storage)
-	p, err := inspect(ctx, opts.Storage, folder, opts.Mode)
+	var p *publication
+	var err error
+	if opts.Shared.Count > 0 {
+		p, err = inspectShared(ctx, opts.Storage, folder, opts.Mode, opts.Shared)
+	} else {
+		p, err = inspect(ctx, opts.Storage, folder, opts.Mode)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +130,7 @@ func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts Wr
 		w.caster.Allocator = cmp.Or(opts.Write.Allocator, memory.DefaultAllocator)
 	}
 	sinkOptions := opts.sink(folder, p.job)
+	p.share(&sinkOptions)
 	resolved, err := sink.NewLayout(w.schema, &sinkOptions)
 	if err == nil {
 		err = recordIn(&sinkOptions, layout{resolved.Partitions, resolved.Buckets, opts.Buckets})
@@ -176,7 +186,9 @@ func (w *Writer) Close() error {
 		return w.err
 	}
 	written, err := w.rows.Close(w.publication.mode != Append || len(w.publication.before.data) == 0)
-	if err == nil {
+	if err == nil && w.publication.shared.Count > 0 {
+		err = w.publication.finishShard(publicFiles(written))
+	} else if err == nil {
 		err = w.publication.commit()
 	}
 	if err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-
-	"github.com/chevron/chevron/internal/shard"
 )
 
 // keepShare leaves the sources that the shard has a part of. It looks into no others.
@@ -27,7 +25,7 @@ func (r *resolver) keepShare() error {
 		return err
 	}
 	for _, s := range r.sources {
-		if !s.part.Whole() && (s.Format != Parquet || s.codec != nil) {
+		if !s.part.Whole() {
 			if err := s.divide(); err != nil {
 				return s.named(err)
 			}
@@ -46,14 +44,10 @@ func (r *resolver) dropEmpty() (err error) {
 	return err
 }
 
-// Part returns the bytes of a Parquet file whose row groups fall to the shard, if that is not all of them.
-func (s *Source) Part() (part shard.Part, divided bool) { return s.part, !s.part.Whole() }
-
 // divide narrows the source to whole records. One that cannot be divided becomes all or nothing.
 func (s *Source) divide() error {
 	const longestFirstRecord = 4 << 20
 	part, size := s.part, s.size
-	s.part = shard.Part{To: part.Size, Size: part.Size}
 	second := size
 	if s.Format == JSON && s.codec == nil && (s.Begins("{") || s.Begins("\ufeff{")) {
 		var err error
@@ -63,14 +57,14 @@ func (s *Source) divide() error {
 	}
 	if second == size {
 		if !part.Holds(0, size) {
-			s.part.To = 0
+			s.part.To = part.From
 		}
 		return nil
 	}
 	from, errFrom := s.nextRecord(part.From, size)
 	to, errTo := s.nextRecord(part.To, size)
 	if from == to {
-		s.part.To = 0
+		s.part.To = part.From
 	} else if s.from, s.cut = from, size-to; from > 0 {
 		s.Name, s.start = fmt.Sprintf("%s (from byte %d)", s.Name, from), "{"
 	}

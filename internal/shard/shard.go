@@ -57,20 +57,3 @@ func (s Shard) Parts(sizes []int64) []Part {
 	}
 	return parts
 }
-
-// RowGroups returns those of a Parquet file that fall to the part, given their rows. It is never nil.
-func (p Part) RowGroups(rows []int64) []int {
-	// Rows stand for bytes: unlike offsets they are always in order, and need no chunk's metadata.
-	var total, before float64
-	for _, n := range rows {
-		total += float64(n)
-	}
-	groups := []int{}
-	for i, n := range rows {
-		if middle := int64((before + float64(n)/2) / max(total, 1) * float64(p.Size)); p.Holds(middle, middle) {
-			groups = append(groups, i)
-		}
-		before += float64(n)
-	}
-	return groups
-}

@@ -19,12 +19,6 @@ const Null = "__HIVE_DEFAULT_PARTITION__"
 
 const copying = "._COPYING_"
 
-// IsHidden reports a marker or an unfinished file, such as _SUCCESS and .part-0.crc.
-func IsHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, copying) ||
-		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
-}
-
 // Folder returns the path of a partition, with slashes. It has exactly one element for each key.
 func Folder(keys []string, values []Value) string {
 	elements := make([]string, len(keys))
@@ -86,11 +80,19 @@ func unescape(text string) string {
 const NoBucket = -1
 
 // FileName returns the name of a job's nth file in a partition and bucket. A job has no dot or underscore.
-func FileName(job string, n, bucket int) string {
+func FileName(job string, shard, n, bucket int) string {
 	if bucket == NoBucket {
-		return fmt.Sprintf("part-%05d-%s.parquet", n, job)
+		return fmt.Sprintf("%s%05d-%s.parquet", ShardPrefix(shard), n, job)
 	}
-	return fmt.Sprintf("part-%05d-%s_%05d.parquet", n, job, bucket)
+	return fmt.Sprintf("%s%05d-%s_%05d.parquet", ShardPrefix(shard), n, job, bucket)
+}
+
+// ShardPrefix is how the names of a shard's files start, which keeps the shards in order. Shard 0 is a whole job.
+func ShardPrefix(shard int) string {
+	if shard == 0 {
+		return "part-"
+	}
+	return fmt.Sprintf("part-%05d_", shard)
 }
 
 // ParseFileName is the inverse of FileName, and reads Spark's names too. Any other name has no job and NoBucket.

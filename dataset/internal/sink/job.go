@@ -41,6 +41,8 @@ type Options struct {
 	Name string
 	// Replace lets a file take the place of one with its name.
 	Replace bool
+	// Shard, unless 0, sets these files apart from those that other machines write for the same job.
+	Shard int
 
 	PartitionBy, BucketBy []string
 	Buckets               int

@@ -48,7 +48,7 @@ func (s *Series) Start() (err error) {
 	}
 	j := s.job
 	f := &file{job: j, File: File{Partition: s.partition}}
-	f.Path = path.Join(hive.Folder(j.keys, s.partition), hive.FileName(j.opts.Name, s.count, s.bucket))
+	f.Path = path.Join(hive.Folder(j.keys, s.partition), hive.FileName(j.opts.Name, j.opts.Shard, s.count, s.bucket))
 	opts := j.opts.Write
 	opts.Memory = s.memory
 	if f.parquet, err = arrowbridge.NewWriter(j.ctx, f, j.Stored, opts); err == nil {

@@ -1,0 +1,135 @@
+package dataset
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/sink"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/shard"
+)
+
+// A Shard is share Index of Count of a job that many machines do, counted from 1. The zero value is the whole job.
+//
+// The shares are runs of about equal size in the input's order, and a Parquet file is divided between its row groups.
+type Shard struct{ Index, Count int }
+
+// A SharedWrite is one shard's part in a write. The shards put their files in one folder, and one that runs again
+// replaces its own.
+type SharedWrite struct {
+	Shard
+	// Job is the same for all shards, and sets them apart from those of any other write.
+	Job string
+	// Staged keeps the files from Open until Publish. Otherwise each counts once it is complete, and only Create works.
+	Staged bool
+}
+
+func (s SharedWrite) validate(mode Mode) error {
+	switch {
+	case s == SharedWrite{}:
+		return nil
+	case s.Count == 0 || s.Job == "":
+		return errors.New("a shared write needs a shard and a job")
+	case mode != Create && !s.Staged:
+		return errors.New("shards can append or overwrite only together; give them a --job-id, and run pqtool publish")
+	}
+	return shard.Shard(s.Shard).Validate()
+}
+
+// inspectShared is inspect for a job that may have files in the folder already. It sets those apart.
+func inspectShared(
+	ctx context.Context, store storage.Store, folder string, mode Mode, s SharedWrite,
+) (*publication, error) {
+	p, err := inspect(ctx, store, folder, max(mode, Append))
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(fmt.Append(nil, s.Count, " ", s.Job))
+	p.mode, p.shared, p.job = mode, s, fmt.Sprintf("%x", sum[:8])
+	before := &p.before
+	for _, entries := range []*[]entry{&before.data, &before.unready, &before.replaced} {
+		*entries = slices.DeleteFunc(*entries, func(e entry) bool {
+			job, _ := hive.ParseFileName(e.base)
+			if job == p.job {
+				p.own, p.published = append(p.own, e), p.published || entries == &before.data
+			}
+			return job == p.job
+		})
+	}
+	before.hidden = slices.DeleteFunc(before.hidden, func(e entry) bool {
+		if e.base == replacingMark+p.job { // its Publish was cut short
+			before.data, before.replaced = append(before.data, before.replaced...), nil
+		}
+		return e.base == writingMark+p.job || e.base == replacingMark+p.job
+	})
+	if mode == Create && len(before.data)+len(before.others)+len(before.unready)+len(before.replaced) > 0 {
+		return nil, notEmptyError{storage.Redact(folder)}
+	}
+	return p, nil
+}
+
+// share makes opts those of the publication's shard, if it has one.
+func (p *publication) share(opts *sink.Options) {
+	if opts.Shard, opts.Replace = p.shared.Index, p.shared.Count > 0; p.shared.Staged {
+		opts.Storage = undeleting{opts.Storage}
+	}
+}
+
+// undeleting keeps a staged shard that fails from deleting files that another attempt has reported as its own.
+type undeleting struct{ storage.Store }
+
+func (undeleting) Delete(context.Context, string) error { return nil }
+
+// keepOnly deletes what earlier attempts left: the job's files that start with prefix and are not among paths.
+func (p *publication) keepOnly(prefix string, files []File) error {
+	wanted := map[string]bool{}
+	for _, f := range files {
+		wanted[f.Path] = true
+	}
+	var stale []string
+	for _, e := range p.own {
+		if strings.HasPrefix(e.base, prefix) && !wanted[e.relative()] {
+			stale = append(stale, e.relative())
+		}
+	}
+	return sink.Delete(p.ctx, p.store, p.folder, stale)
+}
+
+// finishShard takes the place of commit, which is left to Publish.
+func (p *publication) finishShard(files []File) error {
+	err := p.keepOnly(hive.ShardPrefix(p.shared.Index), files)
+	p.done = err == nil
+	return err
+}
+
+// Publish completes a write by shards, given the files of them all, and opts as one of them had it. It checks that
+// the files are there, makes them count if they were staged, and writes _SUCCESS. After an error it can be run again.
+func Publish(ctx context.Context, folder string, files []File, opts WriteOptions) error {
+	if err := opts.Validate(); err != nil {
+		return err
+	} else if opts.Shared.Count == 0 {
+		return errors.New("only a write by shards is published")
+	}
+	p, err := inspectShared(ctx, storage.OrLocal(opts.Storage), folder, opts.Mode, opts.Shared)
+	if err != nil {
+		return err
+	}
+	sizes := map[string]int64{}
+	for _, e := range p.own {
+		sizes[e.relative()] = e.size
+	}
+	for _, f := range files {
+		if size, found := sizes[f.Path]; !found || size != f.Size {
+			return fmt.Errorf("%s is missing, or is not what its shard wrote", storage.Redact(storage.Join(folder, f.Path)))
+		}
+	}
+	if err := p.keepOnly("", files); err != nil {
+		return err
+	}
+	return p.commit()
+}
