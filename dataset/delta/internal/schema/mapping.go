@@ -110,6 +110,14 @@ func (m Mapping) Match(wanted, stored []arrow.Field) []int {
 	return places
 }
 
+// MatchStored is Match for the fields of Stored, which have their physical names already.
+func (m Mapping) MatchStored(wanted, stored []arrow.Field) []int {
+	if m == ByName {
+		m = Unmapped
+	}
+	return m.Match(wanted, stored)
+}
+
 func match(wanted, stored []arrow.Field, wantedKey, storedKey func(arrow.Field) string) []int {
 	known := make(map[string]int, len(stored))
 	for i, f := range slices.Backward(stored) {
@@ -140,11 +148,7 @@ func Number(t Type, tableID string, last int64) int64 {
 
 // Path returns what data files call a column that a user names. A name that is not in the table comes back as it is.
 func (m Mapping) Path(t Type, column string) string {
-	names := make([]string, len(t.Fields))
-	for i, f := range t.Fields {
-		names[i] = f.Name
-	}
-	path, err := colpath.Resolve(column, names)
+	path, err := colpath.Resolve(column, t.Names())
 	if err != nil {
 		return column
 	}

@@ -127,6 +127,15 @@ func (t Type) Find(name string) int {
 	return slices.IndexFunc(t.Fields, func(f Field) bool { return fold(f.Name) == fold(name) })
 }
 
+// Names returns those of a struct's fields.
+func (t Type) Names() []string {
+	names := make([]string, len(t.Fields))
+	for i, f := range t.Fields {
+		names[i] = f.Name
+	}
+	return names
+}
+
 // JSON returns what Parse reads.
 func (t Type) JSON() string {
 	text, _ := json.Marshal(t.tree()) // of nothing but what JSON has

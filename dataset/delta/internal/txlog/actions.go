@@ -29,13 +29,13 @@ type Actions struct {
 // A row is a line of a commit or a row of a checkpoint. It has one action.
 type row struct {
 	Info     *CommitInfo `json:"commitInfo,omitempty" checkpoint:"never"`
-	Protocol *Protocol `json:"protocol,omitempty"`
-	Metadata *Metadata `json:"metaData,omitempty"`
-	Txn      *Txn `json:"txn,omitempty"`
-	Domain   *Domain `json:"domainMetadata,omitempty"`
-	Remove   *Remove `json:"remove,omitempty"`
-	Add      *Add `json:"add,omitempty"`
-	Sidecar  *sidecar `json:"sidecar,omitempty" checkpoint:"read"`
+	Protocol *Protocol   `json:"protocol,omitempty"`
+	Metadata *Metadata   `json:"metaData,omitempty"`
+	Txn      *Txn        `json:"txn,omitempty"`
+	Domain   *Domain     `json:"domainMetadata,omitempty"`
+	Remove   *Remove     `json:"remove,omitempty"`
+	Add      *Add        `json:"add,omitempty"`
+	Sidecar  *sidecar    `json:"sidecar,omitempty" checkpoint:"read"`
 }
 
 func (a *Actions) take(r *row) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -22,15 +23,15 @@ const readBackTime = 30 * time.Second
 // It is called again after each lost race, with the commits that came between, and fails if they conflict.
 type Proposal func(latest *Snapshot, winners []*Actions) (*Actions, error)
 
-// Commit adds a version to a table that was read as s, and returns the table as it then is.
+// Commit adds a version to a table that was read as s, and returns the table as it then is, and what was committed.
 //
 // It never gives up on a race: each one that is lost was won by another writer, so the table makes progress.
-func Commit(ctx context.Context, s *Snapshot, propose Proposal) (_ *Snapshot, committed bool, _ error) {
+func Commit(ctx context.Context, s *Snapshot, propose Proposal) (*Snapshot, *Actions, error) {
 	var winners []*Actions
 	for {
 		actions, err := propose(s, winners)
 		if err != nil || actions == nil {
-			return s, false, err
+			return s, nil, err
 		}
 		info := actions.Info
 		info.Timestamp, info.TxnID, info.EngineInfo = time.Now().UnixMilli(), uuid.NewString(), "Chevron"
@@ -39,18 +40,24 @@ func Commit(ctx context.Context, s *Snapshot, propose Proposal) (_ *Snapshot, co
 		}
 		next, err := s.With(actions) // so that nothing unreadable is committed
 		if err != nil {
-			return s, false, err
+			return s, nil, err
 		}
 		winner, err := s.Log.put(ctx, next.Version, actions)
 		if err != nil {
-			return s, false, err
+			return s, nil, err
 		} else if winner == nil {
-			return next, true, nil
+			return next, actions, nil
 		}
 		if s, winners, err = s.catchUp(ctx, winner); err != nil {
-			return s, false, err
+			return s, nil, err
 		}
 	}
+}
+
+// ChangesRows reports whether the actions do more to files than rearrange their rows.
+func (a *Actions) ChangesRows() bool {
+	return slices.ContainsFunc(a.Adds, func(add *Add) bool { return add.DataChange }) ||
+		slices.ContainsFunc(a.Removes, func(remove *Remove) bool { return remove.DataChange })
 }
 
 // put returns the commit of another writer if that has taken the version.

@@ -54,6 +54,13 @@ func (s *Snapshot) Has(add *Add) bool {
 	return ok
 }
 
+// Knows reports whether a file that had no deletion vector is in the table, or has a tombstone.
+func (s *Snapshot) Knows(add *Add) bool {
+	path := DecodePath(add.Path)
+	_, live := s.places[path]
+	return live || s.tombstones[fileKey{path, ""}] != nil
+}
+
 func (s *Snapshot) find(key fileKey) (int, bool) {
 	i, ok := s.places[key.path]
 	return i, ok && s.files[i].DeletionVector.ID() == key.vector

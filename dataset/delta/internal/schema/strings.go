@@ -1,0 +1,59 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/arrays"
+)
+
+// layouts has the types that arrowbridge gives to text and to bytes.
+var layouts = map[arrowbridge.StringLayout]struct{ text, bytes arrow.DataType }{
+	arrowbridge.StringsLarge:  {arrow.BinaryTypes.LargeString, arrow.BinaryTypes.LargeBinary},
+	arrowbridge.StringsView:   {arrow.BinaryTypes.StringView, arrow.BinaryTypes.BinaryView},
+	arrowbridge.StringsBinary: {arrow.BinaryTypes.Binary, arrow.BinaryTypes.Binary},
+	arrowbridge.StringsDictionary: {
+		&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String},
+		&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.Binary},
+	},
+}
+
+// WithStrings returns a table's Arrow schema with another layout of text and bytes, except in the given columns.
+func WithStrings(s *arrow.Schema, layout arrowbridge.StringLayout, except []int) *arrow.Schema {
+	if _, ok := layouts[layout]; !ok {
+		return s
+	}
+	fields := s.Fields()
+	for i := range fields {
+		if !slices.Contains(except, i) {
+			fields[i].Type = withStrings(fields[i].Type, layout)
+		}
+	}
+	return arrow.NewSchema(fields, nil)
+}
+
+func withStrings(t arrow.DataType, layout arrowbridge.StringLayout) arrow.DataType {
+	switch t := t.(type) {
+	case *arrow.StringType:
+		return layouts[layout].text
+	case *arrow.BinaryType:
+		return layouts[layout].bytes
+	case *arrow.MapType:
+		key := t.KeyType()
+		if layout != arrowbridge.StringsDictionary {
+			key = withStrings(key, layout)
+		}
+		m := arrow.MapOf(key, withStrings(t.ItemType(), layout))
+		m.SetItemNullable(t.ItemField().Nullable)
+		return m
+	case arrow.NestedType:
+		fields := t.Fields()
+		for i := range fields {
+			fields[i].Type = withStrings(fields[i].Type, layout)
+		}
+		return arrays.WithFields(t, fields)
+	}
+	return t
+}

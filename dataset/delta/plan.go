@@ -1,0 +1,170 @@
+package delta
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/delta/internal/deletion"
+	"github.com/chevron/chevron/dataset/delta/internal/stats"
+	"github.com/chevron/chevron/dataset/delta/internal/txlog"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/predicate"
+)
+
+// nanTag marks a file whose floating-point columns have bounds only if they hold no NaN.
+const nanTag = "chevron.boundsExcludeNaN"
+
+// A File is a data file of a table. It may hold rows that have been deleted, and it lacks the partition columns.
+type File struct {
+	Name string // in the store
+	Size int64
+}
+
+// Files returns the files that may hold rows for which a filter is true, by their partition values and statistics.
+// It opens none of them.
+func (t *Table) Files(where filter.Expr) ([]File, error) {
+	adds, err := t.plan(where, 0)
+	files := make([]File, len(adds))
+	for i := 0; i < len(adds) && err == nil; i++ {
+		files[i].Size = adds[i].Size
+		files[i].Name, err = t.state.Log.Resolve(adds[i].Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return files, nil
+}
+
+// A testedColumn is one that a filter names, as the log has it.
+type testedColumn struct {
+	predicate.Column
+	physical    []string
+	isPartition bool
+}
+
+func (t *Table) bind(where filter.Expr) (*predicate.Bound, []testedColumn, error) {
+	bound, err := predicate.Bind(where, t.Schema())
+	if err != nil {
+		return nil, nil, err
+	}
+	var columns []testedColumn
+	for _, column := range bound.Columns() {
+		c := testedColumn{Column: column, isPartition: slices.Contains(t.state.PartitionBy, column.Indices[0])}
+		parent := t.state.Schema
+		for _, i := range column.Indices {
+			c.physical, parent = append(c.physical, t.state.Mapping.Name(parent.Fields[i])), parent.Fields[i].Type
+		}
+		columns = append(columns, c)
+	}
+	return bound, columns, nil
+}
+
+// plan returns the files that a filter does not rule out.
+func (t *Table) plan(where filter.Expr, threads int) ([]*txlog.Add, error) {
+	bound, columns, err := t.bind(where)
+	if err != nil {
+		return nil, err
+	}
+	adds := t.state.Files()
+	if where.IsZero() {
+		return adds, nil
+	}
+	const filesAtOnce = 512
+	chunks := slices.Collect(slices.Chunk(adds, filesAtOnce))
+	err = parallel.Each(parallel.Threads(threads), len(chunks), func(chunk int) error {
+		for i, add := range chunks[chunk] {
+			if !mayMatch(bound, columns, add) {
+				chunks[chunk][i] = nil
+			}
+		}
+		return nil
+	})
+	return slices.DeleteFunc(adds, func(add *txlog.Add) bool { return add == nil }), err
+}
+
+// mayMatch keeps a file whose partition value is damaged, so that reading it gives the error.
+func mayMatch(bound *predicate.Bound, columns []testedColumn, add *txlog.Add) bool {
+	var known *stats.File
+	return bound.MayMatch(func(column int) predicate.Bounds {
+		c := &columns[column]
+		if !c.isPartition {
+			if known == nil {
+				known = new(stats.Parse(add.Stats))
+			}
+			return known.Bounds(c.physical, c.Type, add.Tags.Get(nanTag) == "true")
+		}
+		value, err := partitionValue(add, c.physical[0])
+		if err != nil || value == nil {
+			return predicate.Bounds{AllNull: err == nil}
+		}
+		data, err := hive.Parse(value, c.Type)
+		if err != nil {
+			return predicate.Bounds{}
+		}
+		return predicate.Bounds{NoNulls: true, Dictionary: func() arrow.ArrayData { return data }}
+	})
+}
+
+func partitionValue(add *txlog.Add, name string) (hive.Value, error) {
+	text, ok := add.PartitionValues.Lookup(name)
+	if !ok {
+		return nil, fault.Corrupt("the log has no value of partition column %s for %q", colpath.Format(name), add.Path)
+	} else if text == "" {
+		return nil, nil
+	}
+	return &text, nil
+}
+
+// scanFile says how to read the rows of a file that are in the table.
+func (t *Table) scanFile(add *txlog.Add) (f scan.File, err error) {
+	s := t.state
+	f = scan.File{Size: add.Size, Partition: make([]hive.Value, len(s.PartitionBy))}
+	for i, column := range s.PartitionBy {
+		if f.Partition[i], err = partitionValue(add, s.Mapping.Name(s.Schema.Fields[column])); err != nil {
+			return f, fmt.Errorf("%s: %w", s.Log, err)
+		}
+	}
+	if f.Size <= 0 {
+		f.Size = storage.UnknownSize
+	}
+	f.Name, err = s.Log.Resolve(add.Path)
+	if vector, name := add.DeletionVector, f.Name; vector != nil {
+		f.Rows = func(ctx context.Context) ([]arrowbridge.RowRange, error) {
+			rows, err := t.keptRows(ctx, vector)
+			if err != nil {
+				return nil, fmt.Errorf("the deleted rows of %s: %w", storage.Redact(name), err)
+			}
+			return rows, nil
+		}
+	}
+	return f, err
+}
+
+func (t *Table) keptRows(ctx context.Context, vector *deletion.Vector) ([]arrowbridge.RowRange, error) {
+	if vector.StorageType == deletion.Inline {
+		return vector.KeptInline()
+	}
+	name, err := txlog.VectorURI(vector)
+	if err == nil {
+		name, err = t.state.Log.Resolve(name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	file, err := t.state.Log.Store.Open(ctx, name, storage.UnknownSize)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // which cannot change what was read
+	return vector.Kept(file, file.Size())
+}

@@ -1,0 +1,106 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/delta/internal/schema"
+	"github.com/chevron/chevron/dataset/internal/scan"
+)
+
+// A Reader is an array.RecordReader of a Table. Apart from Retain, Release and Stats, it is not safe for concurrent use.
+type Reader struct {
+	batches *scan.Reader
+	planned Stats
+}
+
+var _ array.RecordReader = (*Reader)(nil)
+
+// Read returns a Reader of the rows that opts choose, file by file in the order of their commits. It opens only the
+// files that Files gives for the filter. Release it when done.
+//
+// The types are the table's, so Int96Unit is ignored, as are Name, RowGroups and Rows.
+func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader, error) {
+	s := t.state
+	adds, err := t.plan(opts.Filter, opts.Threads)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{planned: Stats{Files: len(s.Files())}}
+	r.planned.FilesSkipped = r.planned.Files - len(adds)
+	files := make([]scan.File, len(adds))
+	for i, add := range adds {
+		if files[i], err = t.scanFile(add); err != nil {
+			return nil, err
+		}
+		r.planned.Bytes += max(add.Size, 0)
+	}
+	opts.Int96Unit = nil
+	r.batches, err = scan.NewReader(ctx, scan.Table{
+		Storage: s.Log.Store, Schema: schema.WithStrings(s.Mapping.Wanted(s.Schema), opts.Strings, s.PartitionBy),
+		Partitions: s.PartitionBy, Match: s.Mapping.Match, Files: files,
+	}, opts)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// Stats count what a Reader has skipped and read so far.
+type Stats struct {
+	Files        int   // in the table
+	FilesSkipped int   // by the log alone
+	FilesRead    int   // which were opened
+	Bytes        int64 // in the files that were not skipped
+	// Parquet has the sums for the files that were opened.
+	Parquet arrowbridge.Stats
+}
+
+// Stats returns the counts so far.
+func (r *Reader) Stats() Stats {
+	stats, read := r.planned, r.batches.Stats()
+	stats.FilesRead, stats.Parquet = read.Files, read.Stats
+	return stats
+}
+
+// Schema returns the schema of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.batches.Schema() }
+
+// Next moves to the next batch, which is never empty. When it returns false, see Err.
+func (r *Reader) Next() bool { return r.batches.Next() }
+
+// RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
+func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batches.RecordBatch() }
+
+// Record is RecordBatch under its older name, which array.RecordReader still requires.
+func (r *Reader) Record() arrow.RecordBatch { return r.batches.RecordBatch() }
+
+// Err returns the error that ended the batches, if any.
+func (r *Reader) Err() error { return explainMissing(r.batches.Err()) }
+
+func explainMissing(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; the table's log lists it, and a vacuum may have deleted it", err)
+	}
+	return err
+}
+
+// All yields the remaining batches as Next does, and then the error if there is one.
+func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
+	return func(yield func(arrow.RecordBatch, error) bool) {
+		r.batches.All()(func(batch arrow.RecordBatch, err error) bool { return yield(batch, explainMissing(err)) })
+	}
+}
+
+// Retain adds a reference to the Reader.
+func (r *Reader) Retain() { r.batches.Retain() }
+
+// Release drops a reference. The last one closes the files and frees the buffers.
+func (r *Reader) Release() { r.batches.Release() }

@@ -1,0 +1,169 @@
+package delta
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/delta/internal/txlog"
+	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/storage"
+)
+
+// ErrConflict matches a commit that was not made because another writer changed what it relied on. Running the job
+// again starts from that change.
+var ErrConflict = errors.New("conflict with another writer")
+
+// TxnOptions are what only a Delta table offers a write.
+type TxnOptions struct {
+	// AddColumns lets columns and struct fields that the table lacks be added to it, as nullable.
+	AddColumns bool
+	// AppID, unless empty, records AppVersion in the table. A write with a version at or below the recorded one does
+	// nothing, so a job can be run again safely.
+	AppID      string
+	AppVersion int64
+	// AutoCompact merges the small files of each partition that was written to, once it has 20, in a second commit.
+	AutoCompact bool
+}
+
+// WriteOptions configure a Transaction. The zero value creates a local table with no partitions.
+type WriteOptions struct {
+	// Append and Overwrite keep the table's schema and partition columns, so PartitionBy may be empty for them.
+	// Delta has no buckets.
+	dataset.WriteOptions
+	TxnOptions
+}
+
+// Validate checks the options that do not depend on a table or a schema, as Begin does.
+func (o WriteOptions) Validate() error {
+	switch {
+	case len(o.BucketBy) > 0 || o.Buckets != 0:
+		return errors.New("a Delta table has no buckets; --z-order or --sort-by also lets readers skip files")
+	case o.AppID == "" && o.AppVersion != 0:
+		return errors.New("--app-version needs --app-id")
+	}
+	return o.WriteOptions.Validate()
+}
+
+func (o *WriteOptions) notice(format string, args ...any) {
+	if o.Notice != nil {
+		o.Notice(fmt.Sprintf(format, args...))
+	}
+}
+
+// A Transaction adds rows to a table, or replaces them, in one commit. It is not safe for concurrent use.
+//
+// Its Writers make data files, which no reader sees until Commit is given their Parts. Those may come from other
+// processes, each with a Transaction of its own that it neither commits nor aborts.
+type Transaction struct {
+	opts    WriteOptions
+	base    *txlog.Snapshot
+	writers []*Writer
+	ended   bool
+}
+
+// Begin reads the log of the table in a folder, which need not exist yet, and checks that it may be written to.
+func Begin(ctx context.Context, folder string, opts WriteOptions) (*Transaction, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	base, err := logOf(opts.Storage, folder).Load(ctx, txlog.Latest)
+	if err == nil && !base.Exists() {
+		base, err = checkVacant(ctx, base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	tx := &Transaction{opts: opts, base: base}
+	if !tx.Done() {
+		err = tx.check(base)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return tx, nil
+}
+
+// jobPrefix starts the names of our data files. Those of a first commit are in the folder before there is a log.
+const jobPrefix = "delta"
+
+// checkVacant refuses a folder with files that a table would hide, and its first vacuum delete.
+func checkVacant(ctx context.Context, empty *txlog.Snapshot) (*txlog.Snapshot, error) {
+	var other string
+	err := walk(ctx, empty.Log, func(name string, _ storage.Info) {
+		if job, _ := hive.ParseFileName(path.Base(name)); other == "" && !strings.HasPrefix(job, jobPrefix) {
+			other = name
+		}
+	})
+	if err != nil || other == "" {
+		return empty, err
+	}
+	if s, err := empty.Log.Load(ctx, txlog.Latest); err != nil || s.Exists() { // another engine has just made the table
+		return s, err
+	}
+	return nil, existsError(fmt.Sprintf("%s is no Delta table and holds %q; name a new or empty folder", empty.Log, other))
+}
+
+type existsError string
+
+func (e existsError) Error() string { return string(e) }
+func (existsError) Unwrap() error   { return fs.ErrExist }
+
+// check applies the mode and the table's rules.
+func (tx *Transaction) check(s *txlog.Snapshot) error {
+	switch {
+	case !s.Exists():
+		return nil
+	case tx.opts.Mode == dataset.Create:
+		return existsError(fmt.Sprintf("%s is already a Delta table; use --mode append or --mode overwrite", s.Log))
+	}
+	return s.CheckLoad(tx.opts.Mode == dataset.Overwrite)
+}
+
+// Table returns the table as Begin found it, or nil if there was none.
+func (tx *Transaction) Table() *Table {
+	if !tx.base.Exists() {
+		return nil
+	}
+	return &Table{tx.base}
+}
+
+// Done reports whether the table already has AppVersion of AppID. There is then nothing to write, and Commit does nothing.
+func (tx *Transaction) Done() bool {
+	txn := tx.base.Txn(tx.opts.AppID)
+	return tx.opts.AppID != "" && txn != nil && txn.Version >= tx.opts.AppVersion
+}
+
+var errEnded = errors.New("the transaction has ended")
+
+// NewWriter returns a Writer of batches with the given schema.
+//
+// A new table gets its columns, all nullable, in the narrowest Delta types that hold them. An existing one has its
+// columns matched by name, ignoring case; one that the batches lack is null. A value that would change is an error.
+func (tx *Transaction) NewWriter(ctx context.Context, schema *arrow.Schema) (*Writer, error) {
+	if tx.ended {
+		return nil, errEnded
+	} else if schema == nil {
+		return nil, errors.New("the schema is nil")
+	}
+	w, err := newWriter(ctx, tx, schema)
+	if err == nil {
+		tx.writers = append(tx.writers, w)
+	}
+	return w, err
+}
+
+// Abort deletes the files of the transaction's own Writers, unless they were committed or may have been.
+// So it can be deferred.
+func (tx *Transaction) Abort() {
+	for _, w := range tx.writers {
+		w.Abort()
+	}
+	tx.writers, tx.ended = nil, true
+}

@@ -1,0 +1,140 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/dataset/delta/internal/schema"
+	"github.com/chevron/chevron/dataset/delta/internal/txlog"
+	"github.com/chevron/chevron/dataset/internal/sink"
+	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/internal/fault"
+)
+
+// A Part is data files that are written and wait for a commit. It can travel to another process as JSON.
+type Part struct {
+	Files int   `json:"files"`
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
+	// Details are for Commit alone.
+	Details json.RawMessage `json:"details"`
+}
+
+type partDetails struct {
+	TableID     string         `json:"table_id"` // empty if there was no table
+	Schema      string         `json:"schema"`
+	Mapping     schema.Mapping `json:"mapping"`
+	PartitionBy []string       `json:"partition_by"`
+	Adds        []*txlog.Add   `json:"adds"`
+}
+
+// A Writer writes the data files of one Part. It is not safe for concurrent use.
+type Writer struct {
+	target  target
+	tableID string
+	input   *arrow.Schema
+	logical *arrow.Schema // the stored columns, under the table's names
+	mem     memory.Allocator
+	files   *sink.Writer
+	err     error
+	kept    bool // its files are in the table, or may be
+}
+
+func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writer, error) {
+	sh, err := shapeFor(tx.base, input, tx.opts.PartitionBy, tx.opts.AddColumns)
+	if err != nil {
+		return nil, err
+	}
+	s, err := tx.base.With(&txlog.Actions{Metadata: sh.metadata, Protocol: txlog.ProtocolFor(tx.base.Protocol, sh.schema)})
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{
+		input: input, logical: schema.Unmapped.Stored(sh.schema), mem: cmp.Or(tx.opts.Write.Allocator, memory.DefaultAllocator),
+	}
+	if tx.base.Exists() {
+		w.tableID = s.Metadata.ID
+	}
+	if w.target, err = newTarget(s); err != nil {
+		return nil, err
+	}
+	if w.files, err = sink.NewWriter(ctx, w.target.stored, w.target.sinkOptions(tx.opts.WriteOptions)); err != nil {
+		return nil, err
+	}
+	if len(sh.absent) > 0 {
+		tx.opts.notice("the input lacks %s, which will be null", abridge(sh.absent))
+	}
+	return w, nil
+}
+
+// Write adds a batch's rows. It may retain the batch, whose buffers must then not change. The first error sticks.
+func (w *Writer) Write(batch arrow.RecordBatch) error {
+	if w.err == nil {
+		w.err = w.write(batch)
+	}
+	return w.err
+}
+
+func (w *Writer) write(batch arrow.RecordBatch) (err error) {
+	defer fault.Recover(&err)
+	sameColumn := func(a, b arrow.Field) bool { return a.Name == b.Name && arrow.TypeEqual(a.Type, b.Type) }
+	if batch == nil || batch.Schema() != w.input && !slices.EqualFunc(batch.Schema().Fields(), w.input.Fields(), sameColumn) {
+		return errors.New("the batch does not have the writer's schema")
+	}
+	if batch, err = w.cast(batch, w.logical, schema.Unmapped.Match); err != nil {
+		return err
+	}
+	defer batch.Release()
+	if w.target.Mapping != schema.Unmapped {
+		if batch, err = w.cast(batch, w.target.stored, byPlace); err != nil {
+			return err
+		}
+		defer batch.Release()
+	}
+	return w.files.Write(batch)
+}
+
+func (w *Writer) cast(batch arrow.RecordBatch, to *arrow.Schema, match widen.Matcher) (arrow.RecordBatch, error) {
+	return widen.Caster{Allocator: w.mem, Match: match}.Batch(batch, to, match(to.Fields(), batch.Schema().Fields()))
+}
+
+func byPlace(wanted, _ []arrow.Field) []int {
+	places := make([]int, len(wanted))
+	for i := range places {
+		places[i] = i
+	}
+	return places
+}
+
+var errClosed = errors.New("the writer is closed")
+
+// Close finishes the files. They are not in the table until the Part is committed.
+func (w *Writer) Close() (part Part, _ error) {
+	if w.err != nil {
+		return part, w.err
+	}
+	t := w.target
+	details := partDetails{w.tableID, t.Metadata.SchemaString, t.Mapping, (&Table{t.Snapshot}).PartitionBy(), nil}
+	files, err := w.files.Close(false)
+	if err == nil {
+		details.Adds, part.Rows, part.Bytes, err = t.adds(files, true)
+	}
+	if part.Files = len(files); err == nil {
+		part.Details, err = json.Marshal(details)
+	}
+	w.err = cmp.Or(err, errClosed)
+	return part, err
+}
+
+// Abort deletes the Writer's files, also after Close, unless its Transaction has committed or may have.
+func (w *Writer) Abort() {
+	if w.err = cmp.Or(w.err, errClosed); !w.kept {
+		_ = w.files.Abort() // what stays is in no version, and a vacuum removes it
+	}
+}
