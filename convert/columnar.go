@@ -9,15 +9,25 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/predicate"
 )
 
-// readColumnar reads the wanted columns and rows of Parquet and Arrow sources, one after another.
+// readColumnar reads the wanted columns and rows of Parquet or Arrow input.
 func (j *job) readColumnar() (array.RecordReader, error) {
+	switch {
+	case j.openTable != nil:
+		return j.readTable()
+	case j.isParquet():
+		return j.readParquet(j.sources)
+	}
+	return j.readInTurn()
+}
+
+// readInTurn reads sources that include Arrow. A stream shows its schema only in its turn, so all must be alike.
+func (j *job) readInTurn() (array.RecordReader, error) {
 	current, err := j.openColumnar(j.sources[0])
 	if err != nil || len(j.sources) == 1 {
 		return current, err
@@ -68,10 +78,10 @@ func compareColumns(first, next *arrow.Schema) string {
 }
 
 func (j *job) openColumnar(source *input.Source) (array.RecordReader, error) {
-	j.filesRead++
 	if source.Format == input.Parquet {
-		return j.openParquet(source)
+		return j.readParquet([]*input.Source{source})
 	}
+	j.filesRead++
 	named := func(err error) error {
 		if err == nil || isEnd(err) {
 			return err
@@ -114,34 +124,6 @@ func (j *job) projectArrow(r *arrowipc.Reader) error {
 
 // closeInput ignores an error, which cannot change what was read.
 func closeInput(c io.Closer) { _ = c.Close() }
-
-func (j *job) openParquet(source *input.Source) (array.RecordReader, error) {
-	stream, err := source.OpenAt()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", source.Name, err)
-	}
-	at, size, _ := stream.At()
-	var limit *int64
-	if j.Limit != nil {
-		limit = new(*j.Limit - j.rows.Load())
-	}
-	r, err := arrowbridge.NewReader(j.ctx, at, size, arrowbridge.ReadOptions{
-		Columns: j.Columns, Filter: j.Filter, Limit: limit, BatchRows: j.BatchRows,
-		Strings: j.Strings, Int96Unit: j.Int96Unit, Limits: j.Limits,
-		Threads: j.Threads, Memory: j.Memory, TempDir: j.TempDir, Allocator: j.Allocator,
-		Name: source.Name, Notice: j.notice,
-	})
-	if err != nil {
-		closeInput(stream)
-		return nil, err
-	}
-	if j.parquet != nil {
-		j.earlierStats.Add(j.parquet.Stats())
-	}
-	j.parquet = r
-	read := func() (arrow.RecordBatch, error) { return pull(r) }
-	return newReader(r.Schema(), read, func() { r.Release(); closeInput(stream) }), nil
-}
 
 func (j *job) openArrow(source *input.Source) (r *arrowipc.Reader, stream *input.Stream, err error) {
 	opts := arrowipc.ReadOptions{Threads: j.Threads, Allocator: j.Allocator}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert/internal/text"
+	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/input"
@@ -24,25 +25,44 @@ type ParquetOptions struct {
 	Options
 	// Write shapes the file. Its Threads, Memory and Allocator follow Options unless they are set.
 	Write arrowbridge.WriteOptions
+	// Layout and Mode are those of a dataset. SortBy and ZOrder apply to a single file too.
+	dataset.Layout
+	Mode dataset.Mode
 }
 
-// ToParquet converts the inputs to one Parquet file.
+// ToParquet converts the inputs to one Parquet file, or to a dataset.
 //
 // A file at output is replaced, unless it is an input. "-" is Options.Stdout. With a single input file output may be
 // empty, for that file's name with a new extension, and then no file is replaced.
+//
+// The output is a dataset if it ends in a slash or is a local folder, or if PartitionBy, BucketBy or FileSize is set.
 func ToParquet(ctx context.Context, inputs []string, output string, opts ParquetOptions) (Report, error) {
-	if err := opts.Write.Validate(); err != nil {
+	if err := opts.dataset().Validate(); err != nil {
 		return Report{}, usageError{err}
 	}
+	isFolder, err := opts.wantsFolder(output)
+	if err != nil {
+		return Report{}, err
+	}
+	sorts := len(opts.SortBy)+len(opts.ZOrder) > 0
 	sinkMemory := opts.setAside(2)
-	return run(ctx, inputs, output, ".parquet", opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
-		write := opts.Write
-		write.Threads, write.Memory = cmp.Or(write.Threads, j.Threads), cmp.Or(write.Memory, sinkMemory)
-		if write.Allocator == nil {
-			write.Allocator = j.Allocator
-		}
-		return arrowbridge.NewWriter(j.ctx, out, s, write)
-	})
+	if sorts || len(opts.PartitionBy)+len(opts.BucketBy) > 0 { // which make better use of it than the source
+		sinkMemory += opts.setAside(2)
+	}
+	opts.Allocator = cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
+	write := &opts.Write
+	write.Threads, write.Memory = cmp.Or(write.Threads, opts.Threads), cmp.Or(write.Memory, sinkMemory)
+	write.Allocator = cmp.Or(write.Allocator, opts.Allocator)
+	if isFolder {
+		return toFolder(ctx, inputs, output, &opts)
+	}
+	return toFile(ctx, inputs, output, ".parquet", opts.Options,
+		func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
+			if sorts {
+				return j.newSortedFile(out, s, &opts)
+			}
+			return arrowbridge.NewWriter(j.ctx, out, s, opts.Write)
+		})
 }
 
 // ArrowFormat is one of the two Arrow IPC formats.
@@ -92,12 +112,13 @@ func ToArrow(ctx context.Context, inputs []string, output string, opts ArrowOpti
 	} else {
 		opts.setAside(8)
 	}
-	return run(ctx, inputs, output, extension, opts.Options, func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
-		return arrowipc.NewWriter(j.ctx, out, s, arrowipc.WriteOptions{
-			Stream: stream, WideIndices: j.wideIndices, Compression: arrowipc.Compression(opts.Compression),
-			Threads: j.Threads, Allocator: j.Allocator, Notice: j.notice,
+	return toFile(ctx, inputs, output, extension, opts.Options,
+		func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
+			return arrowipc.NewWriter(j.ctx, out, s, arrowipc.WriteOptions{
+				Stream: stream, WideIndices: j.wideIndices, Compression: arrowipc.Compression(opts.Compression),
+				Threads: j.Threads, Allocator: j.Allocator, Notice: j.notice,
+			})
 		})
-	})
 }
 
 // InferSchema scans CSV or JSON inputs and returns all their columns and types, as TextOptions.Schema takes them.
@@ -107,8 +128,8 @@ func InferSchema(ctx context.Context, inputs []string, opts Options) (string, er
 		return "", err
 	}
 	defer j.close()
-	if first := j.sources[0]; !j.isText() {
-		return "", fmt.Errorf("%s is %s, and only CSV and JSON have a schema to infer", first.Name, first.Format)
+	if !j.isText() {
+		return "", fmt.Errorf("%s, and only CSV and JSON have a schema to infer", j.firstInput())
 	}
 	if err := j.open(true); err != nil {
 		return "", err
@@ -125,8 +146,9 @@ type sink interface {
 
 type sinkFunc func(j *job, out io.Writer, schema *arrow.Schema) (sink, error)
 
-// run is the pipeline of every conversion.
-func run(ctx context.Context, inputs []string, path, extension string, opts Options, start sinkFunc) (Report, error) {
+func toFile(
+	ctx context.Context, inputs []string, path, extension string, opts Options, start sinkFunc,
+) (Report, error) {
 	var err error
 	derived := path == ""
 	if derived && len(inputs) > 0 {
@@ -134,13 +156,20 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 			return Report{}, err
 		}
 	}
+	return run(ctx, inputs, path, opts, func(j *job) (output, error) { return j.createOutput(path, derived) }, start)
+}
+
+// run is the pipeline of every conversion.
+func run(
+	ctx context.Context, inputs []string, path string, opts Options, create func(*job) (output, error), start sinkFunc,
+) (Report, error) {
 	opts.Allocator = cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
 	j, err := startJob(ctx, inputs, opts)
 	if err != nil {
 		return Report{}, err
 	}
 	defer j.close()
-	out, err := j.createOutput(path, derived)
+	out, err := create(j)
 	if err != nil {
 		return Report{}, err
 	}
@@ -149,7 +178,10 @@ func run(ctx context.Context, inputs []string, path, extension string, opts Opti
 		return Report{}, cmp.Or(context.Cause(ctx), err) // the rest is only its consequence
 	}
 	report := j.finish()
-	report.Output, report.BytesWritten = storage.Redact(path), out.Size()
+	report.Output, report.BytesWritten, report.FilesWritten = storage.Redact(path), out.Size(), 1
+	if folder, ok := out.(*folderOutput); ok {
+		report.FilesWritten = len(folder.writer.Files())
+	}
 	return report, nil
 }
 

@@ -7,14 +7,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/arrowbridge"
-	"github.com/chevron/chevron/internal/input"
 )
 
 // Count gives, as Report.Rows, the number of rows that Open would. It ignores Options.Columns.
 // Of Parquet it reads only the footers and the columns that Options.Filter names.
 func Count(ctx context.Context, inputs []string, opts Options) (Report, error) {
-	opts.Columns, opts.Allocator = nil, cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
-	j, err := startJob(ctx, inputs, opts)
+	opts.Columns, opts.Allocator = []string{}, cmp.Or(opts.Allocator, arrowbridge.NewRecycler())
+	j, err := startJobOfColumns(ctx, inputs, opts)
 	if err != nil {
 		return Report{}, err
 	}
@@ -45,24 +44,26 @@ func (j *job) countText() error {
 }
 
 func (j *job) countColumnar() error {
-	j.Columns = []string{}
-	for _, source := range j.sources {
-		batches, err := j.openColumnar(source)
-		if err != nil {
+	if j.isParquet() {
+		return j.count(j.readColumnar())
+	}
+	for _, source := range j.sources { // whose columns need not agree
+		if err := j.count(j.openColumnar(source)); err != nil || j.rows.Load() == j.limit() {
 			return err
-		}
-		var rows int64
-		if source.Format == input.Parquet && j.Filter.IsZero() {
-			rows = j.parquet.NumRows()
-			batches.Release()
-		} else if rows, err = drain(batches); err != nil {
-			return err
-		}
-		if j.rows.Add(min(rows, j.limit()-j.rows.Load())) == j.limit() {
-			break
 		}
 	}
 	return nil
+}
+
+func (j *job) count(batches array.RecordReader, err error) error {
+	if err != nil {
+		return err
+	}
+	defer batches.Release()
+	for j.rows.Load() < j.limit() && batches.Next() {
+		j.rows.Add(min(batches.RecordBatch().NumRows(), j.limit()-j.rows.Load()))
+	}
+	return batches.Err()
 }
 
 func drain(batches array.RecordReader) (rows int64, err error) {

@@ -30,9 +30,13 @@ type job struct {
 	table   *text.Table // nil for Parquet and Arrow
 	rejects output
 
-	parquet      *arrowbridge.Reader // of the latest Parquet source
-	earlierStats arrowbridge.Stats   // of those before it
-	wideIndices  bool                // a first pass has shown that the Arrow file needs them
+	// A dataset has these in place of sources.
+	openTable func() (tableReader, error)
+	unread    tableReader // opened, and not yet taken by a pass
+
+	parquet      tableReader       // the latest. It is set under callbacks
+	earlierStats arrowbridge.Stats // of those before it
+	wideIndices  bool              // a first pass has shown that the Arrow file needs them
 
 	rows      atomic.Int64
 	filesRead int
@@ -44,6 +48,13 @@ type job struct {
 }
 
 func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) {
+	if len(opts.Columns) == 0 {
+		opts.Columns = nil // to arrowbridge, an empty list is no columns
+	}
+	return startJobOfColumns(ctx, inputs, opts)
+}
+
+func startJobOfColumns(ctx context.Context, inputs []string, opts Options) (*job, error) {
 	if len(inputs) == 0 {
 		return nil, usage("name an input, or - for standard input")
 	}
@@ -54,17 +65,10 @@ func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) 
 	if opts.Allocator == nil {
 		opts.Allocator = memory.DefaultAllocator
 	}
-	if len(opts.Columns) == 0 {
-		opts.Columns = nil // to arrowbridge, an empty list is no columns
-	}
 	opts.Storage = storage.OrLocal(opts.Storage)
 	j := &job{Options: opts, notices: []string{}, told: map[string]bool{}}
 	j.ctx, j.cancel = context.WithCancel(ctx)
-	var err error
-	j.sources, err = input.Resolve(j.ctx, inputs, input.Options{
-		From: input.Format(opts.From), Stdin: opts.Stdin, TempDir: opts.TempDir, Notice: j.notice,
-		Storage: opts.Storage, Memory: min(opts.Memory/4, 64<<20),
-	})
+	err := j.resolve(inputs)
 	if err == nil {
 		err = j.checkFormats()
 	}
@@ -78,19 +82,42 @@ func startJob(ctx context.Context, inputs []string, opts Options) (*job, error) 
 	return j, nil
 }
 
-func (j *job) isText() bool { return j.sources[0].Format.IsText() }
+func (j *job) isText() bool { return len(j.sources) > 0 && j.sources[0].Format.IsText() }
+
+func (j *job) isParquet() bool {
+	return !slices.ContainsFunc(j.sources, func(s *input.Source) bool { return s.Format != input.Parquet })
+}
+
+// firstInput says, for a message, what the input is.
+func (j *job) firstInput() string {
+	if len(j.sources) == 0 {
+		return "the input is Parquet"
+	}
+	return fmt.Sprintf("%s is %s", j.sources[0].Name, j.sources[0].Format)
+}
+
+// inputFiles returns the names of the files that the first pass will read.
+func (j *job) inputFiles() (names []string) {
+	if j.unread != nil {
+		return j.unread.Files()
+	}
+	for _, source := range j.sources {
+		if source.Path() != "" {
+			names = append(names, source.Path())
+		}
+	}
+	return names
+}
 
 func (j *job) checkFormats() error {
-	first := j.sources[0]
 	for _, source := range j.sources {
 		if source.Format.IsText() != j.isText() {
-			return fmt.Errorf("%s is %s and %s is %s; convert them separately",
-				first.Name, first.Format, source.Name, source.Format)
+			return fmt.Errorf("%s and %s is %s; convert them separately", j.firstInput(), source.Name, source.Format)
 		}
 	}
 	if t := j.Text; !j.isText() && (len(t.Types) > 0 || t.AllText || t.Schema != "" || t.CleanNames || t.Rejects != "") {
-		return usage("%s is %s, and --type, --all-text, --schema, --clean-names and --rejects are for CSV and JSON",
-			first.Name, first.Format)
+		return usage("%s, and --type, --all-text, --schema, --clean-names and --rejects are for CSV and JSON",
+			j.firstInput())
 	}
 	return nil
 }
@@ -127,7 +154,9 @@ func (j *job) open(final bool) (err error) {
 // read starts a pass over the input.
 func (j *job) read() (batches array.RecordReader, err error) {
 	j.rows.Store(0)
+	j.callbacks.Lock()
 	j.filesRead, j.parquet, j.earlierStats = 0, nil, arrowbridge.Stats{}
+	j.callbacks.Unlock()
 	if j.table == nil {
 		batches, err = j.readColumnar()
 	} else if batches, err = j.table.Read(j.ctx); err == nil {
@@ -182,12 +211,16 @@ func (j *job) tick() {
 			p.Bytes, p.TotalBytes = p.Bytes+source.Position(), p.TotalBytes+source.Size()
 			sized = sized && source.Size() >= 0
 		}
+		j.callbacks.Lock()
+		if j.openTable != nil && j.parquet != nil {
+			stats := j.parquet.Stats()
+			p.Bytes, p.TotalBytes = stats.BytesRead, stats.TotalBytes
+		}
 		if sized {
 			p.Bytes = min(p.Bytes, p.TotalBytes)
 		} else {
 			p.TotalBytes = 0
 		}
-		j.callbacks.Lock()
 		j.Progress(p)
 		j.callbacks.Unlock()
 	}
@@ -200,6 +233,10 @@ func (j *job) report() Report {
 	if j.parquet != nil {
 		report.Parquet = new(j.parquet.Stats())
 		report.Parquet.Add(j.earlierStats)
+		report.FilesRead += report.Parquet.FilesRead
+		if j.openTable != nil {
+			report.BytesRead = report.Parquet.BytesRead
+		}
 	}
 	for _, source := range j.sources {
 		report.BytesRead += source.BytesRead()
@@ -220,6 +257,10 @@ func (j *job) finish() Report {
 func (j *job) close() {
 	j.cancel()
 	j.ticker.Wait()
+	if j.unread != nil {
+		j.unread.Release()
+		j.unread = nil
+	}
 	if j.table != nil {
 		closeInput(j.table)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
@@ -61,7 +62,8 @@ type Options struct {
 	Memory int64
 	// Allocator provides the batches' buffers. By default Open uses ordinary Go memory and the others recycle theirs.
 	Allocator memory.Allocator
-	// TempDir holds a copy of a pipe that is read twice or out of order. It is the system's folder by default.
+	// TempDir holds a copy of a pipe that is read twice or out of order, and rows that are sorted or partitioned
+	// beyond Memory. It is the system's folder by default.
 	TempDir string
 	// Storage serves the names of inputs and outputs. By default those are local paths, and a URL is an error.
 	Storage storage.Store
@@ -90,9 +92,12 @@ type Report struct {
 	BytesRead    int64    `json:"bytes_read"` // as stored, over all passes
 	FilesRead    int      `json:"files_read"`
 	BytesWritten int64    `json:"bytes_written"`
+	FilesWritten int      `json:"files_written"`
 	Notices      []string `json:"notices"`
+	// RowGroupsCopied counts those that a compaction did not decode.
+	RowGroupsCopied int64 `json:"row_groups_copied,omitempty"`
 	// Parquet counts what Options.Filter skipped. It is nil unless an input is Parquet.
-	Parquet *arrowbridge.Stats `json:"parquet,omitempty"`
+	Parquet *dataset.Stats `json:"parquet,omitempty"`
 }
 
 // ErrUsage matches an error in the arguments or options, whatever the input holds.

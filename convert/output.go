@@ -84,7 +84,7 @@ func (j *job) create(path string, replace bool) (output, error) {
 	case info != nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]):
 		return nil, fmt.Errorf("%s is a folder; name a file", strings.TrimRight(storage.Redact(path), `/\`))
 	case (info == nil || info.Mode().IsRegular()) &&
-		slices.ContainsFunc(j.sources, func(s *input.Source) bool { return s.Is(path, info) }):
+		j.isInput(path, info):
 		return nil, fmt.Errorf("%s is an input, and is never replaced; name another file", storage.Redact(path))
 	case storage.IsURL(path):
 		return j.createRemote(path, replace)
@@ -94,6 +94,20 @@ func (j *job) create(path string, replace bool) (output, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// isInput takes what os.Stat gives for a local path, or nil.
+func (j *job) isInput(path string, info fs.FileInfo) bool {
+	if j.unread == nil {
+		return slices.ContainsFunc(j.sources, func(s *input.Source) bool { return s.Is(path, info) })
+	}
+	return slices.ContainsFunc(j.unread.Files(), func(name string) bool {
+		if info == nil {
+			return name == path
+		}
+		other, err := os.Stat(name)
+		return err == nil && os.SameFile(info, other)
+	})
 }
 
 // A writerOutput is an io.Writer of the caller's.

@@ -35,7 +35,13 @@ type entry struct {
 	size int64
 }
 
-func (e entry) name() string     { return storage.Join(e.root, e.path, e.base) }
+func (e entry) name() string {
+	if e.base == "" { // named on its own
+		return e.root
+	}
+	return storage.Join(e.root, e.path, e.base)
+}
+
 func (e entry) relative() string { return path.Join(e.path, e.base) }
 
 // A listing is what is below one folder, or matches one pattern.

@@ -76,6 +76,9 @@ func (c *Console) summarize(r convert.Report) {
 	if output == "-" {
 		output = "standard output"
 	}
+	if r.FilesWritten != 1 {
+		output = Count(int64(r.FilesWritten), "file") + " in " + output
+	}
 	c.say(fmt.Sprintf("wrote %s to %s (%s) in %.2f s",
 		Count(r.Rows, "row"), output, FormatSize(r.BytesWritten), time.Since(c.started).Seconds()))
 }

@@ -22,6 +22,7 @@ csv2pq trips.csv                                    write trips.parquet
 csv2pq 'logs/*.jsonl.gz' -o logs.parquet            many compressed files as one table
 csv2pq sales.csv --type 'price=decimal(12,2)'       give one column's type
 csv2pq old.parquet -o new.parquet --compression zstd
+csv2pq trips.csv -o trips/ --partition-by city --sort-by pickup
 cat data.json | csv2pq - -o data.parquet --columns id,user.name
 `}
 	var opts convert.ParquetOptions
@@ -38,6 +39,10 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	text.AddTypes(cmd.Group("Types"))
 	job.AddDecoding(cmd.Group("Parquet input"))
 	AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	layout := cmd.Group("Dataset output")
+	AddPartitioning(layout, &opts.Layout)
+	AddOrdering(layout, &opts.Layout)
+	AddMode(layout, &opts.Mode, Modes)
 	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) (err error) {

@@ -20,6 +20,12 @@ func (j *JobFlags) Explain(c *Console, r convert.Report) {
 	}
 	c.say(fmt.Sprintf("%s in %s of %s",
 		Count(s.Rows, "row"), Count(int64(s.RowGroups), "row group"), Count(int64(r.FilesRead), "file")))
+	if s.FoldersSkipped > 0 {
+		c.say(fmt.Sprintf("  %-13s skipped %s before that", "partitions", Count(int64(s.FoldersSkipped), "folder")))
+	}
+	if s.FilesSkipped > 0 {
+		c.say(fmt.Sprintf("  %-13s skipped %s before that", "buckets", Count(int64(s.FilesSkipped), "file")))
+	}
 	for _, tier := range []Option[arrowbridge.Skipped]{
 		{"statistics", s.Statistics}, {"Bloom filters", s.BloomFilter}, {"dictionaries", s.Dictionary},
 		{"page index", s.PageIndex}, {"evaluation", s.Evaluation},
@@ -29,6 +35,10 @@ func (j *JobFlags) Explain(c *Console, r convert.Report) {
 			line += fmt.Sprintf(" (%s)", Count(int64(tier.Value.RowGroups), "row group"))
 		}
 		c.say(line)
+	}
+	if s.Bytes == 0 {
+		c.say(kept)
+		return
 	}
 	c.say(fmt.Sprintf("%s of %s (%.1f%%)", kept, FormatSize(s.Bytes), 100*float64(r.BytesRead)/float64(s.Bytes)))
 }

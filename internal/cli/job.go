@@ -36,7 +36,7 @@ func (j *JobFlags) AddResources(f *pflag.FlagSet) {
 	o := j.Options
 	AddCount(f, &o.Threads, "threads", "use at most `N` cores (default: all)")
 	AddSize(f, &o.Memory, "memory", "hold at most `SIZE` in memory (default 1GiB)")
-	f.StringVar(&o.TempDir, "temp-dir", "", "`DIR` for a copy of a pipe that is read twice")
+	f.StringVar(&o.TempDir, "temp-dir", "", "`DIR` for a copy of a pipe, and rows that do not fit in --memory")
 }
 
 // AddChoosing adds the flags that choose columns and rows.

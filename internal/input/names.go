@@ -14,9 +14,6 @@ func FormatOfName(name string) Format {
 	return extensions[extension]
 }
 
-// IsPlainFile reports whether the source is a file that is not compressed, which may as well be opened by its name.
-func (s *Source) IsPlainFile() bool { return s.pipe == nil && s.data == nil && s.codec == nil }
-
 // Path returns the name to open a plain file by. Unlike Name it may hold a secret, and is not for messages.
 func (s *Source) Path() string { return s.path }
 

@@ -27,7 +27,12 @@ type Options struct {
 	TempDir string        // where a pipe is kept; the system's folder if empty
 	Memory  int64         // for reading a remote file ahead; a default if 0
 	Notice  func(string)  // may be nil
+	// FilesOnly makes a folder or a pattern ErrNotAFile, before any input is read.
+	FilesOnly bool
 }
+
+// ErrNotAFile answers Options.FilesOnly.
+var ErrNotAFile = errors.New("an input is a folder or a pattern")
 
 // Resolve expands files, folders, patterns and "-" into sources, in the order given and then by name.
 // The sources stop reading when ctx ends. The caller closes them.
@@ -114,6 +119,9 @@ func (r *resolver) addName(name string) error {
 		}
 	}
 	info, err := r.Storage.Stat(r.ctx, name)
+	if r.FilesOnly && (err == nil && info.Folder || err != nil && glob.IsPattern(name)) {
+		return ErrNotAFile
+	}
 	matches := []glob.Match{{Path: name, Info: info}}
 	if err != nil && glob.IsPattern(name) {
 		matches, err = glob.Find(r.ctx, r.Storage, name)

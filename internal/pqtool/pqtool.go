@@ -7,14 +7,14 @@ const inputs = "INPUT..."
 
 // Main runs pqtool and returns its exit status.
 func Main(args []string) int {
-	root := cli.Command{Name: "pqtool", Arguments: inputs, Summary: "looks inside Parquet files.", Example: `
+	root := cli.Command{Name: "pqtool", Arguments: inputs, Summary: "looks inside Parquet files, and maintains datasets.", Example: `
 pqtool head trips.parquet                         the first rows as a table
 pqtool inspect trips.parquet                      where the bytes go
 pqtool count trips.parquet --where 'fare > 100'   how many rows match
 pqtool cat trips.parquet --to jsonl | jq .fare    every row as text
 `, Commands: []*cli.Command{
 		untilClosed(schemaCommand()), untilClosed(inspectCommand()), untilClosed(headCommand()), untilClosed(catCommand()),
-		countCommand(), verifyCommand(),
+		countCommand(), verifyCommand(), compactCommand(),
 	}}
 	return root.Main(args)
 }

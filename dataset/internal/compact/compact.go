@@ -72,8 +72,8 @@ func (r *Run) rewrite(ctx context.Context, g Group, parts int64) error {
 	w.read.Memory, w.read.Allocator = w.read.Memory/parts, w.opts.Write.Allocator
 	memory, fill := w.opts.Write.Memory/parts, w.merge
 	if r.Job.Sorts() {
-		memory /= 2
-		fill = func(files []scan.File) error { return w.sort(files, memory) }
+		forSorter := memory - r.Job.DrainMemory(memory)
+		memory, fill = memory-forSorter, func(files []scan.File) error { return w.sort(files, forSorter) }
 	}
 	w.series = r.Job.Series(g.Partition, g.Bucket, memory)
 	defer w.series.Abort()

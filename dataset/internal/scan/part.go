@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -16,9 +17,10 @@ import (
 // A part is a file that is being read. One goroutine opens it and gets its first batch, and then closes ready.
 type part struct {
 	*File
-	query  *query // nil if the file is read as it is
-	shares int
-	ready  chan struct{}
+	query   *query // nil if the file is read as it is
+	shares  int
+	ready   chan struct{}
+	reached atomic.Bool // by the consumer
 
 	file       storage.File
 	reader     *arrowbridge.Reader // nil if the file has no row to give
@@ -141,7 +143,9 @@ func (p *part) stats() Stats {
 		return Stats{}
 	}
 	stats := Stats{Files: 1, Stats: p.reader.Stats()}
-	stats.BytesRead += p.footer.BytesRead
+	if stats.BytesRead += p.footer.BytesRead; !p.reached.Load() {
+		return Stats{Stats: arrowbridge.Stats{BytesRead: stats.BytesRead}}
+	}
 	return stats
 }
 

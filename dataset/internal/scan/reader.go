@@ -24,7 +24,7 @@ const (
 	defaultMemory = 1 << 30
 )
 
-// Stats count the files that were opened, and what was read and skipped in them.
+// Stats count the files whose turn has come, and what was read and skipped in them.
 type Stats struct {
 	Files int
 	arrowbridge.Stats
@@ -101,6 +101,7 @@ func once(notice func(string)) func(string) {
 func (r *Reader) openOnly() error {
 	p := &part{File: &r.table.Files[0], ready: make(chan struct{})}
 	close(p.ready)
+	p.reached.Store(true)
 	r.open, r.started = []*part{p}, 1
 	err := p.open(r.ctx, r.table.Storage, r.opts)
 	if err == nil {
@@ -146,6 +147,7 @@ func (r *Reader) Next() bool {
 		}
 		p := r.open[0]
 		<-p.ready
+		p.reached.Store(true)
 		if r.err = cmp.Or(p.err, context.Cause(r.ctx)); r.err != nil {
 			break
 		}

@@ -25,6 +25,14 @@ func (j *Job) NewSorter(memory int64) (*sorter.Sorter, error) {
 	return j.newSorter(j.Stored, nil, memory)
 }
 
+// DrainMemory returns the part of some memory that is for the files which a sorter drains into.
+func (j *Job) DrainMemory(memory int64) int64 {
+	if j.Sorts() {
+		return memory / 3
+	}
+	return memory / 2 // the files that are open beside the sorter need as much
+}
+
 func (j *Job) newSorter(schema *arrow.Schema, keys []sorter.Key, memory int64) (*sorter.Sorter, error) {
 	for _, key := range j.sortBy {
 		keys = append(keys, sorter.Key{Path: key.Column, Descending: key.Descending})
@@ -47,7 +55,7 @@ func newBacklog(j *Job, grouped bool) (b *backlog, err error) {
 		keys = []sorter.Key{{Path: colpath.Format(name)}}
 	}
 	if grouped || j.Sorts() {
-		b.sorter, err = j.newSorter(b.schema, keys, j.opts.Write.Memory/2)
+		b.sorter, err = j.newSorter(b.schema, keys, j.opts.Write.Memory-j.DrainMemory(j.opts.Write.Memory))
 	}
 	return b, err
 }
@@ -73,7 +81,7 @@ func (b *backlog) drain(r *router) (written bool, err error) {
 	if b.sorter == nil {
 		return false, nil
 	}
-	j, memory, current := b.job, b.job.opts.Write.Memory/2, int32(-1)
+	j, memory, current := b.job, b.job.DrainMemory(b.job.opts.Write.Memory), int32(-1)
 	series := j.Series(nil, hive.NoBucket, memory)
 	defer func() { series.Abort() }()
 	err = b.sorter.Drain(func(batch arrow.RecordBatch) error {

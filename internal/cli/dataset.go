@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/internal/colpath"
+)
+
+// AddPartitioning adds the flags that divide rows among folders and buckets.
+func AddPartitioning(f *pflag.FlagSet, l *dataset.Layout) {
+	addColumns(f, &l.PartitionBy, "partition-by", "write a key=value folder for each value of these `COLUMNS`")
+	addColumns(f, &l.BucketBy, "bucket-by", "divide rows among --buckets by Spark's hash of these `COLUMNS`")
+	AddCount(f, &l.Buckets, "buckets", "`N` buckets in each partition")
+}
+
+// AddOrdering adds the flags that order rows and size files.
+func AddOrdering(f *pflag.FlagSet, l *dataset.Layout) {
+	f.Func("sort-by", "sort by these `COLUMNS`, such as day,price:desc; nulls come last", func(list string) error {
+		for _, text := range colpath.SplitList(list) {
+			key := arrowbridge.SortKey{Column: text}
+			if i := strings.LastIndexByte(text, ':'); i > 0 {
+				if order := strings.ToLower(text[i+1:]); order == "asc" || order == "desc" {
+					key = arrowbridge.SortKey{Column: text[:i], Descending: order == "desc"}
+				}
+			}
+			l.SortBy = append(l.SortBy, key)
+		}
+		return nil
+	})
+	addColumns(f, &l.ZOrder, "z-order", "cluster rows by several `COLUMNS` at once, such as lon,lat")
+	AddSize(f, &l.FileSize, "file-size", "start a new file at about `SIZE` (default 512MiB in a folder)")
+}
+
+// Modes are the choices of --mode.
+var Modes = []Option[dataset.Mode]{{"create", dataset.Create}, {"overwrite", dataset.Overwrite},
+	{"append", dataset.Append}}
+
+// AddMode adds --mode, with some of Modes.
+func AddMode(f *pflag.FlagSet, mode *dataset.Mode, modes []Option[dataset.Mode]) {
+	AddChoice(f, mode, "mode", "`MODE` for a folder: %s (default create, which needs it empty)", modes)
+}
