@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert/internal/text"
 	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/delta"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/input"
@@ -28,17 +29,32 @@ type ParquetOptions struct {
 	// Layout and Mode are those of a dataset. SortBy and ZOrder apply to a single file too.
 	dataset.Layout
 	Mode dataset.Mode
+	// Delta makes the output a Delta table, as it is in any case if it has a log. TxnOptions are for a table only.
+	Delta bool
+	delta.TxnOptions
+	// JobID, if all shards have the same, keeps their rows from readers until Publish. Shards need one for any Mode
+	// but Create.
+	JobID string
+
+	shared dataset.SharedWrite
 }
 
-// ToParquet converts the inputs to one Parquet file, or to a dataset.
+// ToParquet converts the inputs to one Parquet file, a dataset or a Delta table.
 //
 // A file at output is replaced, unless it is an input. "-" is Options.Stdout. With a single input file output may be
 // empty, for that file's name with a new extension, and then no file is replaced.
 //
-// The output is a dataset if it ends in a slash or is a local folder, or if PartitionBy, BucketBy or FileSize is set.
+// The output is a dataset if it ends in a slash or is a local folder, or if PartitionBy, BucketBy, FileSize or Shard
+// is set.
 func ToParquet(ctx context.Context, inputs []string, output string, opts ParquetOptions) (Report, error) {
+	if err := opts.shareWith(inputs); err != nil {
+		return Report{}, err
+	}
 	if err := opts.dataset().Validate(); err != nil {
 		return Report{}, usageError{err}
+	}
+	if err := opts.findTable(ctx, output); err != nil {
+		return Report{}, err
 	}
 	isFolder, err := opts.wantsFolder(output)
 	if err != nil {
@@ -53,7 +69,9 @@ func ToParquet(ctx context.Context, inputs []string, output string, opts Parquet
 	write := &opts.Write
 	write.Threads, write.Memory = cmp.Or(write.Threads, opts.Threads), cmp.Or(write.Memory, sinkMemory)
 	write.Allocator = cmp.Or(write.Allocator, opts.Allocator)
-	if isFolder {
+	if opts.Delta {
+		return toTable(ctx, inputs, output, &opts)
+	} else if isFolder {
 		return toFolder(ctx, inputs, output, &opts)
 	}
 	return toFile(ctx, inputs, output, ".parquet", opts.Options,

@@ -17,7 +17,7 @@ import (
 
 // wantsFolder reports whether the output is a dataset.
 func (o *ParquetOptions) wantsFolder(output string) (bool, error) {
-	needed := len(o.PartitionBy)+len(o.BucketBy) > 0 || o.FileSize > 0
+	needed := len(o.PartitionBy)+len(o.BucketBy) > 0 || o.FileSize > 0 || o.Delta || o.Shard.Count > 0
 	if output == "" || output == "-" {
 		if needed || o.Mode != dataset.Create {
 			return false, usage("a dataset needs a folder; name it with -o")
@@ -45,7 +45,9 @@ type folderWriter interface {
 type folderOutput struct{ writer folderWriter }
 
 func (o *ParquetOptions) dataset() dataset.WriteOptions {
-	return dataset.WriteOptions{Layout: o.Layout, Mode: o.Mode, Write: o.Write, Storage: o.Storage, TempDir: o.TempDir}
+	return dataset.WriteOptions{
+		Layout: o.Layout, Mode: o.Mode, Shared: o.shared, Write: o.Write, Storage: o.Storage, TempDir: o.TempDir,
+	}
 }
 
 func toFolder(ctx context.Context, inputs []string, folder string, opts *ParquetOptions) (Report, error) {
@@ -57,7 +59,7 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 		}
 		return out, nil
 	}
-	return run(ctx, inputs, folder, opts.Options, create, func(j *job, _ io.Writer, schema *arrow.Schema) (sink, error) {
+	start := func(j *job, _ io.Writer, schema *arrow.Schema) (sink, error) {
 		write := opts.dataset()
 		write.Notice = j.notice
 		w, err := dataset.NewWriter(j.ctx, folder, schema, write)
@@ -66,7 +68,12 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 		}
 		out.writer = w
 		return uncommitted{w}, nil
-	})
+	}
+	report, err := run(ctx, inputs, folder, opts.Options, create, start)
+	if err == nil {
+		report.Shard = opts.shardReport(out.writer.Files())
+	}
+	return report, err
 }
 
 // An uncommitted is the sink of one pass, whose files wait for the output's Commit.

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -24,11 +25,14 @@ const progressInterval = 100 * time.Millisecond
 // A job is the reading half of the pipeline: sources, then transforms. Options has its defaults filled in.
 type job struct {
 	Options
-	ctx     context.Context
-	cancel  context.CancelFunc
-	sources []*input.Source
-	table   *text.Table // nil for Parquet and Arrow
-	rejects output
+	ctx      context.Context
+	cancel   context.CancelFunc
+	inputs   []string
+	found    *findings // nil unless the types come from other shards too
+	sources  []*input.Source
+	table    *text.Table // nil for Parquet and Arrow
+	rejects  output
+	expected *arrow.Schema // of the Delta table that the rows will join
 
 	// A dataset has these in place of sources.
 	openTable func() (tableReader, error)
@@ -66,11 +70,11 @@ func startJobOfColumns(ctx context.Context, inputs []string, opts Options) (*job
 		opts.Allocator = memory.DefaultAllocator
 	}
 	opts.Storage = storage.OrLocal(opts.Storage)
-	j := &job{Options: opts, notices: []string{}, told: map[string]bool{}}
+	j := &job{Options: opts, inputs: inputs, notices: []string{}, told: map[string]bool{}}
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	err := j.resolve(inputs)
 	if err == nil {
-		err = j.checkFormats()
+		err = cmp.Or(j.checkFormats(), j.takeShare(), j.takeFindings())
 	}
 	if err != nil {
 		j.close()
@@ -134,14 +138,15 @@ func (j *job) open(final bool) (err error) {
 	if !j.isText() {
 		return nil
 	}
-	env := text.Env{Threads: j.Threads, Memory: j.Memory, Limits: j.Limits, Allocator: j.Allocator, Notice: j.notice}
-	if j.Text.Rejects != "" {
+	env := j.quietEnv()
+	env.Notice = j.notice
+	if env.Expected = j.expected; j.Text.Rejects != "" {
 		if j.rejects, err = j.create(j.Text.Rejects, true); err != nil {
 			return err
 		}
 		env.Rejects, final = j.rejects, final || j.rejects.InPlace()
 	}
-	if j.table, err = text.Open(j.ctx, j.sources, text.Options(j.Text), env); err != nil {
+	if j.table, err = j.openText(env); err != nil {
 		return err
 	}
 	// The guess may lack a column that comes late, or have a type that the filter does not suit.
@@ -237,6 +242,9 @@ func (j *job) report() Report {
 		if j.openTable != nil {
 			report.BytesRead = report.Parquet.BytesRead
 		}
+	}
+	if table, ok := j.parquet.(deltaReader); ok {
+		report.Table = new(table.Reader.Stats())
 	}
 	for _, source := range j.sources {
 		report.BytesRead += source.BytesRead()

@@ -5,16 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/delta"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/shard"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -44,6 +47,15 @@ type Options struct {
 	Filter filter.Expr
 	// Limit is the most rows to read, or nil for all. The types of text are still decided by all its rows.
 	Limit *int64
+	// Shard leaves a share of the inputs: whole files, row groups of Parquet, and runs of records of JSON Lines.
+	// CSV and JSON get the types of all the inputs, for which each shard scans them all unless it has Findings or
+	// Text.Schema. Text.Rejects gets the shard's number added to its name.
+	Shard dataset.Shard
+	// Findings are what Survey gave for every shard, joined, or what MergeFindings made of that.
+	Findings []byte
+	// TableVersion, unless nil, or AsOf, unless zero, reads a Delta table as it once was.
+	TableVersion *int64
+	AsOf         time.Time
 	// BatchRows is the most rows in a batch, 65,536 by default.
 	BatchRows int
 
@@ -96,8 +108,13 @@ type Report struct {
 	Notices      []string `json:"notices"`
 	// RowGroupsCopied counts those that a compaction did not decode.
 	RowGroupsCopied int64 `json:"row_groups_copied,omitempty"`
+	// Shard is nil unless a shard wrote a dataset.
+	Shard *ShardReport `json:"shard,omitempty"`
 	// Parquet counts what Options.Filter skipped. It is nil unless an input is Parquet.
 	Parquet *dataset.Stats `json:"parquet,omitempty"`
+	// Table is nil unless the input is a Delta table, and Commit unless the output is.
+	Table  *delta.Stats  `json:"table,omitempty"`
+	Commit *delta.Result `json:"commit,omitempty"`
 }
 
 // ErrUsage matches an error in the arguments or options, whatever the input holds.
@@ -120,6 +137,8 @@ func (o *Options) validate() error {
 	switch {
 	case o.From < Detect || o.From > Parquet:
 		return usage("there is no input format %d", o.From)
+	case o.TableVersion != nil && !o.AsOf.IsZero():
+		return usage("give --table-version or --as-of, not both")
 	case o.Limit != nil && *o.Limit < 0, o.BatchRows < 0, o.Threads < 0, o.Memory < 0:
 		return usage("the limit, batch size, threads and memory cannot be negative")
 	}
@@ -128,7 +147,7 @@ func (o *Options) validate() error {
 			return usageError{err}
 		}
 	}
-	if err := o.Text.Validate(); err != nil {
+	if err := cmp.Or(o.Text.Validate(), shard.Shard(o.Shard).Validate()); err != nil {
 		return usageError{err}
 	}
 	return nil

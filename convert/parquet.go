@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/prefetch"
+	"github.com/chevron/chevron/internal/shard"
 )
 
 // A tableReader reads Parquet files, with the job's columns, filter and limit applied.
@@ -27,12 +29,12 @@ type tableReader interface {
 // resolve finds the sources. Folders and patterns of Parquet have none: package dataset lists those itself, because
 // it can skip most of them.
 func (j *job) resolve(inputs []string) (err error) {
-	opts := input.Options{
-		From: input.Format(j.From), Stdin: j.Stdin, TempDir: j.TempDir, Notice: j.notice,
-		Storage: j.Storage, Memory: min(j.Memory/4, 64<<20),
-		FilesOnly: (j.From == Detect || j.From == Parquet) && !slices.ContainsFunc(inputs, isNoDataset),
-	}
+	opts := j.inputOptions()
+	opts.FilesOnly = (j.From == Detect || j.From == Parquet) && !slices.ContainsFunc(inputs, isNoDataset)
 	if j.sources, err = input.Resolve(j.ctx, inputs, opts); !errors.Is(err, input.ErrNotAFile) {
+		return cmp.Or(err, j.refuseVersion())
+	}
+	if isTable, err := j.resolveTable(inputs); isTable || err != nil {
 		return err
 	}
 	j.openTable = func() (tableReader, error) { return j.openDataset(j.Storage, inputs) }
@@ -42,6 +44,13 @@ func (j *job) resolve(inputs []string) (err error) {
 	j.openTable, opts.FilesOnly = nil, false
 	j.sources, err = input.Resolve(j.ctx, inputs, opts)
 	return err
+}
+
+func (j *job) inputOptions() input.Options {
+	return input.Options{
+		From: input.Format(j.From), Stdin: j.Stdin, TempDir: j.TempDir, Notice: j.notice,
+		Storage: j.Storage, Memory: min(j.Memory/4, 64<<20), Shard: shard.Shard(j.Shard),
+	}
 }
 
 func isNoDataset(name string) bool {
@@ -62,8 +71,9 @@ func (j *job) readOptions() arrowbridge.ReadOptions {
 }
 
 func (j *job) openDataset(store storage.Store, names []string) (tableReader, error) {
-	r, err := dataset.Open(j.ctx, names,
-		dataset.ReadOptions{ReadOptions: j.readOptions(), Storage: store, SkipOtherFormats: j.From == Parquet})
+	r, err := dataset.Open(j.ctx, names, dataset.ReadOptions{
+		ReadOptions: j.readOptions(), Storage: store, SkipOtherFormats: j.From == Parquet, Shard: j.tableShard(),
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ type Result struct {
 	FilesRemoved int   `json:"files_removed"`
 	Rows         int64 `json:"rows"`  // in the added files
 	Bytes        int64 `json:"bytes"` // likewise
+	BytesRemoved int64 `json:"bytes_removed"`
 }
 
 // Commit makes all the parts visible at once, and ends the transaction. Parts that are in the table already are not
@@ -71,7 +72,11 @@ func commit(
 			notice("version %d is committed, but has no checkpoint: %v", s.Version, err)
 		}
 	}
-	return s, Result{Version: s.Version, Committed: true, FilesAdded: len(actions.Adds), FilesRemoved: len(actions.Removes)}, nil
+	result := Result{Version: s.Version, Committed: true, FilesAdded: len(actions.Adds), FilesRemoved: len(actions.Removes)}
+	for _, remove := range actions.Removes {
+		result.BytesRemoved += remove.Size
+	}
+	return s, result, nil
 }
 
 func conflict(s *txlog.Snapshot, format string, args ...any) error {

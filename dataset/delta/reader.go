@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/internal/scan"
 )
@@ -33,14 +34,14 @@ func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{planned: Stats{Files: len(s.Files())}}
+	r := &Reader{planned: Stats{Version: s.Version, Files: len(s.Files())}}
 	r.planned.FilesSkipped = r.planned.Files - len(adds)
 	files := make([]scan.File, len(adds))
 	for i, add := range adds {
 		if files[i], err = t.scanFile(add); err != nil {
 			return nil, err
 		}
-		r.planned.Bytes += max(add.Size, 0)
+		r.planned.Read.TotalBytes += max(add.Size, 0)
 	}
 	opts.Int96Unit = nil
 	r.batches, err = scan.NewReader(ctx, scan.Table{
@@ -55,18 +56,17 @@ func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader
 
 // Stats count what a Reader has skipped and read so far.
 type Stats struct {
-	Files        int   // in the table
-	FilesSkipped int   // by the log alone
-	FilesRead    int   // which were opened
-	Bytes        int64 // in the files that were not skipped
-	// Parquet has the sums for the files that were opened.
-	Parquet arrowbridge.Stats
+	Version      int64 `json:"version"`
+	Files        int   `json:"files"`         // in the table
+	FilesSkipped int   `json:"files_skipped"` // by the log alone
+	// Read covers the files that were not skipped.
+	Read dataset.Stats `json:"-"`
 }
 
 // Stats returns the counts so far.
 func (r *Reader) Stats() Stats {
 	stats, read := r.planned, r.batches.Stats()
-	stats.FilesRead, stats.Parquet = read.Files, read.Stats
+	stats.Read.FilesRead, stats.Read.Stats = read.Files, read.Stats
 	return stats
 }
 

@@ -76,6 +76,9 @@ func (c *Console) summarize(r convert.Report) {
 	if output == "-" {
 		output = "standard output"
 	}
+	if r.Commit != nil {
+		output = fmt.Sprintf("version %d of %s", r.Commit.Version, output)
+	}
 	if r.FilesWritten != 1 {
 		output = Count(int64(r.FilesWritten), "file") + " in " + output
 	}

@@ -23,6 +23,7 @@ csv2pq 'logs/*.jsonl.gz' -o logs.parquet            many compressed files as one
 csv2pq sales.csv --type 'price=decimal(12,2)'       give one column's type
 csv2pq old.parquet -o new.parquet --compression zstd
 csv2pq trips.csv -o trips/ --partition-by city --sort-by pickup
+csv2pq hour.csv -o events/ --delta --mode append
 cat data.json | csv2pq - -o data.parquet --columns id,user.name
 `}
 	var opts convert.ParquetOptions
@@ -43,11 +44,21 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	AddPartitioning(layout, &opts.Layout)
 	AddOrdering(layout, &opts.Layout)
 	AddMode(layout, &opts.Mode, Modes)
+	var shards shardFlags
+	shards.add(cmd.Group("Many machines"), &job, &opts)
+	table := cmd.Group("Delta table output")
+	addTableOutput(table, &opts)
 	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) (err error) {
 		if opts.Text, err = text.Options(); err != nil {
 			return usageError{err}
+		}
+		if done, err := shards.run(ctx, c, &job, inputs); done {
+			return err
+		}
+		if err := checkApp(table); err != nil {
+			return err
 		}
 		if !text.PrintSchema {
 			return job.Run(ctx, c, inputs, func() (convert.Report, error) {

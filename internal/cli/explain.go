@@ -20,6 +20,10 @@ func (j *JobFlags) Explain(c *Console, r convert.Report) {
 	}
 	c.say(fmt.Sprintf("%s in %s of %s",
 		Count(s.Rows, "row"), Count(int64(s.RowGroups), "row group"), Count(int64(r.FilesRead), "file")))
+	if t := r.Table; t != nil {
+		c.say(fmt.Sprintf("  %-13s skipped %d of the %s in version %d before that",
+			"table's log", t.FilesSkipped, Count(int64(t.Files), "file"), t.Version))
+	}
 	if s.FoldersSkipped > 0 {
 		c.say(fmt.Sprintf("  %-13s skipped %s before that", "partitions", Count(int64(s.FoldersSkipped), "folder")))
 	}

@@ -27,6 +27,11 @@ func (j *JobFlags) AddGeneral(f *pflag.FlagSet) {
 	f.StringVarP(&j.Output, "output", "o", "",
 		"`FILE` to write, or - for standard output (default: the input's name with a new extension)")
 	j.AddResources(f)
+	j.AddReporting(f)
+}
+
+// AddReporting adds --quiet and --report.
+func (j *JobFlags) AddReporting(f *pflag.FlagSet) {
 	f.BoolVarP(&j.Quiet, "quiet", "q", false, "show no progress bar or summary; notices still print")
 	f.StringVar(&j.report, "report", "", "write the counts and notices to `FILE` as JSON")
 }
@@ -43,6 +48,7 @@ func (j *JobFlags) AddResources(f *pflag.FlagSet) {
 func (j *JobFlags) AddChoosing(f *pflag.FlagSet) {
 	j.AddColumns(f)
 	j.AddWhere(f)
+	j.AddTableVersion(f)
 	f.Func("limit", "stop after `N` rows", func(text string) error {
 		n, err := parseCount(text, 0)
 		j.Options.Limit = &n
@@ -57,17 +63,21 @@ func (j *JobFlags) AddColumns(f *pflag.FlagSet) {
 
 // AddWhere adds --where and --explain.
 func (j *JobFlags) AddWhere(f *pflag.FlagSet) {
-	o := j.Options
-	f.Func("where", "keep the rows for which `EXPR` holds, such as \"age > 30 AND city IN ('Oslo', 'Rome')\"",
-		func(text string) error {
-			e, err := filter.Parse(text)
-			if err == nil && !o.Filter.IsZero() {
-				e = filter.And(o.Filter, e)
-			}
-			o.Filter = e
-			return err
-		})
+	j.AddFilter(f, "keep the rows for which `EXPR` holds, such as \"age > 30 AND city IN ('Oslo', 'Rome')\"")
 	f.BoolVar(&j.explain, "explain", false, "tell what --where skipped, and how many bytes were read")
+}
+
+// AddFilter adds --where alone.
+func (j *JobFlags) AddFilter(f *pflag.FlagSet, usage string) {
+	o := j.Options
+	f.Func("where", usage, func(text string) error {
+		e, err := filter.Parse(text)
+		if err == nil && !o.Filter.IsZero() {
+			e = filter.And(o.Filter, e)
+		}
+		o.Filter = e
+		return err
+	})
 }
 
 func addColumns(f *pflag.FlagSet, target *[]string, name, usage string) {

@@ -23,7 +23,7 @@ func schemaCommand() *cli.Command {
 pqtool schema trips.parquet
 pqtool schema trips.parquet --json | jq -r '.arrow[].name'
 `}
-	describeFiles(cmd, cmd.Group("Output"), func(ctx context.Context, f file) (description, error) {
+	describeFiles(cmd, cmd.Group("Output"), emptyFile, func(ctx context.Context, f file) (description, error) {
 		stored, err := f.open()
 		if err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ pqtool inspect trips.parquet --columns fare --pages
 `}
 	var opts inspect.Options
 	output := cmd.Group("Output")
-	job := describeFiles(cmd, output, func(ctx context.Context, f file) (description, error) {
+	job := describeFiles(cmd, output, dataFiles, func(ctx context.Context, f file) (description, error) {
 		stored, err := f.open()
 		if err != nil {
 			return nil, err
@@ -67,7 +67,7 @@ pqtool verify trips.parquet
 pqtool verify trips/ --json | jq 'select(.ok | not)'
 `}
 	var failed int64
-	describeFiles(cmd, cmd.Group("Output"), func(ctx context.Context, f file) (description, error) {
+	describeFiles(cmd, cmd.Group("Output"), dataFiles, func(ctx context.Context, f file) (description, error) {
 		result, err := verify.File(ctx, f.at, f.size, f.opts)
 		if err == nil && !result.OK {
 			failed++
@@ -98,18 +98,20 @@ func (f file) open() (*pqcore.File, error) {
 type describer func(context.Context, file) (description, error)
 
 // describeFiles makes cmd print a description of each file in turn, and adds --json to its output flags.
-func describeFiles(cmd *cli.Command, output *pflag.FlagSet, describe describer) *cli.JobFlags {
+func describeFiles(cmd *cli.Command, output *pflag.FlagSet, view tableView, describe describer) *cli.JobFlags {
 	asJSON := output.Bool("json", false, "print one JSON document for each file")
+	choosing := cmd.Group("Choosing data")
 	job := addReading(cmd)
+	job.AddTableVersion(choosing)
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {
 		if len(inputs) == 0 {
 			return cli.Usage("name an input, or - for standard input")
 		}
 		job.Prepare(c)
 		o := job.Options
-		sources, err := input.Resolve(ctx, inputs, input.Options{
+		sources, err := resolveFiles(ctx, inputs, o, input.Options{
 			From: input.Parquet, Storage: o.Storage, TempDir: o.TempDir, Notice: o.Notice,
-		})
+		}, view)
 		if err != nil {
 			return err
 		}

@@ -53,6 +53,10 @@ func printDescription(d description, asJSON bool) error {
 		_, err := io.WriteString(stdout(), d.Text())
 		return err
 	}
+	return printJSON(d)
+}
+
+func printJSON(d any) error {
 	encoder := json.NewEncoder(stdout())
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")

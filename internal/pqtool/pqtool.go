@@ -15,6 +15,7 @@ pqtool cat trips.parquet --to jsonl | jq .fare    every row as text
 `, Commands: []*cli.Command{
 		untilClosed(schemaCommand()), untilClosed(inspectCommand()), untilClosed(headCommand()), untilClosed(catCommand()),
 		countCommand(), verifyCommand(), compactCommand(),
+		untilClosed(historyCommand()), optimizeCommand(), vacuumCommand(), publishCommand(),
 	}}
 	return root.Main(args)
 }

@@ -85,6 +85,7 @@ pqtool count trips.parquet --where 'fare > 100' --explain   reads only fare
 	choosing := cmd.Group("Choosing data")
 	job := addReading(cmd)
 	job.AddWhere(choosing)
+	job.AddTableVersion(choosing)
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {
 		job.Prepare(c)
 		report, err := convert.Count(ctx, inputs, *job.Options)

@@ -31,7 +31,8 @@ type Env struct {
 	Limits    pqcore.Limits // RowSize, Columns and Depth apply, with defaults of their own
 	Allocator memory.Allocator
 	Notice    func(string)
-	Rejects   io.Writer // takes the rejects file's bytes; if nil, a bad record is an error
+	Rejects   io.Writer     // takes the rejects file's bytes; if nil, a bad record is an error
+	Expected  *arrow.Schema // of a table that the rows will join, whose types its columns get
 
 	fixed *sizes // lets tests put block edges everywhere
 }
@@ -90,6 +91,9 @@ func newTable(sources []*input.Source, opts Options, env Env) (*Table, error) {
 	s, err := opts.settings()
 	if err != nil {
 		return nil, err
+	}
+	if env.Expected != nil {
+		s.planner.Expected = schema.Expect(arrow.StructOf(env.Expected.Fields()...))
 	}
 	if env.Allocator == nil {
 		env.Allocator = memory.DefaultAllocator

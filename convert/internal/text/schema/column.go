@@ -51,6 +51,7 @@ type Column struct {
 
 	shape     *Shape
 	needsMark bool // without Mark, some value like those seen would be undecided
+	expected  bool // it came from Expect
 }
 
 func jsonType() arrow.DataType {

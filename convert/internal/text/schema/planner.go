@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +21,7 @@ type Planner struct {
 	Reading    values.Reading
 	Types      map[string]*Column // by path, as the user typed it
 	Schema     *Column            // every column, if given
+	Expected   *Column            // see Expect
 }
 
 // A wish is a given type at the end of a path.
@@ -57,7 +59,7 @@ func (p *Planner) Plan(shape *Shape) (*Column, error) {
 		wishes = append(wishes, &wish{path, p.Types[text], fmt.Errorf("no column %q", text)})
 	}
 	root := &Column{Form: Struct, Given: p.Schema != nil, shape: shape}
-	run.fields(root, p.Schema, nil, wishes)
+	run.fields(root, cmp.Or(p.Schema, p.Expected), nil, wishes)
 	for _, w := range wishes {
 		if w.missing != nil {
 			return root, fmt.Errorf("--type: %w", w.missing)
@@ -88,12 +90,12 @@ func (p *planning) names(fields []*Shape) []string {
 	return names
 }
 
-// fields plans the fields of a struct, which are those of given if that is not nil.
+// fields plans the fields of a struct, which are those of given if the struct is Given.
 func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 	shapes := c.shape.ordered()
 	names := p.names(shapes)
 	var types []*Column
-	if given != nil {
+	if c.Given {
 		known := make(map[string]*Shape, len(shapes))
 		for _, s := range shapes {
 			known[s.Key] = s
@@ -113,8 +115,10 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 	for i, shape := range shapes {
 		var below []*wish
 		var fieldType *Column
-		if given != nil {
+		if c.Given {
 			fieldType = types[i]
+		} else {
+			fieldType = given.expectedField(names[i])
 		}
 		for _, w := range wishes {
 			if part := w.path[len(path)]; part == names[i] || part == shape.Key && !slices.Contains(names, part) {
@@ -144,8 +148,12 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 	if shape == nil {
 		shape = new(Shape)
 	}
-	c := new(Column)
-	if given != nil {
+	c, asText := new(Column), p.AllText
+	if given != nil && p.leavesOpen(given, shape) {
+		if c.Form, asText = p.form(shape), true; given.Form == Scalar && c.Form != Scalar {
+			*c = Column{Type: jsonType(), Form: Raw, Given: true}
+		}
+	} else if given != nil {
 		*c = Column{Type: given.Type, Form: given.Form, Layout: given.Layout, Epoch: given.Epoch, Given: true}
 		rules := p.rules
 		if given.Mark != 0 {
@@ -162,10 +170,8 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 	c.needsMark = given.Mark != 0 || shape.Has(values.EitherComma|values.GroupMark) ||
 		p.rules.CommaLikely && shape.Has(values.EitherDot|values.MarkPoint)
 	switch {
-	case c.Form == Struct && c.Given:
-		p.fields(c, given, path, wishes)
 	case c.Form == Struct:
-		p.fields(c, nil, path, wishes)
+		p.fields(c, given, path, wishes)
 	case c.Form == List:
 		c.Item = p.column(shape.Item, given.Item, path, wishes)
 		c.Type = listOf(c.Item.Type, c.Type)
@@ -178,7 +184,7 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 		if c.Type = jsonType(); !p.isMixed(shape.Traits) {
 			c.Doubt = values.NoValues
 		}
-	case p.AllText:
+	case asText:
 		if c.Type, c.AnyScalar = arrow.BinaryTypes.String, true; shape.Traits == 0 {
 			c.Doubt = values.NoValues
 		}

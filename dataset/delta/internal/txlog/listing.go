@@ -2,6 +2,7 @@ package txlog
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -108,7 +109,9 @@ func (l *Log) hint(ctx context.Context) int64 {
 // Exists reports whether the table's folder has a log, even one that cannot be read.
 func (l *Log) Exists(ctx context.Context) (bool, error) {
 	for info, err := range l.Store.List(ctx, l.name(""), "") {
-		if err != nil || !strings.HasPrefix(info.Name, ".") {
+		if errors.Is(err, errors.ErrUnsupported) { // a web server has no folders
+			break
+		} else if err != nil || !strings.HasPrefix(info.Name, ".") {
 			return err == nil, err
 		}
 	}

@@ -1,0 +1,147 @@
+package convert
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/delta"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/filter"
+)
+
+// resolveTable opens the input if it is a Delta table. Every pass then reads the same version.
+func (j *job) resolveTable(inputs []string) (bool, error) {
+	for _, name := range inputs {
+		isTable, err := delta.IsTable(j.ctx, j.Storage, name)
+		if err != nil {
+			return false, err
+		} else if !isTable {
+			continue
+		} else if len(inputs) > 1 {
+			return true, usage("%s is a Delta table, which is read on its own", storage.Redact(name))
+		}
+		table, err := delta.Open(j.ctx, name, delta.OpenOptions{Storage: j.Storage, Version: j.TableVersion, AsOf: j.AsOf})
+		if err != nil {
+			return true, err
+		}
+		j.openTable = func() (tableReader, error) { return j.readDelta(table) }
+		j.unread, err = j.openTable()
+		return true, err
+	}
+	return false, j.refuseVersion()
+}
+
+func (j *job) refuseVersion() error {
+	if j.TableVersion != nil || !j.AsOf.IsZero() {
+		return usage("--table-version and --as-of are for a Delta table, and the input is none")
+	}
+	return nil
+}
+
+type deltaReader struct {
+	*delta.Reader
+	table *delta.Table
+}
+
+func (j *job) readDelta(table *delta.Table) (tableReader, error) {
+	r, err := table.Read(j.ctx, j.readOptions())
+	if err != nil {
+		return nil, err
+	}
+	return deltaReader{r, table}, nil
+}
+
+func (r deltaReader) Stats() dataset.Stats { return r.Reader.Stats().Read }
+
+// Files has the skipped ones too, since none of them may be replaced by an output.
+func (r deltaReader) Files() (names []string) {
+	files, _ := r.table.Files(filter.Expr{})
+	for _, f := range files {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// findTable sets Delta if the output has a log.
+func (o *ParquetOptions) findTable(ctx context.Context, output string) (err error) {
+	isObject := storage.IsURL(output) && strings.HasSuffix(output, ".parquet") // which spares a request
+	if !o.Delta && output != "" && output != "-" && !isObject {
+		o.Delta, err = delta.IsTable(ctx, o.Storage, output)
+	}
+	if err == nil && !o.Delta && o.TxnOptions != (delta.TxnOptions{}) {
+		return usage("--add-columns, --app-id and --auto-compact are for a Delta table; add --delta")
+	}
+	return err
+}
+
+func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetOptions) (Report, error) {
+	var notice func(string) // the job's, before anything is written
+	write := delta.WriteOptions{WriteOptions: opts.dataset(), TxnOptions: opts.TxnOptions}
+	write.Notice = func(message string) { notice(message) }
+	if err := write.Validate(); err != nil {
+		return Report{}, usageError{err}
+	}
+	tx, err := delta.Begin(ctx, folder, write)
+	if err != nil {
+		return Report{}, err
+	}
+	defer tx.Abort()
+	if tx.Done() {
+		return opts.alreadyLoaded(folder, tx.Table().Version()), nil
+	}
+	w, out := &tableWriter{ctx: ctx, tx: tx}, new(folderOutput)
+	create := func(j *job) (output, error) {
+		if notice = j.notice; tx.Table() != nil {
+			j.expected = tx.Table().Schema()
+		}
+		return out, nil
+	}
+	report, err := run(ctx, inputs, folder, opts.Options, create, func(j *job, _ io.Writer, s *arrow.Schema) (sink, error) {
+		if w.Writer, err = tx.NewWriter(j.ctx, s); err != nil {
+			out.writer = nil
+			return nil, err
+		}
+		out.writer = w
+		return uncommitted{w}, nil
+	})
+	switch {
+	case err != nil:
+		return Report{}, err
+	case !w.result.Committed && opts.AppID != "": // another run was faster
+		return opts.alreadyLoaded(folder, w.result.Version), nil
+	}
+	report.Commit, report.FilesWritten, report.BytesWritten = &w.result, w.result.FilesAdded, w.result.Bytes
+	return report, nil
+}
+
+func (o *ParquetOptions) alreadyLoaded(folder string, version int64) Report {
+	message := fmt.Sprintf("the table already has version %d of %q, or a later one, so nothing was written",
+		o.AppVersion, o.AppID)
+	if o.Notice != nil {
+		o.Notice(message)
+	}
+	return Report{Output: storage.Redact(folder), Notices: []string{message}, Commit: &delta.Result{Version: version}}
+}
+
+// A tableWriter is a folderWriter that commits when it is closed.
+type tableWriter struct {
+	*delta.Writer
+	ctx    context.Context
+	tx     *delta.Transaction
+	result delta.Result
+}
+
+func (w *tableWriter) Close() error {
+	part, err := w.Writer.Close()
+	if err == nil {
+		w.result, err = w.tx.Commit(w.ctx, part)
+	}
+	return err
+}
+
+func (*tableWriter) Files() []dataset.File { return nil }
