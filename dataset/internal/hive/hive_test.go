@@ -1,0 +1,83 @@
+package hive
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+)
+
+func TestHashesAreSparks(t *testing.T) {
+	hash := func(columns ...any) int32 {
+		hashes := []int32{Seed}
+		for i := 0; i < len(columns); i += 2 {
+			value, _ := columns[i+1].(string)
+			text := &value
+			if columns[i+1] == nil {
+				text = nil
+			}
+			data, err := Parse(text, columns[i].(arrow.DataType))
+			if err != nil {
+				t.Fatal(err)
+			}
+			Hash(hashes, data)
+		}
+		return hashes[0]
+	}
+	ints, longs, text := arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64, arrow.BinaryTypes.String
+	for i, c := range [][2]int32{
+		{hash(ints, "1"), -559580957},
+		{hash(longs, "1"), -1712319331},
+		{hash(text, "abcde"), 814637928},
+		{hash(text, "é"), 2119106806},
+		{Bucket(hash(longs, "42", text, "NL"), 16), 11},
+		{hash(text, nil, ints, "1"), -559580957},
+		{Bucket(-1, 16), 15},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("case %d: got %d, want %d", i, c[0], c[1])
+		}
+	}
+}
+
+func TestInfer(t *testing.T) {
+	for values, want := range map[string]string{
+		"1,-20": "int64", "007,1": "utf8", "+5": "utf8", "1.10": "utf8", "99999999999999999999": "utf8",
+		"true,false": "bool", "True": "utf8", "2024-02-29": "date32", "2023-02-29": "utf8", "2024-01-01,1": "utf8",
+		"2024-01-01 10:00:00.500000": "timestamp[us]", "2024-01-01 10:00:00+01": "timestamp[us, tz=UTC]",
+	} {
+		all := []Value{nil}
+		for text := range strings.SplitSeq(values, ",") {
+			all = append(all, &text)
+		}
+		if got := Infer(all).String(); got != want {
+			t.Errorf("%s: got %s, want %s", values, got, want)
+		}
+	}
+}
+
+func TestNames(t *testing.T) {
+	if job, bucket := ParseFileName("part-00007-3f2a-11_00011.c000.snappy.parquet"); job != "3f2a-11" || bucket != 11 {
+		t.Errorf("got %q and %d", job, bucket)
+	}
+	if key, value, _ := Cut("a%3Db=1+%2541%zz%4"); key != "a=b" || *value != "1+%41%zz%4" {
+		t.Errorf("got %q and %q", key, *value)
+	}
+}
+
+func FuzzFolder(f *testing.F) {
+	f.Add("k", "../a=b%41")
+	f.Add(".", Null)
+	f.Fuzz(func(t *testing.T, key, value string) {
+		Infer([]Value{&value})
+		ParseFileName(value)
+		if key == "" || value == "" {
+			return
+		}
+		folder := Folder([]string{key}, []Value{&value})
+		gotKey, got, ok := Cut(folder)
+		if !ok || gotKey != key || got == nil || *got != value || strings.ContainsAny(folder, `/\`) || folder[0] == '.' {
+			t.Errorf("%q=%q gave %q", key, value, folder)
+		}
+	})
+}
