@@ -49,7 +49,7 @@ type deltaReader struct {
 }
 
 func (j *job) readDelta(table *delta.Table) (tableReader, error) {
-	r, err := table.Read(j.ctx, j.readOptions())
+	r, err := table.ReadShard(j.ctx, j.Shard, j.readOptions())
 	if err != nil {
 		return nil, err
 	}
@@ -86,15 +86,22 @@ func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetO
 	if err := write.Validate(); err != nil {
 		return Report{}, usageError{err}
 	}
+	if opts.Shard.Count > 0 && opts.JobID == "" {
+		return Report{}, usage("shards commit to a Delta table only together; give them a --job-id, and run pqtool publish")
+	}
 	tx, err := delta.Begin(ctx, folder, write)
 	if err != nil {
 		return Report{}, err
 	}
-	defer tx.Abort()
+	w, out := &tableWriter{ctx: ctx, tx: tx, staged: opts.Shard.Count > 0}, new(folderOutput)
+	defer func() {
+		if w.part == nil {
+			tx.Abort()
+		}
+	}()
 	if tx.Done() {
 		return opts.alreadyLoaded(folder, tx.Table().Version()), nil
 	}
-	w, out := &tableWriter{ctx: ctx, tx: tx}, new(folderOutput)
 	create := func(j *job) (output, error) {
 		if notice = j.notice; tx.Table() != nil {
 			j.expected = tx.Table().Schema()
@@ -112,6 +119,9 @@ func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetO
 	switch {
 	case err != nil:
 		return Report{}, err
+	case w.staged:
+		report.Shard, report.FilesWritten, report.BytesWritten = opts.shardReport(nil, w.part), w.part.Files, w.part.Bytes
+		return report, nil
 	case !w.result.Committed && opts.AppID != "": // another run was faster
 		return opts.alreadyLoaded(folder, w.result.Version), nil
 	}
@@ -125,7 +135,10 @@ func (o *ParquetOptions) alreadyLoaded(folder string, version int64) Report {
 	if o.Notice != nil {
 		o.Notice(message)
 	}
-	return Report{Output: storage.Redact(folder), Notices: []string{message}, Commit: &delta.Result{Version: version}}
+	return Report{
+		Output: storage.Redact(folder), Notices: []string{message}, Commit: &delta.Result{Version: version},
+		Shard: o.shardReport(nil, nil),
+	}
 }
 
 // A tableWriter is a folderWriter that commits when it is closed.
@@ -134,11 +147,16 @@ type tableWriter struct {
 	ctx    context.Context
 	tx     *delta.Transaction
 	result delta.Result
+	// A shard only leaves its part for Publish.
+	staged bool
+	part   *delta.Part
 }
 
 func (w *tableWriter) Close() error {
 	part, err := w.Writer.Close()
-	if err == nil {
+	if err == nil && w.staged {
+		w.part = &part
+	} else if err == nil {
 		w.result, err = w.tx.Commit(w.ctx, part)
 	}
 	return err

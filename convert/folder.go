@@ -71,7 +71,7 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 	}
 	report, err := run(ctx, inputs, folder, opts.Options, create, start)
 	if err == nil {
-		report.Shard = opts.shardReport(out.writer.Files())
+		report.Shard = opts.shardReport(out.writer.Files(), nil)
 	}
 	return report, err
 }

@@ -139,8 +139,7 @@ func (j *job) open(final bool) (err error) {
 		return nil
 	}
 	env := j.quietEnv()
-	env.Notice = j.notice
-	if env.Expected = j.expected; j.Text.Rejects != "" {
+	if env.Notice = j.notice; j.Text.Rejects != "" {
 		if j.rejects, err = j.create(j.Text.Rejects, true); err != nil {
 			return err
 		}

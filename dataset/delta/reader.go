@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/internal/shard"
 )
 
 // A Reader is an array.RecordReader of a Table. Apart from Retain, Release and Stats, it is not safe for concurrent use.
@@ -29,6 +30,11 @@ var _ array.RecordReader = (*Reader)(nil)
 //
 // The types are the table's, so Int96Unit is ignored, as are Name, RowGroups and Rows.
 func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader, error) {
+	return t.ReadShard(ctx, dataset.Shard{}, opts)
+}
+
+// ReadShard is Read for a share of the rows. All shards must have opened the same version.
+func (t *Table) ReadShard(ctx context.Context, share dataset.Shard, opts arrowbridge.ReadOptions) (*Reader, error) {
 	s := t.state
 	adds, err := t.plan(opts.Filter, opts.Threads)
 	if err != nil {
@@ -44,11 +50,14 @@ func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader
 		r.planned.Read.TotalBytes += max(add.Size, 0)
 	}
 	opts.Int96Unit = nil
-	r.batches, err = scan.NewReader(ctx, scan.Table{
+	table := scan.Table{
 		Storage: s.Log.Store, Schema: schema.WithStrings(s.Mapping.Wanted(s.Schema), opts.Strings, s.PartitionBy),
 		Partitions: s.PartitionBy, Match: s.Mapping.Match, Files: files,
-	}, opts)
-	if err != nil {
+	}
+	if err := table.KeepShare(ctx, shard.Shard(share), opts.Limits); err != nil {
+		return nil, explainMissing(err)
+	}
+	if r.batches, err = scan.NewReader(ctx, table, opts); err != nil {
 		return nil, err
 	}
 	return r, nil

@@ -18,7 +18,9 @@ pq2arrow trips.parquet -o - | python consume.py          a stream on standard ou
 	opts := convert.ArrowOptions{Options: convert.Options{From: convert.Parquet}}
 	job := JobFlags{Options: &opts.Options}
 	job.AddGeneral(cmd.Group("General"))
-	job.AddChoosing(cmd.Group("Choosing data"))
+	choosing := cmd.Group("Choosing data")
+	job.AddChoosing(choosing)
+	job.AddShard(choosing)
 	f := cmd.Group("Arrow output")
 	AddChoice(f, &opts.To, "to", "IPC `FORMAT`: %s (default: stream for standard output and .arrows, else file)",
 		[]Option[convert.ArrowFormat]{{"file", convert.ArrowFile}, {"stream", convert.ArrowStream}})

@@ -91,6 +91,9 @@ func TestShardsHaveEachRecordOnceAndInOrder(t *testing.T) {
 		for index := 1; index <= count; index++ {
 			before := all.Len()
 			for _, s := range resolve(t, folder, Options{Shard: shard.Shard{Index: index, Count: count}}) {
+				if s.Share == Spare {
+					continue
+				}
 				text, err := readAll(s)
 				if check(t, err); strings.Count(text, "[") != strings.Count(text, "]") {
 					t.Errorf("%s cuts a record", s.Name)

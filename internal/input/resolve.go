@@ -22,7 +22,7 @@ const requests = 16
 type Options struct {
 	From    Format        // Unknown tells each source's format from its bytes and its name
 	Storage storage.Store // the local files if nil
-	Shard   shard.Shard   // leaves only a share of the sources, which may be none
+	Shard   shard.Shard   // leaves only a share of the sources; see Share
 	Stdin   io.Reader     // what "-" reads; os.Stdin if nil
 	TempDir string        // where a pipe is kept; the system's folder if empty
 	Memory  int64         // for reading a remote file ahead; a default if 0
@@ -60,7 +60,7 @@ func Resolve(ctx context.Context, names []string, opts Options) (_ []*Source, er
 	if opts.Shard.Count > 0 {
 		err = r.keepShare()
 	} else {
-		err = r.identify()
+		err = r.identify(r.sources)
 	}
 	if err != nil {
 		return nil, err
@@ -91,9 +91,9 @@ func (r *resolver) add(s *Source) *Source {
 	return s
 }
 
-func (r *resolver) identify() error {
-	return parallel.Each(requests, len(r.sources), func(i int) error {
-		s := r.sources[i]
+func (r *resolver) identify(sources []*Source) error {
+	return parallel.Each(requests, len(sources), func(i int) error {
+		s := sources[i]
 		s.kept = s.kept || s.isRemote() && i < filesAhead
 		return s.named(s.identify(r.From))
 	})

@@ -1,47 +1,52 @@
 package input
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 )
 
-// keepShare leaves the sources that the shard has a part of. It looks into no others.
+// A Share says what a source is to a shard.
+type Share int
+
+// The shares.
+const (
+	Undivided Share = iota // as the first input is Parquet, which its reader divides, all sources are left
+	Own
+	Spare // the shard has no rows, and this one source is left to tell the format and the schema
+)
+
+// keepShare leaves the sources that the shard has a part of. Of the others it looks only into the first.
 func (r *resolver) keepShare() error {
-	sizes := make([]int64, len(r.sources))
-	for i, s := range r.sources {
+	all, sizes := r.sources, make([]int64, len(r.sources))
+	for i, s := range all {
 		if sizes[i] = s.size; s.pipe != nil {
 			return fmt.Errorf("%s is a pipe, and --shard divides files", s.Name)
 		}
 	}
+	if err := r.identify(all[:1]); err != nil || all[0].Format == Parquet {
+		return cmp.Or(err, r.identify(all[1:]))
+	}
 	for i, part := range r.Shard.Parts(sizes) {
-		r.sources[i].part = part
+		all[i].part, all[i].Share = part, Own
 	}
-	if err := r.dropEmpty(); err != nil {
+	isEmpty := func(s *Source) bool { return s.part.Empty() }
+	if err := r.identify(slices.DeleteFunc(slices.Clone(all[1:]), isEmpty)); err != nil {
 		return err
 	}
-	if err := r.identify(); err != nil {
-		return err
-	}
-	for _, s := range r.sources {
-		if !s.part.Whole() {
+	for _, s := range all {
+		if !s.part.Empty() && !s.part.Whole() {
 			if err := s.divide(); err != nil {
 				return s.named(err)
 			}
 		}
 	}
-	return r.dropEmpty()
-}
-
-func (r *resolver) dropEmpty() (err error) {
-	r.sources = slices.DeleteFunc(r.sources, func(s *Source) bool {
-		if s.part.Empty() {
-			err = errors.Join(err, s.Close())
-		}
-		return s.part.Empty()
-	})
-	return err
+	if r.sources = slices.DeleteFunc(slices.Clone(all), isEmpty); len(r.sources) == 0 {
+		r.sources, all[0].Share = all[:1:1], Spare
+	}
+	return closeAll(slices.DeleteFunc(slices.Clone(all), func(s *Source) bool { return !isEmpty(s) || s.Share == Spare }))
 }
 
 // divide narrows the source to whole records. One that cannot be divided becomes all or nothing.

@@ -21,6 +21,7 @@ import (
 type Source struct {
 	Name   string // for messages
 	Format Format
+	Share  Share
 
 	ctx   context.Context
 	opts  *Options
