@@ -40,11 +40,16 @@ func Survey(ctx context.Context, sources []*input.Source, opts Options, env Env)
 	if !errors.Is(err, errEnd) {
 		return Findings{}, err
 	}
+	return t.Findings(), nil
+}
+
+// Findings returns what the table knows. After Settle that gives its plan, but is not enough for Append.
+func (t *Table) Findings() Findings {
 	found := Findings{Shape: t.shape}
-	for _, source := range sources {
+	for _, source := range t.sources {
 		found.Files = append(found.Files, source.Name)
 	}
-	return found, nil
+	return found
 }
 
 // Append adds the findings of the files that come next, and takes them over.
