@@ -1,0 +1,134 @@
+package delta_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/delta"
+	"github.com/chevron/chevron/pqcore"
+)
+
+func TestOptimize(t *testing.T) {
+	folder := t.TempDir()
+	for i := range int64(3) {
+		load(t, folder, appending("key"), numbers(10*i, 10))
+	}
+	stale := open(t, folder)
+	_, err := stale.Optimize(t.Context(), delta.OptimizeOptions{Filter: parse(t, "id > 3")})
+	wantError(t, err, "partitioned by key, not by id")
+	load(t, folder, appending(), numbers(30, 1))
+	result, err := stale.Optimize(t.Context(), delta.OptimizeOptions{Filter: parse(t, "key != 0")})
+	check(t, err)
+	same(t, "counts", []int{int(result.Version), result.FilesRemoved, result.FilesAdded}, []int{4, 3, 1})
+	wantInCommit(t, folder, 4, `"dataChange":false`)
+
+	files := onDisk(t, folder)
+	if _, err := stale.Optimize(t.Context(), delta.OptimizeOptions{}); !errors.Is(err, delta.ErrConflict) {
+		t.Errorf("rewriting files that are gone: %v", err)
+	}
+	same(t, "files", onDisk(t, folder), files)
+	for _, wanted := range []bool{true, false} {
+		result, err = open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{})
+		check(t, err)
+		same(t, "committed", []bool{result.Committed}, []bool{wanted})
+	}
+	same(t, "ids", ids(t, open(t, folder)), upTo(31))
+	same(t, "a reader of the old version", ids(t, stale), upTo(30))
+}
+
+func TestOptimizeKeepsAFileThatDisagreesWithTheLog(t *testing.T) {
+	folder := t.TempDir()
+	load(t, folder, appending(), numbers(0, 2))
+	writeParquet(t, onDisk(t, folder)[0], numbers(0, 1))
+	load(t, folder, appending(), numbers(2, 2))
+	if _, err := open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{}); !errors.Is(err, pqcore.ErrCorrupt) {
+		t.Error(err)
+	}
+}
+
+func TestZOrderLetsFilesBeSkipped(t *testing.T) {
+	const n = 50_000
+	folder, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+	shuffled := func() string { return strings.ReplaceAll(fmt.Sprint(random.Perm(n)), " ", ",") }
+	load(t, folder, appending(), batchOf(t, "id", int64s, shuffled(), "y", int64s, shuffled()))
+	result, err := open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{ZOrder: []string{"id", "y"}, FileSize: 32 << 10})
+	check(t, err)
+	table := open(t, folder)
+	if left := countFiles(t, table, "id < 5000 AND y < 5000"); left*4 > result.FilesAdded {
+		t.Errorf("a small box is in %d of %d files", left, result.FilesAdded)
+	}
+	same(t, "ids", ids(t, table), upTo(n))
+}
+
+func TestAutoCompact(t *testing.T) {
+	folder, opts := t.TempDir(), appending("key")
+	opts.AutoCompact = true
+	load(t, folder, opts, numbers(1, 1))
+	for i := range int64(21) {
+		load(t, folder, opts, numbers(2*i, 1))
+	}
+	table := open(t, folder)
+	same(t, "files", []int{countFiles(t, table, "key = 0"), countFiles(t, table, "key = 1"), len(ids(t, table))}, []int{2, 1, 22})
+}
+
+func TestVacuum(t *testing.T) {
+	const day = 24 * time.Hour
+	folder := t.TempDir()
+	place := func(name string, age time.Duration) string {
+		name = filepath.Join(folder, name)
+		check(t, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte("x"), 0o666)))
+		check(t, os.Chtimes(name, time.Time{}, time.Now().Add(-age)))
+		return name
+	}
+	remove := func(name string, age time.Duration) string {
+		return fmt.Sprintf(`{"remove":{"path":%q,"deletionTimestamp":%d}}`, name, time.Now().Add(-age).UnixMilli())
+	}
+	commitText(t, folder, 0, protocol(1, 2, ""), metadata(field("id", `"long"`, ""), `"delta.checkpointInterval":"1"`),
+		`{"add":{"path":"_k=a%252Fb/live","deletionVector":{"storageType":"u","pathOrInlineDv":"ab^-aqEH.-t@S}K{vb[*k^"}}}`,
+		fmt.Sprintf(`{"add":{"path":%q}}`, "file:///"+filepath.ToSlash(place("absolute", 99*day))),
+		remove("recent", 6*day), remove("expired", 8*day))
+	load(t, folder, appending(), numbersOnly(t)) // whose checkpoint forgets the expired one
+	for _, name := range []string{
+		"_k=a%2Fb/live", "ab/deletion_vector_d2c639aa-8816-431a-aaf6-d3fe2512ff61.bin", "recent", "_SUCCESS", ".hidden/f",
+		"inner/_delta_log/0.json", "inner/f",
+	} {
+		place(name, 99*day)
+	}
+	young, expired, orphan := place("young", 6*day), place("expired", 99*day), place("_k=c/live", 10*day)
+	vacuum := func(opts delta.VacuumOptions, want ...string) {
+		t.Helper()
+		files, err := delta.Vacuum(t.Context(), folder, opts)
+		check(t, err)
+		var names []string
+		for _, f := range files {
+			if _, err := os.Stat(f.Name); (err == nil) != opts.DryRun {
+				t.Errorf("%s: %v", f.Name, err)
+			}
+			names = append(names, f.Name)
+		}
+		same(t, "deleted", names, want)
+	}
+	vacuum(delta.VacuumOptions{Retain: new(9 * day), DryRun: true}, orphan)
+	vacuum(delta.VacuumOptions{DryRun: true}, expired, orphan)
+	vacuum(delta.VacuumOptions{}, expired, orphan)
+	_, err := delta.Vacuum(t.Context(), folder, delta.VacuumOptions{Retain: new(day)})
+	wantError(t, err, "168 hours", "--force")
+	vacuum(delta.VacuumOptions{Retain: new(day), Force: true}, filepath.Join(folder, "recent"), young)
+}
+
+func TestVacuumLeavesTheLatestVersion(t *testing.T) {
+	folder := t.TempDir()
+	load(t, folder, appending("key"), numbers(0, 4))
+	load(t, folder, inMode(dataset.Overwrite), numbers(0, 1))
+	_, err := delta.Vacuum(t.Context(), folder, delta.VacuumOptions{Retain: new(time.Duration(0)), Force: true})
+	check(t, err)
+	same(t, "ids", ids(t, open(t, folder)), upTo(1))
+	same(t, "files", []int{len(onDisk(t, folder))}, []int{1})
+}
