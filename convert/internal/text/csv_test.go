@@ -34,6 +34,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 			name: "escape", text: "k,name\n1,\"a\\\"b\"\n2,c\\,d\n", opts: Options{Escape: `\`},
 			schema: kName, rows: `1 "a\"b"|2 "c,d"`,
 		},
+		{name: "only escapes", text: "k\n" + repeat(`""""`+"\n"), schema: "k: string", rows: `"\""*`},
 		{name: "no quote", text: "k,name\n1,\"a\n", opts: Options{Quote: "none"}, schema: kName, rows: `1 "\"a"`},
 		{name: "comments", text: "#a\nk,name\n1,a\n#2,b\n", opts: Options{Comment: "#"}, schema: kName, rows: `1 "a"`},
 		{name: "skip", text: "x,y\nk,name\n1,a\n", opts: Options{SkipRows: 1}, schema: kName, rows: `1 "a"`},

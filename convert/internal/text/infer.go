@@ -106,10 +106,11 @@ func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
 				return err
 			}
 			if pass.Goal == block.Convert || !t.plan.Same(pass.Plan) {
-				pass, plans, replanAt = t.newPass(block.Scan, r.sizes), append(plans, t.plan), parts+parts/4
+				pass, plans = t.newPass(block.Scan, r.sizes), append(plans, t.plan)
 				r.pass.Store(pass)
 			}
-			stale = false
+			const columnsPerPart = 256 // that can be planned in a small share of a part's time
+			stale, replanAt = false, parts+int64(t.plan.Width()/columnsPerPart)
 		}
 		part, err := r.next()
 		if errors.Is(err, errEnd) {

@@ -83,6 +83,10 @@ func TestJSONTypes(t *testing.T) {
 			name: "empty string among dates", text: repeat(`{"d":"2024-03-01"}`+"\n") + `{"d":""}`,
 			schema: "d: string", rows: `"2024-03-01"*|""`, says: "line 6001",
 		},
+		{
+			name: "only escapes", text: `{"l":[` + repeat(`"\n",`) + `"a"]}`,
+			schema: "l: list<string>", rows: "[" + repeat(`"\n",`) + `"a"]`,
+		},
 		{name: "half a pair", text: `{"s":"a\ud83d"}`, schema: "s: string", rows: "\"a\ufffd\"", says: "surrogate"},
 		{
 			name: "big numbers", text: `{"n":1700000000123456789,"m":9007199254740995} {"n":1,"m":0.5}`,

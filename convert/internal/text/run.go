@@ -166,8 +166,11 @@ func (r *run) admit(p *piece) {
 	}
 	if r.held != nil {
 		r.held.join(p)
-		// Doubling keeps the time for one long record linear.
-		if p = r.held; !p.last && p.end-p.offset < min(max(2*r.tried, r.rowBytes), int64(r.limits.RowSize)+2) {
+		enough := r.rowBytes + r.rowBytes/8
+		if r.tried > r.rowBytes {
+			enough = 2 * r.tried // which keeps the time for one long record linear
+		}
+		if p = r.held; !p.last && p.end-p.offset < min(enough, int64(r.limits.RowSize)+2) {
 			return
 		}
 	}

@@ -42,6 +42,7 @@ type Window struct {
 	Err       error // from reading, or ErrTooLong
 
 	pool    *pool.Pool
+	retired [][]byte // earlier buffers, which a parser may still read
 	source  io.Reader
 	left    int64 // bytes still in source
 	last    bool  // the block ends the file
@@ -54,7 +55,7 @@ type Window struct {
 // Open points the window at a block of the given length and offset in its file. It shows up to size bytes at a time.
 func (w *Window) Open(p *pool.Pool, source io.Reader, offset, length int64, last bool, size int) {
 	*w = Window{
-		Bytes: w.Bytes, Pos: Margin, End: Margin, File: w.File, Limit: w.Limit,
+		Bytes: w.Bytes, retired: w.retired, Pos: Margin, End: Margin, File: w.File, Limit: w.Limit,
 		pool: p, source: source, left: length, last: last, offset: offset - Margin, counted: Margin,
 	}
 	w.resize(int(min(int64(size), int64(w.Limit)+2, length)))
@@ -63,20 +64,28 @@ func (w *Window) Open(p *pool.Pool, source io.Reader, offset, length int64, last
 // Close frees the window's buffer.
 func (w *Window) Close() {
 	if w.Bytes != nil {
-		w.pool.Put(w.Bytes)
+		w.retired, w.Bytes = append(w.retired, w.Bytes), nil
 	}
-	w.Bytes = nil
+	w.freeRetired()
 }
 
-// resize moves the unread text to the front of a buffer that holds size bytes, and twice that in rewritten values.
+func (w *Window) freeRetired() {
+	for _, b := range w.retired {
+		w.pool.Put(b)
+	}
+	w.retired = nil
+}
+
+// resize moves the unread text to the front of a buffer that holds size bytes.
 func (w *Window) resize(size int) {
-	old, need := w.Bytes, 3*size+4*Margin
+	w.freeRetired()
+	old, need := w.Bytes, size+size/8+4*Margin
 	if cap(old) < need {
 		w.Bytes = w.pool.Get(need)
 		clear(w.Bytes[:Margin])
 		defer w.pool.Put(old)
 	}
-	w.Bytes, w.size = w.Bytes[:need], size
+	w.Bytes, w.size = w.Bytes[:cap(w.Bytes)], size
 	if w.End > w.Pos {
 		copy(w.Bytes[Margin:], old[w.Pos:w.End])
 	}
@@ -173,8 +182,14 @@ func LineEnd(text []byte, pos int) int {
 	return pos
 }
 
-// Rewrite returns an empty slice to which the plain form of the escaped value at pos is appended, for Keep.
-func (w *Window) Rewrite(pos int) []byte {
+// Rewrite returns an empty slice to which the plain form of the escaped value from pos to end is appended, for Keep.
+// Bytes may move. An earlier slice of it still has the text, but not the rewritten values.
+func (w *Window) Rewrite(pos, end int) []byte {
+	if need := w.Rewritten + 4 + end - pos + Margin; need > len(w.Bytes) {
+		grown := w.pool.Get(need + w.size/2)
+		copy(grown, w.Bytes[:w.Rewritten])
+		w.Bytes, w.retired = grown[:cap(grown)], append(w.retired, w.Bytes)
+	}
 	binary.LittleEndian.PutUint32(w.Bytes[w.Rewritten:], uint32(pos))
 	return w.Bytes[w.Rewritten+4:][:0]
 }

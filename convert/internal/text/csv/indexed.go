@@ -52,7 +52,7 @@ func (p *parser) convertIndexed(end int) bool {
 		spans := p.cells.Spans
 		if simd.CSVColumn(spans, ends[index:], stride, quoted, p.Quote); scan.Quotes {
 			for _, row := range p.doubledRows[index] {
-				spans[row] = w.Keep(p.unescape(w.Rewrite(spans[row].Start()), w.Bytes, spans[row]))
+				spans[row] = p.rewrite(spans[row])
 			}
 		}
 		if p.spaced && index > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/values"
+	"github.com/chevron/chevron/simd"
 )
 
 // A parser finds the cells of all the rows in a window, and then converts one column at a time.
@@ -159,6 +160,12 @@ func (p *parser) dropLastRows() {
 		})
 	}
 	p.w.Pos = p.w.End
+}
+
+// rewrite returns a cell without its escapes and doubled quotes.
+func (p *parser) rewrite(cell simd.Span) simd.Span {
+	room := p.w.Rewrite(cell.Start(), cell.End())
+	return p.w.Keep(p.unescape(room, p.w.Bytes, cell))
 }
 
 // convert converts rows, for which load puts the cells of a column in p.cells.

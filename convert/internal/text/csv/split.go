@@ -77,7 +77,7 @@ func (p *parser) completeRow(text []byte, first int, valid bool) *block.Problem 
 		return &block.Problem{Line: w.LineAt(w.Pos), Err: p.wrongWidth(fields)}
 	}
 	for _, i := range p.rows.escaped {
-		p.rows.cells[i] = w.Keep(p.unescape(w.Rewrite(p.rows.cells[i].Start()), text, p.rows.cells[i]))
+		p.rows.cells[i] = p.rewrite(p.rows.cells[i])
 	}
 	for len(p.rows.cells) < first+p.width {
 		p.rows.cells = append(p.rows.cells, block.Null)

@@ -14,16 +14,13 @@ func (p *parser) flush() {
 	if p.cells.Quote = 0; p.hasEmpty {
 		p.cells.Quote, p.hasEmpty = '"', false
 	}
-	for _, n := range p.nodes {
-		if n.unused {
-			n.missing += n.level.rows
-		} else {
-			p.convert(n)
-		}
+	for _, n := range p.used {
+		p.convert(n)
 	}
-	for _, l := range p.levels {
-		l.rows = 0
+	for _, n := range p.used {
+		n.level.flushed, n.level.rows = n.level.flushed+n.level.rows, 0
 	}
+	p.used = p.used[:0]
 	if p.pass.Goal == block.Convert {
 		p.built += p.waiting
 	}
@@ -34,7 +31,7 @@ func (p *parser) flush() {
 func (p *parser) convert(n *node) {
 	mem := p.pass.Memory
 	p.catchUp(n)
-	p.cells.Spans, n.unused = n.cells[:n.level.rows], n.isField()
+	p.cells.Spans, n.used, n.flushed = n.cells[:n.level.rows], false, n.flushed+n.level.rows
 	switch {
 	case p.pass.Goal == block.Describe:
 	case n.builder != nil:
@@ -54,16 +51,17 @@ func (p *parser) convert(n *node) {
 
 // catchUp appends the nulls of the rows that lacked a field.
 func (p *parser) catchUp(n *node) {
-	switch mem := p.pass.Memory; {
-	case n.missing == 0 || p.pass.Goal != block.Convert:
+	mem, missing := p.pass.Memory, n.level.flushed-n.flushed
+	switch {
+	case missing == 0 || p.pass.Goal != block.Convert:
 	case n.builder != nil:
-		n.builder.AppendNulls(n.missing)
+		n.builder.AppendNulls(missing)
 	default:
-		if n.valid.AppendNulls(mem, n.missing); n.items != nil {
-			n.ends.AppendEmpty(mem, n.missing)
+		if n.valid.AppendNulls(mem, missing); n.items != nil {
+			n.ends.AppendEmpty(mem, missing)
 		}
 	}
-	n.missing = 0
+	n.flushed += missing
 }
 
 // finish completes the result.

@@ -13,6 +13,8 @@ import (
 // entries stores an object as a map. The last value of a repeated key counts, so if there is one, the object is read
 // again without the others.
 func (p *parser) entries(n *node, row, start int) int {
+	p.use(n.keys)
+	p.use(n.item)
 	cell, rewritten, first := present, p.w.Rewritten, n.items.rows
 	pos, more := p.enter(start)
 	for more {

@@ -25,6 +25,7 @@ func lengthOf(cell simd.Span) int { return max(cell.End()-cell.Start()-1, 0) }
 // fields. Cells start as null, so a missing key or a null struct costs nothing until the cells are converted.
 type level struct {
 	rows, room int
+	flushed    int // earlier rows of the batch
 	nodes      []*node
 }
 
@@ -48,8 +49,8 @@ type node struct {
 	next    *node // the field that came after this one last time
 	quick   kind  // what is stored without a closer look
 	takes   kind  // what the column can hold
-	unused  bool  // a field has had no value since its cells were converted
-	missing int   // nulls that are yet to be appended for that reason
+	used    bool  // it is in parser.used
+	flushed int   // rows that were converted; it has had no value in any more that its level has flushed
 
 	first            *node // of a struct, as next
 	fields           []*node
@@ -69,13 +70,6 @@ type node struct {
 	valid   column.Validity // if it does
 	ends    column.Offsets
 }
-
-func (p *parser) newLevel() *level {
-	p.levels = append(p.levels, new(level))
-	return p.levels[len(p.levels)-1]
-}
-
-func (n *node) isField() bool { return n.parent != nil && n.parent.plan.Form == schema.Struct }
 
 func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
 	n := &node{plan: plan, parent: parent, level: l, depth: 1, pattern: newPattern(plan.Key)}
@@ -97,13 +91,13 @@ func (p *parser) newNode(plan *schema.Column, parent *node, l *level) *node {
 			n.recent[i] = none
 		}
 	case schema.List:
-		n.takes, n.items = arrayKind, p.newLevel()
+		n.takes, n.items = arrayKind, new(level)
 		n.item = p.newNode(plan.Item, n, n.items)
 		if fixed, ok := plan.Type.(*arrow.FixedSizeListType); ok {
 			n.length = int(fixed.Len())
 		}
 	case schema.Map:
-		n.takes, n.items = objectKind, p.newLevel()
+		n.takes, n.items = objectKind, new(level)
 		n.keys = p.newNode(&schema.Column{Type: arrow.BinaryTypes.String, Given: true}, n, n.items)
 		n.item = p.newNode(plan.Item, n, n.items)
 	default:
@@ -152,7 +146,7 @@ func (p *parser) mustProbe(n *node) bool {
 
 // reset prepares for another block.
 func (p *parser) reset(n *node) {
-	n.quick, n.objects, n.members, n.missing, n.unused = n.takes, 0, 0, 0, n.isField()
+	n.quick, n.objects, n.members, n.flushed, n.level.flushed = n.takes, 0, 0, 0, 0
 	n.valid.Reset()
 	n.ends.Values = n.ends.Values[:0]
 	if n.builder == nil {

@@ -22,7 +22,7 @@ type parser struct {
 	pass    *block.Pass
 	root    *node
 	nodes   []*node
-	levels  []*level
+	used    []*node // those that have had a value since the last flush
 	flushAt int
 
 	w        *block.Window
@@ -44,7 +44,7 @@ type parser struct {
 func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
 	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}}
 	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
-	p.root = p.newNode(pass.Plan, nil, p.newLevel())
+	p.root = p.newNode(pass.Plan, nil, new(level))
 	p.flushAt = min(max(flushCells, flushRows*len(p.root.level.nodes)), pass.MaxCells/2)
 	return p, nil
 }
@@ -138,6 +138,7 @@ func (p *parser) failedLine() int64 { return p.w.LineAt(min(p.failedAt, p.end-1)
 // record takes the record at the window's position, and reports whether to go on.
 func (p *parser) record() bool {
 	start, notes, waiting := p.w.Pos, len(p.result.Notes), p.waiting
+	p.use(p.root)
 	row := p.addRow(p.root.level)
 	if p.surprises, p.refusal = p.surprises[:0], nil; len(p.superseded) > 0 {
 		p.superseded = map[int]bool{}
@@ -170,7 +171,7 @@ func (p *parser) recordValue(row, pos int) int {
 	case p.layout.bare:
 		p.root.cells[row] = present
 		if f := p.root.byKey[valueKey]; f != nil {
-			f.unused = false
+			p.use(f)
 			return p.value(f, row, pos)
 		}
 		return p.unlisted(p.root, []byte(valueKey), bareKey, pos)

@@ -104,7 +104,7 @@ func (p *parser) unescapeTelling(dst []byte, pos int) []byte {
 // stringCell returns the cell of the string text[pos:end].
 func (p *parser) stringCell(pos, end int, escaped bool) simd.Span {
 	if escaped {
-		return p.w.Keep(p.unescapeTelling(p.w.Rewrite(pos), pos))
+		return p.w.Keep(p.unescapeTelling(p.w.Rewrite(pos, end), pos))
 	}
 	p.hasEmpty = p.hasEmpty || end == pos+2
 	return simd.NewSpan(pos+1, end-1)

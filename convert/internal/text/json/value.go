@@ -19,6 +19,15 @@ func (p *parser) addRow(l *level) int {
 	return l.rows - 1
 }
 
+func (p *parser) use(n *node) {
+	if !n.used {
+		p.enlist(n)
+	}
+}
+
+//go:noinline
+func (p *parser) enlist(n *node) { n.used, p.used = true, append(p.used, n) }
+
 func (p *parser) value(n *node, row, pos int) int {
 	switch kinds[p.text[pos]] & (n.quick | nullKind) {
 	case stringKind:
@@ -68,7 +77,8 @@ func (p *parser) object(n *node, row, pos int) int {
 		} else {
 			goto other
 		}
-		if link, f.unused = &f.next, false; f.cells[row] != block.Null {
+		p.use(f)
+		if link = &f.next; f.cells[row] != block.Null {
 			p.noteRepeat(keyAt)
 			f.erase(row)
 		}
@@ -110,6 +120,7 @@ func (p *parser) object(n *node, row, pos int) int {
 }
 
 func (p *parser) array(n *node, row, start int) int {
+	p.use(n.item)
 	cell, text := present, p.text
 	pos, more := p.enter(start)
 	for more {
