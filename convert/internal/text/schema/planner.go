@@ -149,11 +149,12 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 		shape = new(Shape)
 	}
 	c, asText := new(Column), p.AllText
-	if given != nil && p.leavesOpen(given, shape) {
+	switch {
+	case given != nil && p.leavesOpen(given, shape):
 		if c.Form, asText = p.form(shape), true; given.Form == Scalar && c.Form != Scalar {
 			*c = Column{Type: jsonType(), Form: Raw, Given: true}
 		}
-	} else if given != nil {
+	case given != nil:
 		*c = Column{Type: given.Type, Form: given.Form, Layout: given.Layout, Epoch: given.Epoch, Given: true}
 		rules := p.rules
 		if given.Mark != 0 {
@@ -163,7 +164,7 @@ func (p *planning) column(shape *Shape, given *Column, path []string, wishes []*
 			rules.Order = given.Order
 		}
 		c.Reading = shape.Reading(rules)
-	} else {
+	default:
 		c.Form, given = p.form(shape), new(Column)
 	}
 	c.Path, c.Known, c.shape = DisplayPath(path), shape.Clue, shape
