@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/pool"
@@ -35,8 +36,8 @@ var errWriterClosed = errors.New("the Parquet writer is closed")
 
 // NewWriter returns a Writer to out. Call Close or Abort when done.
 func NewWriter(out io.Writer, schema *Schema, opts WriteOptions) (*Writer, error) {
-	if schema == nil {
-		return nil, errors.New("the schema is nil")
+	if out == nil || schema == nil {
+		return nil, errors.New("the output or the schema is nil")
 	}
 	schema, err := NewSchema(schema.Fields...)
 	if err != nil {
@@ -89,18 +90,25 @@ func (w *Writer) endRowGroup(rows int64) error {
 	if rows <= 0 {
 		return nil
 	}
-	err := parallel.Each(w.opts.Threads, len(w.columns), func(i int) error {
-		w.columns[i].finish()
-		return nil
-	})
-	if err := cmp.Or(err, w.compressing.Wait(), w.flushing.Wait()); err != nil {
-		return err
+	// A wide table is still mostly staged, so one band of columns goes out while the next is encoded.
+	group := &rowGroupDraft{rows: rows}
+	for band := range slices.Chunk(w.columns, 64*w.opts.Threads) {
+		err := parallel.Each(w.opts.Threads, len(band), func(i int) error {
+			band[i].finish()
+			return nil
+		})
+		if err := cmp.Or(err, w.compressing.Wait(), w.flushing.Wait()); err != nil {
+			return err
+		}
+		drafts := make([]*chunkDraft, len(band))
+		for i, c := range band {
+			drafts[i] = c.takeChunk()
+		}
+		w.flushing.Go(func() error { return w.writeChunks(group, drafts) })
 	}
-	chunks := make([]*chunkDraft, len(w.columns))
-	for i, c := range w.columns {
-		chunks[i] = c.takeChunk()
+	if len(w.columns) == 0 {
+		return w.writeChunks(group, nil)
 	}
-	w.flushing.Go(func() error { return w.writeRowGroup(rows, chunks) })
 	return nil
 }
 

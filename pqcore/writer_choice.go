@@ -30,7 +30,7 @@ type choice struct {
 const (
 	sampleSize = 1024
 	// Of each probeStride later values, probeSize are looked up in the sample.
-	probeSize, probeStride = 32, 128
+	probeSize, probeStride = 32, 256
 )
 
 // fixedEncoding returns the encoding that the options ask for, or else the one that is tried first.
@@ -102,7 +102,8 @@ func (c *ColumnWriter) useDictionary(interner *encoding.Interner) {
 // forecastDistinct estimates how many of count values are distinct, given the first of them.
 func forecastDistinct(interner *encoding.Interner, seen *encoding.Values, count float64) float64 {
 	var indices [sampleSize]uint32
-	sample := seen.Slice(0, min(seen.Len(), sampleSize))
+	// A short chunk needs a short sample, since a dictionary pays only if values come back within it.
+	sample := seen.Slice(0, min(seen.Len(), sampleSize, max(int(count)/16, sampleSize/2)))
 	interner.Intern(indices[:], &sample)
 	found := float64(interner.Len())
 	// Sorted values never come back, but go on appearing at the sample's rate.
@@ -111,7 +112,7 @@ func forecastDistinct(interner *encoding.Interner, seen *encoding.Values, count 
 	interner.Frozen = true
 	probes, hits := 0, 0
 	// Only the later half is probed: values that drift, as times do, repeat the sample for a while and then never.
-	for at := max(sampleSize, seen.Len()/2) + probeStride - probeSize; at+probeSize <= seen.Len(); at += probeStride {
+	for at := max(sample.Len(), seen.Len()/2) + probeStride - probeSize; at+probeSize <= seen.Len(); at += probeStride {
 		probe := seen.Slice(at, at+probeSize)
 		interner.Intern(indices[:], &probe)
 		probes += probeSize

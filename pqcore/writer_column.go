@@ -38,7 +38,7 @@ type chunkDraft struct {
 
 func newColumnWriter(w *Writer, column *Column) *ColumnWriter {
 	c := &ColumnWriter{writer: w, column: column, chunk: new(chunkDraft)}
-	c.staged = staging{run{values: encoding.Values{Width: column.Width(), Allocator: w.pool}}, w.pool}
+	c.staged = staging{run: run{values: encoding.Values{Width: column.Width(), Allocator: w.pool}}, pool: w.pool}
 	return c
 }
 
@@ -61,8 +61,12 @@ func (c *ColumnWriter) Write(v *Vector) error {
 	if size > encoding.MaxBytes-c.staged.size() {
 		c.cutPages(true)
 	}
-	c.staged.add(c.column, v, values)
-	c.cutPages(false)
+	if !c.fillsPage(c.staged.rows+v.Rows, c.staged.size()+size) {
+		c.staged.shelve(size)
+	}
+	if c.staged.add(c.column, v, values); c.fillsPage(c.staged.rows, c.staged.size()) {
+		c.cutPages(false)
+	}
 	return nil
 }
 
@@ -95,10 +99,15 @@ func (c *ColumnWriter) wrap(err error) error {
 	return fmt.Errorf("cannot write column %s: %w", c.column.name(), err)
 }
 
+func (c *ColumnWriter) fillsPage(rows, size int) bool {
+	return rows >= c.writer.opts.PageRows || size >= c.writer.opts.PageSize
+}
+
 // cutPages encodes each full page that is staged, or all that is staged.
 func (c *ColumnWriter) cutPages(all bool) {
+	c.staged.unshelve()
 	opts, rest := &c.writer.opts, c.staged.run
-	for rest.rows > 0 && (all || rest.rows >= opts.PageRows || rest.size() >= opts.PageSize) {
+	for rest.rows > 0 && (all || c.fillsPage(rest.rows, rest.size())) {
 		if !c.chosen && !c.choose(&rest, all) {
 			break
 		}

@@ -61,15 +61,28 @@ type chunkRecord struct {
 	columnIndexBytes, offsetIndexBytes []byte
 }
 
-func (w *Writer) writeRowGroup(rows int64, drafts []*chunkDraft) error {
-	start, chunks := w.offset, make([]chunkRecord, len(drafts))
-	for i, draft := range drafts {
-		chunks[i] = w.writeChunk(w.schema.Columns[i], draft)
+// A rowGroupDraft is a row group that is partly in the file.
+type rowGroupDraft struct {
+	rows, offset int64
+	chunks       []chunkRecord
+	blooms       [][]byte
+}
+
+// writeChunks writes the next chunks of g, and completes it after the last.
+func (w *Writer) writeChunks(g *rowGroupDraft, drafts []*chunkDraft) error {
+	if g.chunks == nil {
+		g.offset, g.chunks = w.offset, make([]chunkRecord, 0, len(w.columns))
 	}
-	for i, draft := range drafts {
-		chunks[i].bloom = w.write(draft.bloom)
+	for _, draft := range drafts {
+		g.chunks = append(g.chunks, w.writeChunk(w.schema.Columns[len(g.chunks)], draft))
+		g.blooms = append(g.blooms, draft.bloom)
 	}
-	w.record(rows, start, chunks, w.opts.SortedBy)
+	if len(g.chunks) == len(w.columns) {
+		for i, bloom := range g.blooms {
+			g.chunks[i].bloom = w.write(bloom)
+		}
+		w.record(g.rows, g.offset, g.chunks, w.opts.SortedBy)
+	}
 	return w.out.Flush()
 }
 

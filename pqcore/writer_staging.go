@@ -65,10 +65,45 @@ func (r *run) cutPage(maxRows, maxSize, maxDef int) (head, tail run) {
 type staging struct {
 	run
 	pool *pool.Pool
+
+	// Until the rows make a page, values that have filled a buffer are shelved and not copied to a larger one.
+	// With thousands of columns, that copying would miss the cache each time.
+	shelved     []encoding.Values
+	shelvedSize int
+}
+
+func (s *staging) size() int { return s.run.size() + s.shelvedSize }
+func (s *staging) held() int { return s.run.held() + s.shelvedSize }
+
+// shelve makes room for n more bytes of values in a new buffer, if this one lacks it.
+func (s *staging) shelve(n int) {
+	const least = 2 << 10
+	if len(s.values.Data) < least || n+encoding.Slack <= cap(s.values.Data)-len(s.values.Data) {
+		return
+	}
+	s.shelved, s.shelvedSize = append(s.shelved, s.values), s.shelvedSize+s.values.PlainSize()
+	s.values.Data, s.values.Offsets = pool.Reserve[byte](s.pool, nil, max(n, s.shelvedSize/4)+encoding.Slack), nil
+}
+
+// unshelve joins all the values, which completes the run.
+func (s *staging) unshelve() {
+	if len(s.shelved) == 0 {
+		return
+	}
+	parts := append(s.shelved, s.values)
+	s.values.Data, s.values.Offsets = pool.Reserve[byte](s.pool, nil, s.size()+encoding.Slack), nil
+	for _, part := range parts {
+		appendValues(&s.values, &Vector{Len: part.Len(), Data: part.Data, Offsets: part.Offsets}, part.Len())
+		part.Release()
+	}
+	s.shelved, s.shelvedSize = nil, 0
 }
 
 func (s *staging) release() {
-	s.values.Release()
+	for _, part := range append(s.shelved, s.values) {
+		part.Release()
+	}
+	s.values.Data, s.values.Offsets, s.shelved, s.shelvedSize = nil, nil, nil, 0
 	pool.Release(s.pool, s.rep)
 	pool.Release(s.pool, s.def)
 	s.run = run{values: s.values}

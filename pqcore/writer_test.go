@@ -2,6 +2,7 @@ package pqcore
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -148,5 +149,34 @@ func TestWriterRefusesVectorsThatDoNotFit(t *testing.T) {
 			wantError(t, w.Columns()[0].Write(c.v), "cannot write column c")
 			wantError(t, w.EndRowGroup(1), "has 0 rows")
 		})
+	}
+}
+
+func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
+	const columns, rows = 150, 3000
+	nodes, words := make([]*Node, columns), make([]string, rows)
+	for i := range nodes {
+		nodes[i] = []*Node{&int64Node, &textNode}[i%2]
+	}
+	for i := range words {
+		words[i] = fmt.Sprint(i * i)
+	}
+	write := func(threads, step int) []byte {
+		var out bytes.Buffer
+		w := must(NewWriter(&out, must(NewSchema(nodes...)), WriteOptions{Threads: threads, BloomFilters: []int{0, 149}}))
+		for from := 0; from < rows; from += step {
+			vectors := []*Vector{sequence(step, func(i int) int64 { return int64(from + i) }), texts(words[from:][:step]...)}
+			for i, column := range w.Columns() {
+				must(0, column.Write(vectors[i%2]))
+			}
+		}
+		must(0, errors.Join(w.EndRowGroup(rows), w.Close()))
+		return out.Bytes()
+	}
+	file := write(1, 30)
+	last := must(must(openBytes(file, Limits{})).Chunk(0, columns-1))
+	if !bytes.Equal(file, write(4, rows)) || string(must(readChunk(last)).Data) != strings.Join(words, "") ||
+		!must(must(last.BloomFilter()).MayContain([]byte("49"))) {
+		t.Error("the files differ, or the last column does not hold its values")
 	}
 }
