@@ -94,11 +94,7 @@ func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetO
 		return Report{}, err
 	}
 	w, out := &tableWriter{ctx: ctx, tx: tx, staged: opts.Shard.Count > 0}, new(folderOutput)
-	defer func() {
-		if w.part == nil {
-			tx.Abort()
-		}
-	}()
+	defer w.Abort()
 	if tx.Done() {
 		return opts.alreadyLoaded(folder, tx.Table().Version()), nil
 	}
@@ -108,14 +104,15 @@ func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetO
 		}
 		return out, nil
 	}
-	report, err := run(ctx, inputs, folder, opts.Options, create, func(j *job, _ io.Writer, s *arrow.Schema) (sink, error) {
-		if w.Writer, err = tx.NewWriter(j.ctx, s); err != nil {
-			out.writer = nil
-			return nil, err
-		}
-		out.writer = w
-		return uncommitted{w}, nil
-	})
+	report, err := run(ctx, inputs, folder, opts.Options, create,
+		func(j *job, _ io.Writer, s *arrow.Schema) (sink, error) {
+			if w.Writer, err = tx.NewWriter(j.ctx, s); err != nil {
+				out.writer = nil
+				return nil, err
+			}
+			out.writer = w
+			return uncommitted{w}, nil
+		})
 	switch {
 	case err != nil:
 		return Report{}, err
@@ -160,6 +157,13 @@ func (w *tableWriter) Close() error {
 		w.result, err = w.tx.Commit(w.ctx, part)
 	}
 	return err
+}
+
+// Abort deletes the files of the latest pass, unless they are committed or are a shard's finished part.
+func (w *tableWriter) Abort() {
+	if w.Writer != nil && w.part == nil {
+		w.Writer.Abort()
+	}
 }
 
 func (*tableWriter) Files() []dataset.File { return nil }

@@ -72,7 +72,9 @@ func commit(
 			notice("version %d is committed, but has no checkpoint: %v", s.Version, err)
 		}
 	}
-	result := Result{Version: s.Version, Committed: true, FilesAdded: len(actions.Adds), FilesRemoved: len(actions.Removes)}
+	result := Result{
+		Version: s.Version, Committed: true, FilesAdded: len(actions.Adds), FilesRemoved: len(actions.Removes),
+	}
 	for _, remove := range actions.Removes {
 		result.BytesRemoved += remove.Size
 	}

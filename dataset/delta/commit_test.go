@@ -210,6 +210,7 @@ func TestRacesToCreate(t *testing.T) {
 		check(t, err)
 		load(t, folder, appending("key"), numbers(1, 1))
 		_, err = tx.Commit(t.Context(), part)
-		same(t, "conflict", []bool{errors.Is(err, delta.ErrConflict), len(ids(t, open(t, folder))) == 1}, []bool{c.conflict, c.conflict})
+		same(t, "conflict", []bool{errors.Is(err, delta.ErrConflict), len(ids(t, open(t, folder))) == 1},
+			[]bool{c.conflict, c.conflict})
 	}
 }

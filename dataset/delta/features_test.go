@@ -34,7 +34,8 @@ func TestFeaturesAreRefusedByName(t *testing.T) {
 	}{
 		"typeWidening":     {protocol(3, 7, `,"readerFeatures":["typeWidening"]`), plain, false, false},
 		"reader version 4": {protocol(4, 7, ""), plain, false, false},
-		"variant":          {protocol(3, 7, `,"readerFeatures":["variantType"]`), metadata(field("v", `"variant"`, ""), ""), false, false},
+		"variant": {protocol(3, 7, `,"readerFeatures":["variantType"]`), metadata(field("v", `"variant"`, ""), ""),
+			false, false},
 		"rowTracking":      {protocol(1, 7, `,"writerFeatures":["rowTracking"]`), plain, true, false},
 		"writer version 8": {protocol(1, 8, ""), plain, true, false},
 		"invariants":       {protocol(1, 2, ""), metadata(id(`"delta.invariants":"{}"`), ""), true, true},
@@ -72,7 +73,8 @@ func TestColumnMapping(t *testing.T) {
 		}
 		commitText(t, folder, 0, protocol(2, 5, ""), schema("a", "b", "x", 5))
 		for _, a := range []string{"[1]", "[2]"} {
-			load(t, folder, appending(), batchOf(t, "a", int64s, a, "b", int64s, `[10]`, "key", int64s, `[7]`, "s", nested, `[{"x": 3}]`))
+			load(t, folder, appending(), batchOf(t, "a", int64s, a, "b", int64s, `[10]`, "key", int64s, `[7]`, "s", nested,
+				`[{"x": 3}]`))
 		}
 		wantInCommit(t, folder, 1, `"partitionValues":{"c3":"7"}`)
 		commitText(t, folder, 3, schema("b", "a", "y", 5)) // which swaps two names

@@ -6,7 +6,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/delta/internal/stats"
@@ -46,7 +45,8 @@ func (t target) sinkOptions(opts dataset.WriteOptions) sink.Options {
 		FileSize: opts.FileSize, Write: opts.Write, TempDir: opts.TempDir, Notice: opts.Notice,
 	}
 	for _, key := range opts.SortBy {
-		o.SortBy = append(o.SortBy, arrowbridge.SortKey{Column: t.Mapping.Path(t.Schema, key.Column), Descending: key.Descending})
+		key.Column = t.Mapping.Path(t.Schema, key.Column)
+		o.SortBy = append(o.SortBy, key)
 	}
 	o.Write.BloomColumns, o.Write.Encodings = physical(opts.Write.BloomColumns), map[string]pqcore.Encoding{}
 	for column, encoding := range opts.Write.Encodings {

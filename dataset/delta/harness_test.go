@@ -83,7 +83,9 @@ func inMode(mode dataset.Mode, partitionBy ...string) (opts delta.WriteOptions) 
 	return opts
 }
 
-func appending(partitionBy ...string) delta.WriteOptions { return inMode(dataset.Append, partitionBy...) }
+func appending(partitionBy ...string) delta.WriteOptions {
+	return inMode(dataset.Append, partitionBy...)
+}
 
 // stage writes a batch, and leaves the commit to the caller.
 func stage(folder string, opts delta.WriteOptions, batch arrow.RecordBatch) (*delta.Transaction, delta.Part, error) {
@@ -220,7 +222,8 @@ func copyTable(t testing.TB, from string) string {
 // everyType has each type that Delta has, with values at their edges. Rows 0 and 1 have nulls nowhere.
 func everyType(t testing.TB) arrow.RecordBatch {
 	long := strings.Repeat("é", 40)
-	person := arrow.StructOf(arrow.Field{Name: "n", Type: int64s, Nullable: true}, arrow.Field{Name: "s", Type: text, Nullable: true})
+	person := arrow.StructOf(arrow.Field{Name: "n", Type: int64s, Nullable: true},
+		arrow.Field{Name: "s", Type: text, Nullable: true})
 	return batchOf(t,
 		"id", int64s, `[0, 1, 2, 3]`,
 		"flag", arrow.FixedWidthTypes.Boolean, `[true, false, null, true]`,
@@ -231,7 +234,8 @@ func everyType(t testing.TB) arrow.RecordBatch {
 		"f32", arrow.PrimitiveTypes.Float32, `[0.1, -2.5, null, 3e38]`,
 		"f64", arrow.PrimitiveTypes.Float64, `[0.1, 1e300, null, "NaN"]`,
 		"small", &arrow.Decimal128Type{Precision: 5, Scale: 2}, `["-1.05", "999.99", null, "0.30"]`,
-		"big", &arrow.Decimal128Type{Precision: 38, Scale: 20}, `["-1.00000000000000000001", "123456789012345678.5", null, "0"]`,
+		"big", &arrow.Decimal128Type{Precision: 38,
+			Scale: 20}, `["-1.00000000000000000001", "123456789012345678.5", null, "0"]`,
 		"s", text, `["a/b %=é+:", "`+long+`z", null, "\udbff\udfff`+long+`"]`,
 		"bytes", arrow.BinaryTypes.Binary, `["/wA=", "AA==", null, "AQ=="]`,
 		"day", arrow.FixedWidthTypes.Date32, `["0001-01-01", "2024-02-29", null, "9999-12-31"]`,

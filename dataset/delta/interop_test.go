@@ -127,7 +127,8 @@ func TestPartitionValuesBothWays(t *testing.T) {
 	peer(t, []arrow.RecordBatch{all}, append([]string{"append", theirs}, keys...)...)
 	same(t, "their table", rows(t, open(t, theirs), ""), sorted(all))
 
-	odd := batchOf(t, "id", int64s, `[1,2,3,4,5,6,7,8,9]`, "k", text, `[null,"a/b","..","x=y","100%","007","é","a b+c:d","#?"]`)
+	odd := batchOf(t, "id", int64s, `[1,2,3,4,5,6,7,8,9]`, "k", text,
+		`[null,"a/b","..","x=y","100%","007","é","a b+c:d","#?"]`)
 	ours = t.TempDir()
 	load(t, ours, appending("k"), odd)
 	peer(t, []arrow.RecordBatch{odd}, "append", ours, "k")

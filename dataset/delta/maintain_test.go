@@ -58,7 +58,8 @@ func TestZOrderLetsFilesBeSkipped(t *testing.T) {
 	folder, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
 	shuffled := func() string { return strings.ReplaceAll(fmt.Sprint(random.Perm(n)), " ", ",") }
 	load(t, folder, appending(), batchOf(t, "id", int64s, shuffled(), "y", int64s, shuffled()))
-	result, err := open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{ZOrder: []string{"id", "y"}, FileSize: 32 << 10})
+	result, err := open(t, folder).Optimize(t.Context(),
+		delta.OptimizeOptions{ZOrder: []string{"id", "y"}, FileSize: 32 << 10})
 	check(t, err)
 	table := open(t, folder)
 	if left := countFiles(t, table, "id < 5000 AND y < 5000"); left*4 > result.FilesAdded {
@@ -75,7 +76,8 @@ func TestAutoCompact(t *testing.T) {
 		load(t, folder, opts, numbers(2*i, 1))
 	}
 	table := open(t, folder)
-	same(t, "files", []int{countFiles(t, table, "key = 0"), countFiles(t, table, "key = 1"), len(ids(t, table))}, []int{2, 1, 22})
+	same(t, "files", []int{countFiles(t, table, "key = 0"), countFiles(t, table, "key = 1"), len(ids(t, table))},
+		[]int{2, 1, 22})
 }
 
 func TestVacuum(t *testing.T) {

@@ -65,7 +65,8 @@ func (t *Table) Optimize(ctx context.Context, opts OptimizeOptions) (Result, err
 	sorts, small := len(opts.SortBy)+len(opts.ZOrder) > 0, cmp.Or(opts.FileSize, sink.DefaultFileSize)/2
 	hasVector := func(add *txlog.Add) bool { return add.DeletionVector != nil }
 	adds = slices.DeleteFunc(adds, func(add *txlog.Add) bool { return !sorts && add.Size >= small && !hasVector(add) })
-	return t.rewrite(ctx, adds, opts, func(files []*txlog.Add) bool { return sorts || len(files) > 1 || hasVector(files[0]) })
+	worth := func(files []*txlog.Add) bool { return sorts || len(files) > 1 || hasVector(files[0]) }
+	return t.rewrite(ctx, adds, opts, worth)
 }
 
 func autoCompact(ctx context.Context, s *txlog.Snapshot, written []*txlog.Add, o dataset.WriteOptions) error {

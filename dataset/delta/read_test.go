@@ -77,10 +77,12 @@ func TestSkippingLosesNoRow(t *testing.T) {
 		pick := func() string { return everyFilter[random.IntN(len(everyFilter))] }
 		for i, table := range []*delta.Table{apart, open(t, folder)} {
 			for _, test := range everyFilter {
-				for _, where := range []string{test, "NOT (" + test + ")", fmt.Sprintf("%s OR NOT (%s AND %s)", test, pick(), pick())} {
+				for _, where := range []string{test, "NOT (" + test + ")",
+					fmt.Sprintf("%s OR NOT (%s AND %s)", test, pick(), pick())} {
 					same(t, where, rows(t, table, where), matching(t, all, where))
 				}
-				if nested := test == "person IS NULL" || test == "list IS NULL"; i == 0 && !nested && countFiles(t, table, test) == 4 {
+				if nested := test == "person IS NULL" ||
+					test == "list IS NULL"; i == 0 && !nested && countFiles(t, table, test) == 4 {
 					t.Errorf("%s skips no file", test)
 				}
 			}
@@ -120,14 +122,16 @@ func TestTimeTravel(t *testing.T) {
 		}
 		return table.Version(), nil
 	}
-	for d, want := range map[time.Duration]int64{-1: -1, 0: 0, time.Hour - 1: 0, 5 * time.Hour: 5, 6 * time.Hour: 6, 99 * time.Hour: 22} {
+	for d, want := range map[time.Duration]int64{-1: -1, 0: 0, time.Hour - 1: 0, 5 * time.Hour: 5, 6 * time.Hour: 6,
+		99 * time.Hour: 22} {
 		if got, err := versionAt(d); got != want {
 			t.Errorf("after %v: version %d (%v), want %d", d, got, err, want)
 		}
 	}
 	history, err := open(t, folder).History(t.Context(), 2)
 	check(t, err)
-	if len(history) != 2 || history[1].Version != 21 || !history[1].Time.Equal(start.Add(21*time.Hour)) || history[1].FilesAdded != 1 {
+	if len(history) != 2 || history[1].Version != 21 || !history[1].Time.Equal(start.Add(21*time.Hour)) ||
+		history[1].FilesAdded != 1 {
 		t.Errorf("the history is %+v", history)
 	}
 	for v := range int64(8) {
@@ -206,7 +210,8 @@ func TestMultiPartCheckpoints(t *testing.T) {
 
 func writeParquet(t testing.TB, name string, batch arrow.RecordBatch) (size int64) {
 	var file strings.Builder
-	w, err := arrowbridge.NewWriter(t.Context(), &file, batch.Schema(), arrowbridge.WriteOptions{RowGroupRows: 8, PageRows: 2})
+	w, err := arrowbridge.NewWriter(t.Context(), &file, batch.Schema(),
+		arrowbridge.WriteOptions{RowGroupRows: 8, PageRows: 2})
 	check(t, err)
 	check(t, errors.Join(w.Write(batch), w.Close(), os.WriteFile(name, []byte(file.String()), 0o666)))
 	return int64(file.Len())

@@ -17,7 +17,8 @@ import (
 	"github.com/chevron/chevron/internal/shard"
 )
 
-// A Reader is an array.RecordReader of a Table. Apart from Retain, Release and Stats, it is not safe for concurrent use.
+// A Reader is an array.RecordReader of a Table.
+// Apart from Retain, Release and Stats, it is not safe for concurrent use.
 type Reader struct {
 	batches *scan.Reader
 	planned Stats

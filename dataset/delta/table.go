@@ -84,7 +84,8 @@ func (t *Table) PartitionBy() []string {
 	return names
 }
 
-// A Commit is one version in a table's history. Writers choose what they record, so all but Version and Time may be empty.
+// A Commit is one version in a table's history.
+// Writers choose what they record, so all but Version and Time may be empty.
 type Commit struct {
 	Version      int64          `json:"version"`
 	Time         time.Time      `json:"time"` // which OpenOptions.AsOf is compared with

@@ -134,7 +134,7 @@ func (tx *Transaction) Table() *Table {
 	return &Table{tx.base}
 }
 
-// Done reports whether the table already has AppVersion of AppID. There is then nothing to write, and Commit does nothing.
+// Done reports whether the table already has AppVersion of AppID. Commit then does nothing.
 func (tx *Transaction) Done() bool {
 	txn := tx.base.Txn(tx.opts.AppID)
 	return tx.opts.AppID != "" && txn != nil && txn.Version >= tx.opts.AppVersion

@@ -43,7 +43,8 @@ func TestTypesAreWidenedOrRefused(t *testing.T) {
 	load(t, folder, appending(), batchOf(t,
 		"u8", arrow.PrimitiveTypes.Uint8, `[255]`, "u64", arrow.PrimitiveTypes.Uint64, `["18446744073709551615"]`,
 		"half", arrow.FixedWidthTypes.Float16, `[1.5]`, "ns", nanos, `[1000]`, "none", arrow.Null, `[null]`,
-		"view", arrow.BinaryTypes.StringView, `["a"]`, "pair", arrow.FixedSizeListOf(2, arrow.PrimitiveTypes.Uint32), `[[1, 4294967295]]`,
+		"view", arrow.BinaryTypes.StringView, `["a"]`, "pair", arrow.FixedSizeListOf(2,
+			arrow.PrimitiveTypes.Uint32), `[[1, 4294967295]]`,
 		"code", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: text}, `["x"]`))
 	same(t, "rows", rows(t, open(t, folder), ""),
 		[]string{`255|"18446744073709551615"|1.5|"1970-01-01T00:00:00.000001Z"|null|"a"|[1,4294967295]|"x"|`})
@@ -53,7 +54,8 @@ func TestTypesAreWidenedOrRefused(t *testing.T) {
 	wantError(t, err, "clock", "time64")
 	_, err = write(t.TempDir(), appending(), batchOf(t, "a", text, `[]`, "A", text, `[]`))
 	wantError(t, err, "a and A")
-	_, err = write(t.TempDir(), appending("day"), batchOf(t, "id", int64s, `[1]`, "day", arrow.FixedWidthTypes.Date32, `[9999999]`))
+	_, err = write(t.TempDir(), appending("day"),
+		batchOf(t, "id", int64s, `[1]`, "day", arrow.FixedWidthTypes.Date32, `[9999999]`))
 	wantError(t, err, "partition value")
 	same(t, "files", []int{len(onDisk(t, folder))}, []int{1})
 }
@@ -70,7 +72,8 @@ func TestSchemasMustFit(t *testing.T) {
 	load(t, folder, appending(), batchOf(t, "id", int64s, `[1]`, "l", inner("a"), `[[{"a": 2}]]`))
 	_, err := write(folder, appending(), batchOf(t, "id", text, `["1"]`))
 	wantError(t, err, "id is string in the input and long in the table")
-	wider := batchOf(t, "at", &arrow.TimestampType{Unit: arrow.Second}, `[0]`, "l", inner("b", "a"), `[[{"a": 4, "b": 5}]]`,
+	wider := batchOf(t, "at", &arrow.TimestampType{Unit: arrow.Second}, `[0]`, "l", inner("b", "a"),
+		`[[{"a": 4, "b": 5}]]`,
 		"ID", arrow.PrimitiveTypes.Int8, `[3]`)
 	_, err = write(folder, appending(), wider)
 	wantError(t, err, "lacks l.b, at", "--add-columns")
@@ -79,7 +82,8 @@ func TestSchemasMustFit(t *testing.T) {
 	load(t, folder, opts, wider)
 	same(t, "rows", rows(t, open(t, folder), ""),
 		[]string{`1|[{"a":2,"b":null}]|null|`, `3|[{"a":4,"b":5}]|"1970-01-01T00:00:00"|`})
-	wantInCommit(t, folder, 1, `"readerFeatures":["timestampNtz"],"writerFeatures":["appendOnly","invariants","timestampNtz"]`)
+	wantInCommit(t, folder, 1,
+		`"readerFeatures":["timestampNtz"],"writerFeatures":["appendOnly","invariants","timestampNtz"]`)
 }
 
 func TestNullsAreRefusedWhereTheTableSaysSo(t *testing.T) {

@@ -56,7 +56,8 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 		return nil, err
 	}
 	w := &Writer{
-		input: input, logical: schema.Unmapped.Stored(sh.schema), mem: cmp.Or(tx.opts.Write.Allocator, memory.DefaultAllocator),
+		input: input, logical: schema.Unmapped.Stored(sh.schema),
+		mem: cmp.Or(tx.opts.Write.Allocator, memory.DefaultAllocator),
 	}
 	if tx.base.Exists() {
 		w.tableID = s.Metadata.ID
@@ -84,7 +85,8 @@ func (w *Writer) Write(batch arrow.RecordBatch) error {
 func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 	defer fault.Recover(&err)
 	sameColumn := func(a, b arrow.Field) bool { return a.Name == b.Name && arrow.TypeEqual(a.Type, b.Type) }
-	if batch == nil || batch.Schema() != w.input && !slices.EqualFunc(batch.Schema().Fields(), w.input.Fields(), sameColumn) {
+	if batch == nil || batch.Schema() != w.input &&
+		!slices.EqualFunc(batch.Schema().Fields(), w.input.Fields(), sameColumn) {
 		return errors.New("the batch does not have the writer's schema")
 	}
 	if batch, err = w.cast(batch, w.logical, schema.Unmapped.Match); err != nil {

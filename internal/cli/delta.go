@@ -30,10 +30,11 @@ func addTableOutput(f *pflag.FlagSet, o *convert.ParquetOptions) {
 	f.BoolVar(&o.Delta, "delta", false, "write a Delta table; a folder that has a log is one without this")
 	f.BoolVar(&o.AddColumns, "add-columns", false, "add the columns that the table lacks, as nullable")
 	f.StringVar(&o.AppID, "app-id", "", "`NAME` of a job that must not load anything twice")
-	f.Func("app-version", "do nothing if the table has had load `N` of --app-id, or a later one", func(text string) (err error) {
-		o.AppVersion, err = parseCount(text, 0)
-		return err
-	})
+	f.Func("app-version", "do nothing if the table has had load `N` of --app-id, or a later one",
+		func(text string) (err error) {
+			o.AppVersion, err = parseCount(text, 0)
+			return err
+		})
 	f.BoolVar(&o.AutoCompact, "auto-compact", false, "merge a partition's small files once it has 20")
 }
 

@@ -21,7 +21,8 @@ func readPage(t *testing.T, name string) string {
 
 // TestTheManualsCommands runs, in order, each line of a sh block that starts with one of our commands.
 func TestTheManualsCommands(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/commands.md", "docs/filters.md", "docs/pqtool.md"} {
+	for _, page := range []string{"README.md", "docs/commands.md", "docs/delta.md",
+		"docs/filters.md", "docs/pqtool.md", "docs/spark.md"} {
 		dir, ran := t.TempDir(), 0
 		check(t, os.CopyFS(filepath.Join(dir, "testdata"), os.DirFS(root+"/testdata")))
 		for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(readPage(t, page), -1) {

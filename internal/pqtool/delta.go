@@ -77,7 +77,8 @@ func historyText(commits []delta.Commit) string {
 }
 
 func optimizeCommand() *cli.Command {
-	cmd := &cli.Command{Name: "optimize", Summary: "merges the small files of a Delta table, beside its other users.", Example: `
+	cmd := &cli.Command{Name: "optimize",
+		Summary: "merges the small files of a Delta table, beside its other users.", Example: `
 pqtool optimize events/
 pqtool optimize trips/ --where "day >= '2024-03-01'" --z-order lon,lat --file-size 256MiB
 `}

@@ -34,7 +34,8 @@ var readable = []string{
 
 // Some of these are honoured only by refusing to add rows where they are in use. Commits of whole files need no
 // change data files.
-var writable = slices.Concat(readable, slices.Concat(inherited[:]...), []string{"allowColumnDefaults", "domainMetadata"})
+var writable = slices.Concat(readable, slices.Concat(inherited[:]...),
+	[]string{"allowColumnDefaults", "domainMetadata"})
 
 // rules are the features that constrain new rows, by how the keys of a column's metadata start.
 var rules = []struct{ feature, key string }{
@@ -57,7 +58,8 @@ func (p *Protocol) writerFeatures() []string {
 	return slices.Concat(inherited[:max(p.MinWriterVersion, 0)+1]...)
 }
 
-// ProtocolFor returns the protocol that a table needs for a schema, or nil if current will do. That is nil for a new one.
+// ProtocolFor returns the protocol that a table needs for a schema, or nil if current will do.
+// A new table has no current one.
 func ProtocolFor(current *Protocol, t schema.Type) *Protocol {
 	var next *Protocol
 	if current == nil {
@@ -78,12 +80,14 @@ func ProtocolFor(current *Protocol, t schema.Type) *Protocol {
 }
 
 func (s *Snapshot) checkRead() error {
-	return s.checkFeatures("reading", "reader", s.Protocol.MinReaderVersion, listingReader, s.Protocol.ReaderFeatures, readable)
+	p := s.Protocol
+	return s.checkFeatures("reading", "reader", p.MinReaderVersion, listingReader, p.ReaderFeatures, readable)
 }
 
 // CheckWrite fails unless files may be rearranged and deleted.
 func (s *Snapshot) CheckWrite() error {
-	return s.checkFeatures("writing", "writer", s.Protocol.MinWriterVersion, listingWriter, s.Protocol.WriterFeatures, writable)
+	p := s.Protocol
+	return s.checkFeatures("writing", "writer", p.MinWriterVersion, listingWriter, p.WriterFeatures, writable)
 }
 
 func (s *Snapshot) checkFeatures(action, role string, version, newest int32, features, known []string) error {

@@ -118,7 +118,7 @@ func (s *Snapshot) apply(actions *Actions) {
 }
 
 // interpret fails for a table that cannot be read.
-func (s *Snapshot) interpret() (err error) {
+func (s *Snapshot) interpret() error {
 	if s.Protocol == nil || s.Metadata == nil {
 		return fault.Corrupt("the log of %s has no protocol or no metadata", s.Log)
 	}
