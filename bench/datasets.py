@@ -1,6 +1,7 @@
 """Times datasets against DuckDB, Polars and pyarrow: datasets.py DATA --bin BIN
 
-Chevron is timed as a whole process, and syncs its files. The peers are timed inside Python, and do not.
+Chevron is timed as a whole process, and the peers inside Python. Output goes to a RAM disk if there is one, as in the
+race, because only Chevron syncs its files.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from pathlib import Path
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from peers import IMPORTS, PEERS, TIMED
+from race import RAM_DISK
 
 FILES = 1024
 
@@ -102,7 +104,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3, help="of which the fastest counts")
     args = parser.parse_args()
     for name in args.jobs:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory(dir=RAM_DISK) as scratch:
             race(name, args, Path(scratch))
 
 

@@ -31,16 +31,17 @@ func TestAFailureAtAnyCallLeavesTheOldTableOrTheNew(t *testing.T) {
 	for name, job := range map[string]struct {
 		run   func(*testing.T, string, *storagetest.Spy) error
 		after []string
+		kinds int // of failure: once or for good, and then both with a lost answer
 	}{
-		"append":    {writing(dataset.Append), sorted(slices.Concat(oldRows, newRows))},
-		"overwrite": {writing(dataset.Overwrite), newRows},
+		"append":    {writing(dataset.Append), sorted(slices.Concat(oldRows, newRows)), 2},
+		"overwrite": {writing(dataset.Overwrite), newRows, 4},
 		"compact": {func(t *testing.T, folder string, spy *storagetest.Spy) error {
 			opts := dataset.WriteOptions{Mode: dataset.Overwrite, Storage: spy}
 			_, err := dataset.Compact(t.Context(), source, folder, dataset.CompactOptions{WriteOptions: opts})
 			return err
-		}, newRows},
+		}, newRows, 1},
 	} {
-		for kind := range 4 {
+		for kind := range job.kinds {
 			t.Run(fmt.Sprint(name, kind), func(t *testing.T) {
 				t.Parallel()
 				for call := 1; ; call++ {

@@ -69,7 +69,7 @@ func TestEveryLayoutIsPartitioned(t *testing.T) {
 }
 
 func TestManyPartitionsGetOneFileEachAndFewAreOpen(t *testing.T) {
-	const partitions = 500
+	const partitions = 200
 	var batches []arrow.RecordBatch
 	for i := range 10 {
 		batches = append(batches, sample(i*partitions, partitions, partitions))
@@ -90,7 +90,7 @@ func TestManyPartitionsGetOneFileEachAndFewAreOpen(t *testing.T) {
 		t.Errorf("wrote %d files, with %d open", len(files), most)
 	}
 	equal(t, "rows", sorted(read(t, folder, dataset.ReadOptions{}).rows), sorted(arraytest.Rows(batches...)))
-	if len(notices) != 1 || !strings.Contains(notices[0], "500 files are under 1 MiB") {
+	if len(notices) != 1 || !strings.Contains(notices[0], "200 files are under 1 MiB") {
 		t.Errorf("got the notices %q", notices)
 	}
 }

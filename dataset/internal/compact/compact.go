@@ -96,12 +96,16 @@ func (w *rewrite) sort(files []scan.File, memory int64) error {
 }
 
 func (w *rewrite) merge(files []scan.File) error {
-	const worthALook = 1 << 20
 	write := &w.opts.Write
+	// A smaller file is decoded as fast as it is looked at, unless the row groups are meant to be small.
+	least := min(1<<20, w.fullSize()/4)
+	if write.RowGroupRows > 0 {
+		least = 0
+	}
 	reshapes := write.OptimizeSize || len(write.Encodings) > 0 ||
 		cmp.Or(write.Level, write.PageSize, write.PageRows, write.PageVersion, write.DictionarySize) != 0
 	for _, f := range files {
-		if reshapes || f.Rows != nil || f.RowGroups != nil || f.Size < min(worthALook, w.opts.FileSize/4) {
+		if reshapes || f.Rows != nil || f.RowGroups != nil || f.Size < least {
 			w.pending = append(w.pending, f)
 		} else if err := w.copyFrom(f); err != nil {
 			return err
@@ -188,6 +192,11 @@ func (w *rewrite) readsAsItIs(wanted, stored []arrow.Field) bool {
 	})
 }
 
+// fullSize is the stored size at which the writer would end a row group.
+func (w *rewrite) fullSize() int64 {
+	return min(cmp.Or(w.opts.Write.RowGroupSize, 128<<20), w.opts.FileSize)
+}
+
 func (w *rewrite) copyRowGroup(source *pqcore.File, index int) (bool, error) {
 	write, rows := &w.opts.Write, source.RowGroups[index].Rows
 	var size int64
@@ -199,7 +208,7 @@ func (w *rewrite) copyRowGroup(source *pqcore.File, index int) (bool, error) {
 		size += chunk.StoredSize
 	}
 	// A good size is from a quarter of what the writer would make, to a little more than that.
-	fullSize, fullRows := min(cmp.Or(write.RowGroupSize, 128<<20), w.opts.FileSize), cmp.Or(write.RowGroupRows, 1<<20)
+	fullSize, fullRows := w.fullSize(), cmp.Or(write.RowGroupRows, 1<<20)
 	if size < fullSize/4 && rows < fullRows/4 || size-size/5 > fullSize || write.RowGroupRows > 0 && rows > fullRows {
 		return false, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/pool"
 )
 
 // A part is a file that is being read. One goroutine opens it and gets its first batch, and then closes ready.
@@ -66,6 +67,12 @@ func (p *part) open(ctx context.Context, store storage.Store, opts arrowbridge.R
 			return err
 		}
 		opts.Rows = append([]arrowbridge.RowRange{}, rows...)
+	}
+	if size := p.file.Size(); size > 0 && size <= shareSize && !storage.IsURL(p.Name) && p.query != nil &&
+		opts.Columns == nil && opts.Filter.IsZero() && opts.Limit == nil && opts.RowGroups == nil {
+		if p.file, err = load(p.file, pool.For(opts.Allocator)); err != nil {
+			return err
+		}
 	}
 	if p.reader, err = arrowbridge.NewReader(ctx, p.file, p.file.Size(), opts); err == nil && p.query != nil {
 		p.places = p.query.match(p.view.schema.Fields(), p.reader.Schema().Fields())
