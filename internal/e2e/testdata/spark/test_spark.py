@@ -1,0 +1,172 @@
+"""The Spark driver gives what one csv2pq does, Spark reads our output, and we read Spark's."""
+
+import datetime as dt
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from decimal import Decimal
+from pathlib import Path
+
+import pyspark
+from pyspark.sql import SparkSession
+
+DRIVER = Path(__file__).resolve().parents[4] / "spark" / "chevron_spark.py"
+HOME = Path(pyspark.__file__).parent
+SETTINGS = {"spark.driver.host": "127.0.0.1", "spark.ui.enabled": "false", "spark.log.level": "ERROR"}
+os.environ.update(
+    SPARK_HOME=str(HOME),
+    SPARK_SCALA_VERSION="2.13",
+    SPARK_LOCAL_IP="127.0.0.1",
+    SPARK_LOCAL_HOSTNAME="localhost",
+    PYSPARK_PYTHON=sys.executable,
+    TZ="UTC",
+)
+time.tzset()
+
+# Stands in for csv2pq. The first conversion by shard 2 does all its work and then dies, as a lost executor would.
+FLAKY = """#!/bin/sh
+{real} "$@" || exit
+case "$*" in *--shard=2/*--report*) echo >>{log}; mkdir {once} 2>/dev/null && kill -9 $$;; esac
+exit 0
+"""
+
+
+def ours(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def rows(path):
+    return [json.loads(line) for line in ours("pqtool", "cat", path, "--to", "jsonl").splitlines()]
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.dir = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def write(self, name, text):
+        (self.dir / name).parent.mkdir(exist_ok=True)
+        (self.dir / name).write_text(text)
+        return self.dir / name
+
+
+class Driver(Case):
+    def submit(self, *arguments):
+        folder = self.dir / "bin"
+        paths = {"real": shutil.which("csv2pq"), "log": self.dir / "attempts", "once": self.dir / "failed"}
+        self.write("bin/csv2pq", FLAKY.format(**{k: shlex.quote(str(v)) for k, v in paths.items()})).chmod(0o755)
+        (folder / "pqtool").symlink_to(shutil.which("pqtool"))
+        command = [HOME / "bin" / "spark-submit", "--master", "local-cluster[2,1,1024]"]
+        for key, value in (SETTINGS | {"spark.scheduler.minRegisteredResourcesRatio": "1"}).items():
+            command += ["--conf", f"{key}={value}"]
+        command += [DRIVER, "--shards", "4", "--bin", folder, "--", *arguments]
+        return subprocess.run(command, cwd=self.dir, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def assert_like_one_machine(self, done, inputs, output, *flags):
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertEqual(len((self.dir / "attempts").read_text().splitlines()), 2)
+        ours("csv2pq", inputs, "-o", self.dir / "one", *flags)
+        for name in [output, "one"]:  # as Arrow files, they are equal only if all types and values are
+            ours("csv2pq", self.dir / name, "-o", self.dir / f"{name}.parquet", "--sort-by", "id")
+            ours("pq2arrow", self.dir / f"{name}.parquet")
+        self.assertEqual(len(rows(self.dir / output)), 4000)
+        self.assertTrue((self.dir / f"{output}.arrow").read_bytes() == (self.dir / "one.arrow").read_bytes())
+
+    def test_json_lines_to_a_dataset(self):
+        records = [{"id": i, "kind": f"k{i % 3}", "n": i, "user": {"tags": []}} for i in range(4000)]
+        records[1500]["n"], records[3900]["user"] = 0.5, {"tags": ["a"], "born": "2001-02-03"}
+        name = "it's $(a) file; *.jsonl"
+        source = self.write(name, "".join(json.dumps(record) + "\n" for record in records))
+        done = self.submit(name, "-o", "many", "--partition-by", "kind")
+        self.assert_like_one_machine(done, source, "many", "--partition-by", "kind")
+        self.assertEqual([path.name for path in (self.dir / "many").glob("_*")], ["_SUCCESS"])
+
+    def test_csv_to_one_delta_commit(self):
+        for part in range(8):
+            lines = [f"{i},{i % 50},05/06/2024\n" for i in range(part * 500, part * 500 + 499)]
+            last = f"{part * 500 + 499}," + ("007,25/12/2024\n" if part == 7 else "7,01/01/2024\n")
+            self.write(f"in/{part}.csv", "id,code,day\n" + "".join(lines) + last)
+        done = self.submit("in", "-o", "many", "--delta")
+        self.assert_like_one_machine(done, self.dir / "in", "many", "--delta")
+        self.assertEqual(len(list((self.dir / "many" / "_delta_log").glob("*.json"))), 1)
+        self.assertIn('column code is text because of "007"', done.stdout)
+
+    def test_a_bad_record_ends_the_job_with_its_message(self):
+        done = self.submit(self.write("bad.csv", "a,b\n1,2\n3,4,5\n"), "-o", "many")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, r"chevron: csv2pq: \S*bad.csv: line 3")
+        self.assertFalse((self.dir / "many").exists())
+
+
+MOMENT = dt.datetime(2024, 3, 1, 17, 45, 0, 250000)
+RARE_KEYS = [f"k{i}" for i in range(300)]
+# For each inferred type: the JSON that gives it, its name in Spark, and the value that Spark should see.
+INFERRED = {
+    "bool": ("true", "boolean", True),
+    "int": ("-9223372036854775808", "bigint", -(2**63)),
+    "double": ("0.1", "double", 0.1),
+    "whole": ("123456789012345678901234567890", "decimal(38,0)", Decimal("123456789012345678901234567890")),
+    "decimal": ("-12345678901234567890.125", "decimal(38,3)", Decimal("-12345678901234567890.125")),
+    "date": ('"1500-02-03"', "date", dt.date(1500, 2, 3)),
+    "local": ('"2024-03-01T17:45:00.25"', "timestamp_ntz", MOMENT),
+    "zoned": ('"2024-03-01T18:45:00.25+01:00"', "timestamp", MOMENT),
+    "text": ('"é"', "string", "é"),
+    "nothing": ("null", "string", None),
+    "raw": ("{}", "string", "{}"),
+    "list": ("[[1, null], [], null]", "array<array<bigint>>", [[1, None], [], None]),
+    "struct": (
+        '{"a": [{"b": "x"}], "c": null}',
+        "struct<a:array<struct<b:string>>,c:string>",
+        {"a": [{"b": "x"}], "c": None},
+    ),
+}
+KEYS = [None, "a/b", "..", "x=y", "100%", "007", "é", "a b+c"]
+
+
+class Files(Case):
+    @classmethod
+    def setUpClass(cls):
+        scratch = cls.enterClassContext(tempfile.TemporaryDirectory())
+        settings = SETTINGS | {"spark.sql.warehouse.dir": scratch, "spark.sql.shuffle.partitions": "1"}
+        cls.spark = cls.enterClassContext(SparkSession.builder.master("local[1]").config(map=settings).getOrCreate())
+
+    def test_spark_reads_every_inferred_type(self):
+        first = "{" + ", ".join(f'"{name}": {text}' for name, (text, _, _) in INFERRED.items()) + "}\n"
+        source = self.write("in.jsonl", first + "".join(f'{{"map": {{"{key}": 1}}}}\n' for key in RARE_KEYS))
+        ours("csv2pq", source)
+        frame = self.spark.read.parquet(str(self.dir / "in.parquet"))
+        self.assertEqual(dict(frame.dtypes), {k: v[1] for k, v in INFERRED.items()} | {"map": "map<string,bigint>"})
+        want = [{k: v[2] for k, v in INFERRED.items()} | {"map": None}]
+        want += [dict.fromkeys(INFERRED) | {"map": {key: 1}} for key in RARE_KEYS]
+        self.assertEqual([row.asDict(recursive=True) for row in frame.collect()], want)
+
+    def test_spark_reads_our_partitions_and_shards(self):
+        want = [{"id": i, "key": key, "year": 2000 + i % 2} for i, key in enumerate(KEYS * 3)]
+        source = self.write("in.jsonl", "".join(json.dumps(row) + "\n" for row in want))
+        for flags in [["-o", self.dir / "one"], *(["-o", self.dir / "two", "--shard", f"{i}/2"] for i in (1, 2))]:
+            ours("csv2pq", source, "--partition-by", "key,year", *flags)
+        for name in ["one", "two"]:
+            frame = self.spark.read.parquet(str(self.dir / name))
+            self.assertEqual([row.asDict() for row in frame.orderBy("id").collect()], want)
+
+    def test_we_read_what_spark_writes(self):
+        names = "id long, tiny byte, amount decimal(9,2), large decimal(30,2), day date, at timestamp, "
+        names += "local timestamp_ntz, nested struct<l:array<int>,m:map<string,double>>, key string"
+        values = (-5, Decimal("1.25"), Decimal("-7.5"), MOMENT.date(), MOMENT, MOMENT, ([1, None], {"k": 0.5}))
+        frame = self.spark.createDataFrame([(i, *values, key) for i, key in enumerate(KEYS)], names)
+        frame.coalesce(1).write.partitionBy("key").parquet(str(self.dir / "theirs"))
+        got = sorted(rows(self.dir / "theirs"), key=lambda row: row["id"])
+        for row in got:
+            row["at"], row["local"] = (dt.datetime.fromisoformat(row[name]) for name in ["at", "local"])
+        same = {"tiny": -5, "amount": 1.25, "large": -7.5, "day": "2024-03-01", "at": MOMENT, "local": MOMENT}
+        same["nested"] = {"l": [1, None], "m": {"k": 0.5}}
+        self.assertEqual(got, [{"id": i, "key": key} | same for i, key in enumerate(KEYS)])
+
+
+if __name__ == "__main__":
+    unittest.main(warnings="ignore")
