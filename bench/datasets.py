@@ -35,8 +35,8 @@ def partition(column: str) -> Job:
         {
             "duckdb": f"db.execute(f\"copy (from read_parquet('{{src}}')) to '{{dst}}' ({options})\")",
             "polars": f"pl.read_parquet(src).write_parquet(dst, compression='snappy', partition_by='{column}')",
-            "polars stream": f"pl.scan_parquet(src).sink_parquet(pl.PartitionBy(dst, key='{column}', include_key=False),"
-            " compression='snappy', mkdir=True)",
+            "polars stream": f"pl.scan_parquet(src).sink_parquet(pl.PartitionBy(dst, key='{column}',"
+            " include_key=False), compression='snappy', mkdir=True)",
             "pyarrow": f"pq.write_to_dataset(pq.read_table(src), dst, ['{column}'], max_partitions=100_000)",
         },
     )

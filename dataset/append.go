@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/colpath"
@@ -29,17 +30,24 @@ func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) 
 		bucketBy = append(bucketBy, key.Name)
 	}
 	fields, difference := fitFields(t, given.Fields())
+	_, bucket := hive.ParseFileName(t.entries[0].base)
+	schema, isBucketed := arrow.NewSchema(fields, new(given.Metadata())), bucket != hive.NoBucket
 	switch {
 	case difference != "":
 	case !adopt(&l.PartitionBy, t.keys):
 		difference = "it is partitioned by " + listOf(t.keys)
+	case isBucketed && recorded.buckets == 0: // by another writer, so only the user knows how
+		if len(l.BucketBy) > 0 {
+			return schema, nil
+		}
+		difference = "its files are in buckets; repeat their definition with --bucket-by and --buckets"
 	case !adopt(&l.BucketBy, bucketBy):
 		difference = "it is bucketed by " + listOf(bucketBy)
 	case cmp.Or(l.Buckets, recorded.buckets) != recorded.buckets:
 		difference = fmt.Sprintf("it has %d buckets", recorded.buckets)
 	default:
 		l.Buckets = recorded.buckets
-		return arrow.NewSchema(fields, new(given.Metadata())), nil
+		return schema, nil
 	}
 	return nil, fmt.Errorf("cannot append to %s: %s", storage.Redact(p.folder), difference)
 }

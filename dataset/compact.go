@@ -86,21 +86,37 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 	}, nil
 }
 
+// commonLayout has the definition of the buckets only if every file vouches for it.
+func (t *table) commonLayout() (layout, error) {
+	first := slices.IndexFunc(t.layouts, func(text layoutText) bool { return text.buckets != "" })
+	common := t.layouts[max(first, 0)]
+	for i, text := range t.layouts {
+		if text.buckets == "" {
+			common.buckets = ""
+		} else if text.buckets != t.layouts[first].buckets {
+			return layout{}, fmt.Errorf("%s and %s are bucketed in different ways",
+				storage.Redact(t.Files[first].Name), storage.Redact(t.Files[i].Name))
+		}
+	}
+	return common.parse(), nil
+}
+
 func (t *table) planCompaction(opts sink.Options) (*sink.Job, []compact.Group, error) {
 	if err := t.unify(); err != nil {
 		return nil, nil, err
 	}
+	kept, err := t.commonLayout()
+	if err != nil {
+		return nil, nil, err
+	}
 	var groups []compact.Group
-	numbers, kept := map[string]int{}, t.layouts[0].parse()
+	numbers := map[string]int{}
 	for i, e := range t.entries {
 		g := compact.Group{Partition: make([]hive.Value, len(t.keys))}
 		for k, key := range t.keys {
 			g.Partition[k] = e.value(key)
 		}
-		if _, g.Bucket = hive.ParseFileName(e.base); t.layouts[i].buckets != t.layouts[0].buckets {
-			return nil, nil, fmt.Errorf("%s and %s are bucketed in different ways",
-				storage.Redact(t.Files[0].Name), storage.Redact(t.Files[i].Name))
-		}
+		_, g.Bucket = hive.ParseFileName(e.base)
 		name := fmt.Sprint(hive.Folder(t.keys, g.Partition), "/", g.Bucket)
 		if _, known := numbers[name]; !known {
 			numbers[name], groups = len(groups), append(groups, g)

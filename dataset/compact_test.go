@@ -83,3 +83,16 @@ func TestGoodRowGroupsAreCopiedInTheirPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestTheBucketsOfOtherWritersAreKept(t *testing.T) {
+	from, opts := t.TempDir(), dataset.WriteOptions{Mode: dataset.Append}
+	writeFile(t, from, "part-00000-3f2a_00000.c000.snappy.parquet", sample(0, 1, 1))
+	_, err := tryWrite(t, from, opts, sample(1, 20, 1))
+	wantError(t, err, "--bucket-by")
+	opts.BucketBy, opts.Buckets = []string{"id"}, 2
+	write(t, from, opts, sample(1, 20, 1))
+	to, done := compact(t, from, dataset.WriteOptions{})
+	if got := read(t, to, where(t, "id = 0")); len(done.Files) != 2 || len(got.rows) != 1 || got.stats.FilesSkipped > 0 {
+		t.Errorf("got %+v, and then %+v", done, got)
+	}
+}

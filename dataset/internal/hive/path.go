@@ -103,7 +103,7 @@ func ParseFileName(name string) (job string, bucket int) {
 		return "", NoBucket
 	}
 	job, digits, _ := strings.Cut(parts[2], "_")
-	if n, err := strconv.ParseUint(digits, 10, 31); err == nil {
+	if n, err := strconv.ParseUint(digits, 10, 31); err == nil && len(digits) == 5 {
 		return job, int(n)
 	}
 	return job, NoBucket

@@ -29,18 +29,17 @@ func ByName(wanted, stored []arrow.Field) []int {
 	return found
 }
 
-// A Clash is a column with two types that no third holds.
-type Clash struct {
+// A clashError is a column with two types that no third holds.
+type clashError struct {
 	Path          []string // of names in structs, passing through lists and maps
 	First, Second arrow.DataType
 }
 
-func (c *Clash) Error() string {
+func (c *clashError) Error() string {
 	return fmt.Sprintf("%s is %s in one and %s in the other", colpath.Format(c.Path...), c.First, c.Second)
 }
 
 // Merge returns a's fields and then those that only b has, with types that hold every value of both.
-// The error is a *Clash.
 func Merge(a, b []arrow.Field) ([]arrow.Field, error) { return mergeFields(nil, a, b) }
 
 func mergeFields(path []string, a, b []arrow.Field) ([]arrow.Field, error) {
@@ -104,7 +103,7 @@ func mergeTypes(path []string, first, second arrow.DataType) (arrow.DataType, er
 		return mergeLists(path, a, b)
 	}
 	if merged == nil {
-		return nil, &Clash{path, first, second}
+		return nil, &clashError{path, first, second}
 	}
 	return merged, nil
 }
