@@ -18,11 +18,12 @@ import (
 func (j *job) resolveTable(inputs []string) (bool, error) {
 	for _, name := range inputs {
 		isTable, err := delta.IsTable(j.ctx, j.Storage, name)
-		if err != nil {
+		switch {
+		case err != nil:
 			return false, err
-		} else if !isTable {
+		case !isTable:
 			continue
-		} else if len(inputs) > 1 {
+		case len(inputs) > 1:
 			return true, usage("%s is a Delta table, which is read on its own", storage.Redact(name))
 		}
 		table, err := delta.Open(j.ctx, name, delta.OpenOptions{Storage: j.Storage, Version: j.TableVersion, AsOf: j.AsOf})

@@ -122,11 +122,12 @@ func TestAFailureAtEveryStep(t *testing.T) {
 					if err == nil && missing != nil || err != nil && missing == nil && !spy.StayDown {
 						t.Fatalf("call %d, kind %d: the answer is %v, and looking for the commit gives %v", step, kind, err, missing)
 					}
-					if missing == nil {
+					switch {
+					case missing == nil:
 						same(t, "the new version", ids(t, open(t, folder)), upTo(c.after))
-					} else if c.before > 0 {
+					case c.before > 0:
 						same(t, "the old version", ids(t, open(t, folder)), upTo(c.before))
-					} else {
+					default:
 						check(t, c.run(folder, new(storagetest.Spy))) // what is left is in nobody's way
 					}
 					if !failed || spy.Calls()[step-1].Op == "open" || spy.Calls()[step-1].Op == "read" {

@@ -7,7 +7,8 @@ const inputs = "INPUT..."
 
 // Main runs pqtool and returns its exit status.
 func Main(args []string) int {
-	root := cli.Command{Name: "pqtool", Arguments: inputs, Summary: "looks inside Parquet files, and maintains datasets.", Example: `
+	root := cli.Command{Name: "pqtool", Arguments: inputs,
+		Summary: "looks inside Parquet files, and maintains datasets.", Example: `
 pqtool head trips.parquet                         the first rows as a table
 pqtool inspect trips.parquet                      where the bytes go
 pqtool count trips.parquet --where 'fare > 100'   how many rows match
