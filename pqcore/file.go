@@ -68,6 +68,9 @@ type SortingColumn struct {
 
 // Open reads the footer of the size bytes in source. It leaves the metadata of chunks for Chunk to decode.
 func Open(source io.ReaderAt, size int64, opts ReadOptions) (*File, error) {
+	if source == nil {
+		return nil, errors.New("the source is nil")
+	}
 	f := &File{source: source, name: opts.Name, limits: opts.Limits.withDefaults(), allocator: opts.Allocator}
 	f.scratch = pool.For(opts.Allocator)
 	if f.allocator == nil {

@@ -2,9 +2,7 @@ package pqcore
 
 import (
 	"errors"
-	"fmt"
 	"math"
-	"strings"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
@@ -114,20 +112,4 @@ func decodeKeyValue(d *thrift.Decoder) (kv KeyValue) {
 		}
 	}
 	return kv
-}
-
-// quirks are the known faults of the program that wrote a file.
-type quirks struct {
-	badBinaryBounds bool // parquet-mr before 1.8.0 reused the buffers that held them (PARQUET-251)
-	chainedPrefixes bool // and let DELTA_BYTE_ARRAY pages refer to the page before (PARQUET-246)
-	// Polars merges the bounds of pages wrongly: it leaves out pages with a NaN, and misorders decimals and prefixes.
-	badChunkBounds bool
-}
-
-func quirksOf(createdBy string) quirks {
-	var major, minor int
-	_, _ = fmt.Sscanf(createdBy, "parquet-mr version %d.%d", &major, &minor) // with no version, assume the oldest
-	mayBeJava := createdBy == "" || strings.HasPrefix(createdBy, "parquet-mr")
-	old := mayBeJava && (major < 1 || major == 1 && minor < 8)
-	return quirks{badBinaryBounds: old, chainedPrefixes: old, badChunkBounds: strings.HasPrefix(createdBy, "Polars")}
 }

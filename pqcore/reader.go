@@ -59,7 +59,11 @@ func (r *ColumnReader) Read(v *Vector, rows int) (int, error) {
 	if err := r.check(int64(rows)); err != nil {
 		return 0, err
 	}
+	slots, entries := v.Len, len(v.Rep)
 	read, err := r.advance(v, rows)
+	if limit := r.file.limits.RowSize; err == nil && v.Size() > limit && r.largestRow(v, slots, entries) > limit {
+		err = r.errRowSize()
+	}
 	if err != nil {
 		return 0, r.fail(err)
 	}
@@ -142,7 +146,7 @@ func (r *ColumnReader) advance(v *Vector, rows int) (started int, err error) {
 		}
 		started += starts
 		if v != nil && v.Size()-r.opts.MaxBytes > r.file.limits.RowSize {
-			return 0, overLimit("the size of a row", r.file.limits.RowSize, "row-size")
+			return 0, r.errRowSize() // before the rest of it is decoded
 		}
 	}
 	r.row += int64(started)
@@ -153,6 +157,31 @@ func (r *ColumnReader) advance(v *Vector, rows int) (started int, err error) {
 		r.releasePage()
 	}
 	return started, nil
+}
+
+func (r *ColumnReader) errRowSize() error {
+	return overLimit("the size of a row", r.file.limits.RowSize, "row-size")
+}
+
+// largestRow returns the bytes of values and levels in the largest of v's rows from a slot and an entry.
+func (r *ColumnReader) largestRow(v *Vector, slot, entry int) (largest int) {
+	const levelBytes = 4
+	repeats, width := r.column.MaxRep > 0, r.width()
+	for size := 0; slot < v.Len || entry < len(v.Rep); entry++ {
+		if !repeats || v.Rep[entry] == 0 {
+			size = 0
+		} else {
+			size += levelBytes
+		}
+		if !repeats || int(v.Def[entry]) >= r.column.slotDef {
+			if size += width; width == 0 {
+				size += int(v.Offsets[slot+1] - v.Offsets[slot])
+			}
+			slot++
+		}
+		largest = max(largest, size)
+	}
+	return largest
 }
 
 // fit returns how many entries to take next, and whether v is too full to start another row.

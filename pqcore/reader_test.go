@@ -247,3 +247,53 @@ func TestPlainTextIsReadAsIndicesWhereverItsBufferEnds(t *testing.T) {
 		}
 	}
 }
+
+func TestKnownFaultsOfArrowCppAreLeftOut(t *testing.T) {
+	const current, old, oldest = "parquet-cpp-arrow version 21.0.0", "parquet-cpp-arrow version 10.0.1",
+		"parquet-cpp version 1.5.1-SNAPSHOT"
+	nested := Node{Repetition: Optional, Children: []*Node{&textNode}}
+	decimal := Node{Type: FixedLenByteArray, Length: 1, Logical: Logical{Kind: Decimal, Precision: 2}}
+	for name, c := range map[string]struct {
+		node          Node
+		createdBy     string
+		encoding      Encoding
+		bounds, nulls bool
+	}{
+		"flat":                    {textNode, current, RLEDictionary, true, true},
+		"under a struct":          {nested, current, RLEDictionary, true, false},
+		"plain under a struct":    {nested, current, Plain, true, true},
+		"another writer":          {nested, "DuckDB version v1.4.0", RLEDictionary, true, true},
+		"old dictionary":          {textNode, old, RLEDictionary, false, false},
+		"old plain":               {textNode, old, Plain, true, true},
+		"decimals":                {decimal, old, Plain, true, true},
+		"decimals of parquet-cpp": {decimal, oldest, Plain, false, true},
+	} {
+		chunk := Chunk{Column: must(NewSchema(&c.node)).Columns[0], Encodings: []Encoding{c.encoding}}
+		chunk.file = &File{quirks: quirksOf(c.createdBy)}
+		s := Statistics{Min: []byte{1}, Max: []byte{2}}
+		if chunk.dropDoubtfulBounds(&s); (s.Max != nil) != c.bounds || (s.Nulls == 0) != c.nulls {
+			t.Errorf("%s: %+v", name, s)
+		}
+	}
+}
+
+func TestTheRowLimitHoldsForEachRowOfASmallVector(t *testing.T) {
+	long := string(make([]byte, 100))
+	lists := texts(long[:48], long[:48], "", "")
+	lists.Rows, lists.Rep, lists.Def = 3, []uint16{0, 1, 0, 0, 1}, []uint16{1, 1, 0, 1, 1}
+	for _, file := range [][]byte{
+		writeColumn(t, textNode, WriteOptions{}, texts("a", long, long)),
+		writeColumn(t, Node{Type: ByteArray, Repetition: Repeated}, WriteOptions{}, lists),
+	} {
+		must(readChunk(must(must(openBytes(file, Limits{RowSize: 100})).Chunk(0, 0))))
+		_, err := readChunk(must(must(openBytes(file, Limits{RowSize: 99})).Chunk(0, 0)))
+		wantError(t, err, "--max-row-size")
+	}
+}
+
+func TestNilArgumentsAreErrors(t *testing.T) {
+	_, err := Open(nil, 100, ReadOptions{})
+	wantError(t, err, "nil")
+	_, err = NewWriter(nil, must(NewSchema(&textNode)), WriteOptions{})
+	wantError(t, err, "nil")
+}

@@ -76,11 +76,10 @@ func (c *Chunk) declaresOrder() bool {
 }
 
 func (c *Chunk) dropDoubtfulBounds(s *Statistics) {
+	c.dropKnownFaults(s)
 	column := c.Column
-	binary := column.Type == ByteArray || column.Type == FixedLenByteArray
 	switch order := column.order(); {
 	case s.Min == nil || s.Max == nil || order == unordered,
-		binary && c.file.quirks.badBinaryBounds,
 		order == floatOrder && (isNaN(s.Min) || isNaN(s.Max)),
 		order == decimalOrder && (len(s.Min) == 0 || len(s.Max) == 0):
 	case !column.fits(s.Min) || !column.fits(s.Max) || column.Compare(s.Min, s.Max) > 0:

@@ -41,7 +41,7 @@ func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 	if w.Written(); w.EndRowGroup(0) != nil {
 		return false, w.err
 	}
-	if len(w.columns) == 0 || !sameNodes(w.schema.Fields, from.Schema.Fields) {
+	if from == nil || len(w.columns) == 0 || !sameNodes(w.schema.Fields, from.Schema.Fields) {
 		return false, nil
 	}
 	start, chunks := w.offset, make([]chunkRecord, len(w.columns))
