@@ -15,7 +15,8 @@ import (
 // What a Parquet node says beyond its Arrow type travels in the field's metadata, and so survives a rewrite.
 const (
 	fieldIDKey    = "PARQUET:field_id"
-	annotationKey = "PARQUET:annotation" // one of storedKinds
+	annotationKey = "PARQUET:annotation" // one of storedKinds, or utcTime
+	utcTime       = "TIME_UTC"
 
 	extensionNameKey     = "ARROW:extension:name"
 	extensionMetadataKey = "ARROW:extension:metadata"
@@ -48,6 +49,8 @@ func annotateField(field *arrow.Field, node *pqcore.Node) {
 	switch l := node.Logical; {
 	case slices.Contains(storedKinds, l.Kind):
 		setMetadata(field, annotationKey, l.Kind.String())
+	case l.Kind == pqcore.Time && l.UTC:
+		setMetadata(field, annotationKey, utcTime)
 	case l.Kind == pqcore.Geometry || l.Kind == pqcore.Geography:
 		var geo geoMetadata
 		if strings.HasPrefix(l.CRS, "{") && json.Valid([]byte(l.CRS)) {
@@ -87,6 +90,8 @@ func annotateNode(node *pqcore.Node, field arrow.Field) {
 		node.Logical = geoLogical(metadata)
 	case (name == variantExtension || annotation == pqcore.Variant.String()) && bare && isVariant(node):
 		node.Logical = pqcore.Logical{Kind: pqcore.Variant, Version: 1}
+	case annotation == utcTime && node.Logical.Kind == pqcore.Time:
+		node.Logical.UTC = true
 	case annotation == pqcore.Enum.String() && binary:
 		node.Logical.Kind = pqcore.Enum
 	case annotation == pqcore.BSON.String() && binary:

@@ -151,7 +151,7 @@ func (a *assembler) list(s *shape, length int, validity *memory.Buffer) (*memory
 		return widenOffsets(a.mem, offsets), child, nil
 	case *arrow.FixedSizeListType:
 		defer child[0].Release()
-		padded, err := a.padFixedLists(child[0], int(t.Len()), offsets, validity)
+		padded, err := a.padFixedLists(s, child[0], int(t.Len()), offsets, validity)
 		return nil, []arrow.ArrayData{padded}, err
 	}
 	buffer.Retain()
@@ -160,7 +160,7 @@ func (a *assembler) list(s *shape, length int, validity *memory.Buffer) (*memory
 
 // padFixedLists gives null lists the slots that Arrow wants and Parquet does not store.
 func (a *assembler) padFixedLists(
-	child arrow.ArrayData, size int, offsets []int32, validity *memory.Buffer,
+	s *shape, child arrow.ArrayData, size int, offsets []int32, validity *memory.Buffer,
 ) (arrow.ArrayData, error) {
 	lists := len(offsets) - 1
 	for i := range lists {
@@ -171,6 +171,14 @@ func (a *assembler) padFixedLists(
 	if validity == nil {
 		child.Retain()
 		return child, nil
+	}
+	// Only a list that is not null bears out the size that the file claims.
+	const maxUnproven = 1 << 24
+	for _, leaf := range leavesOf(s.children) {
+		if child.Len() == 0 && leaf.fixedSlots > maxUnproven {
+			return nil, fault.Limit("a null list would take %.0f elements, and at most %d are supported",
+				leaf.fixedSlots, maxUnproven)
+		}
 	}
 	if lists*size > math.MaxInt32 {
 		return nil, fault.Limit("a batch of lists of %d elements is too large; --batch-rows makes it smaller", size)

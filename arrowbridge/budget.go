@@ -114,5 +114,5 @@ func expectedRowBytes(leaf *shape, chunk *pqcore.Chunk) float64 {
 	if leaf.column.MaxDef > 1 || leaf.column.MaxRep > 0 {
 		each += levelBytes
 	}
-	return (each + 1.0/8) * float64(chunk.Entries) / rows
+	return (each + 1.0/8) * max(float64(chunk.Entries)/rows, leaf.fixedSlots)
 }

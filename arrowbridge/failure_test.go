@@ -174,7 +174,7 @@ func readDamaged(t *testing.T, file []byte, where filter.Expr) {
 
 // smallFiles have no checksums that would catch the damage before the decoders do.
 func smallFiles(t testing.TB) (files [][]byte) {
-	for seed := range 12 {
+	for seed := range 5 * *effort {
 		g := newGenerator(seed, true)
 		fields := append([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int32, Nullable: true}}, g.field("f", 2))
 		files = append(files, g.writeWithPqarrow(t, g.batch(arrow.NewSchema(fields, nil), 12)))

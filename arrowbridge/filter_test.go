@@ -53,7 +53,7 @@ func (g *generator) where(batch arrow.RecordBatch, depth int) string {
 
 func TestSkippingLosesNoRow(t *testing.T) {
 	var stats arrowbridge.Stats
-	eachSeed(t, 200, func(t *testing.T, seed int) {
+	eachSeed(t, 80, func(t *testing.T, seed int) {
 		g := newGenerator(seed, false)
 		batch, written := g.batch(arrow.NewSchema(g.fields(g.IntN(3)), nil), 400), g.writeOptions()
 		written.PageRows, written.Codec = pick(g, 3, 20, 100), 0

@@ -2,6 +2,7 @@ package arrowbridge_test
 
 import (
 	"bytes"
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -154,12 +155,14 @@ func wantError(t testing.TB, err error, parts ...string) {
 	}
 }
 
-// eachSeed runs fewer seeds with -short.
+var effort = flag.Int("effort", 1, "multiplies the number of random cases")
+
+// eachSeed runs fewer seeds with -short, and more with -effort.
 func eachSeed(t *testing.T, seeds int, test func(t *testing.T, seed int)) {
 	if testing.Short() {
 		seeds /= 5
 	}
-	for seed := range seeds {
+	for seed := range seeds * *effort {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, seed) })
 	}
 }

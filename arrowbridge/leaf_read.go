@@ -68,14 +68,8 @@ func (m arrayMaker) makeArray(
 }
 
 // makeIndexed returns a Vector of indices as an array of type t, which is a dictionary.
-func (m arrayMaker) makeIndexed(
-	t arrow.DataType, v *pqcore.Vector, dictionary arrow.ArrayData,
-) (arrow.ArrayData, error) {
+func (m arrayMaker) makeIndexed(t arrow.DataType, v *pqcore.Vector, dictionary arrow.ArrayData) arrow.ArrayData {
 	indexType := arrays.Storage(t).(*arrow.DictionaryType).IndexType
-	if int64(dictionary.Len())-1 > arrays.MaxInteger(indexType) {
-		return nil, fault.Limit("the dictionary has %d values, too many for the %v indices in the file's Arrow schema; "+
-			"--strings plain reads the values", dictionary.Len(), indexType)
-	}
 	buffers := make([]*memory.Buffer, 2)
 	if arrays.Width(indexType.(arrow.FixedWidthDataType)) == 4 {
 		buffers[1] = adopt(m.mem, &v.Data)
@@ -86,7 +80,7 @@ func (m arrayMaker) makeIndexed(
 		buffers[0] = adopt(m.mem, &v.Valid)
 	}
 	defer releaseBuffers(buffers...)
-	return array.NewDataWithDictionary(t, v.Len, buffers, v.Nulls, 0, dictionary.(*array.Data)), nil
+	return array.NewDataWithDictionary(t, v.Len, buffers, v.Nulls, 0, dictionary.(*array.Data))
 }
 
 func (m arrayMaker) byteArrays(

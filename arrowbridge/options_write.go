@@ -78,7 +78,7 @@ func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.S
 	if len(o.Encodings)+len(o.BloomColumns)+len(o.SortedBy) == 0 {
 		return nil
 	}
-	shapes, schema := readSchema(stored, nil, &ReadOptions{})
+	shapes, schema := readSchema(stored, nil, &ReadOptions{Notice: once(nil)})
 	eachLeaf := func(path string, do func(index int)) error {
 		named, _, err := project(shapes, schema, []string{path})
 		for _, leaf := range leavesOf(named) {

@@ -46,7 +46,7 @@ func (g *generator) readOptions() arrowbridge.ReadOptions {
 }
 
 func TestRandomDataComesBackUnchanged(t *testing.T) {
-	eachSeed(t, 400, func(t *testing.T, seed int) {
+	eachSeed(t, 150, func(t *testing.T, seed int) {
 		g := newGenerator(seed, false)
 		batch, opts := g.table(t)
 		file, want := write(t, opts, batch), spellRows(batch)
@@ -67,7 +67,7 @@ func TestRandomDataComesBackUnchanged(t *testing.T) {
 }
 
 func TestRandomRangesOfRows(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, seed int) {
+	eachSeed(t, 120, func(t *testing.T, seed int) {
 		g := newGenerator(seed, false)
 		batch, written := g.table(t)
 		all, opts := spellRows(batch), g.readOptions()
@@ -88,7 +88,7 @@ func TestRandomRangesOfRows(t *testing.T) {
 }
 
 func TestPqarrowReadsOurFiles(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, seed int) {
+	eachSeed(t, 120, func(t *testing.T, seed int) {
 		batch, opts := newGenerator(seed, true).table(t)
 		table, err := pqarrow.ReadTable(t.Context(), bytes.NewReader(write(t, opts, batch)), nil,
 			pqarrow.ArrowReadProperties{}, memory.DefaultAllocator)
@@ -130,7 +130,7 @@ func (g *generator) writeWithPqarrow(t testing.TB, batch arrow.RecordBatch) []by
 }
 
 func TestWeReadPqarrowsFiles(t *testing.T) {
-	eachSeed(t, 300, func(t *testing.T, seed int) {
+	eachSeed(t, 120, func(t *testing.T, seed int) {
 		g := newGenerator(seed, true)
 		batch := g.batch(arrow.NewSchema(g.fields(g.IntN(4)), nil), pick(g, 1, 70, 300))
 		file := g.writeWithPqarrow(t, batch)

@@ -81,10 +81,10 @@ func (s *scan) runStrand(strand *strand) {
 	expected := min(int64(strand.rowBytes*float64(st.rows-strand.done)), int64(strand.opts.MaxBytes))
 	s.buffered += expected
 	mayRetain := g.retain - s.retain + strand.retained
-	var p *piece
+	var pieces []*piece
 	var retained int64
 	err := s.unlocked(func() (err error) {
-		if p, err = strand.read(s.file, s.maker, st.ranges); err != nil {
+		if pieces, err = strand.read(s.file, s.maker, st.ranges); err != nil {
 			return err
 		}
 		if strand.reader.Row() == strand.chunk.Rows {
@@ -99,14 +99,17 @@ func (s *scan) runStrand(strand *strand) {
 		s.fail(st.number, err)
 		return
 	}
-	s.free(expected - p.bytes)
+	for _, p := range pieces {
+		expected, strand.done = expected-p.bytes, strand.done+p.rows
+	}
+	s.free(expected)
 	s.retain, strand.retained = s.retain+retained-strand.retained, retained
 
-	if strand.pieces = append(strand.pieces, p); len(strand.pieces) == 1 {
+	if strand.pieces = append(strand.pieces, pieces...); len(strand.pieces) == len(pieces) {
 		g.starved--
 		s.scheduleAssembly(g)
 	}
-	if strand.done += p.rows; strand.done < st.rows {
+	if strand.done < st.rows {
 		strand.stalled = true
 	} else if strand.step, strand.done = st.following(), 0; strand.step != nil {
 		s.schedule(strand)

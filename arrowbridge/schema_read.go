@@ -25,6 +25,8 @@ type schemaReader struct {
 type place struct {
 	def, slotDef int
 	inKey        bool
+	maps         int     // above it
+	fixedSlots   float64 // the product of the sizes of the fixed-size lists above, or 0
 }
 
 func readSchema(stored *pqcore.Schema, metadata []pqcore.KeyValue, opts *ReadOptions) ([]*shape, *arrow.Schema) {
@@ -38,8 +40,9 @@ func readSchema(stored *pqcore.Schema, metadata []pqcore.KeyValue, opts *ReadOpt
 			hints, hintMetadata = hint.Fields(), hint.Metadata()
 		}
 	}
+	known := slices.Sorted(slices.Values(keys))
 	for i, key := range hintMetadata.Keys() {
-		if key != hintKey && !slices.Contains(keys, key) {
+		if _, found := slices.BinarySearch(known, key); key != hintKey && !found {
 			keys, values = append(keys, key), append(values, hintMetadata.Values()[i])
 		}
 	}
@@ -96,12 +99,15 @@ func (r *schemaReader) value(node *pqcore.Node, hint arrow.Field, at place) *sha
 	wrapsRepeated := len(node.Children) == 1 && node.Children[0].Repetition == pqcore.Repeated
 	switch kind := node.Logical.Kind; {
 	case node.Type != pqcore.Group:
-		s = &shape{column: r.columns[0], field: arrow.Field{Type: r.leafType(node, hint.Type, at.inKey)}}
+		s = &shape{column: r.columns[0], field: arrow.Field{Type: r.leafType(node, hint, at.inKey)}}
 		r.columns = r.columns[1:]
-	case kind == pqcore.Map && wrapsRepeated && isEntry(node.Children[0]):
+	case kind == pqcore.Map && wrapsRepeated && isEntry(node.Children[0]) && at.maps < arrays.MaxMapDepth:
 		s = r.mapOf(node.Children[0], hint, at)
 	case (kind == pqcore.List || kind == pqcore.Map) && wrapsRepeated: // a map without values is a list of keys
 		repeated := node.Children[0]
+		if kind == pqcore.Map && isEntry(repeated) {
+			r.opts.Notice(fmt.Sprintf("maps inside %d other maps are read as lists of keys and values", at.maps))
+		}
 		s = r.list(at, hint, func(hint arrow.Field, at place) *shape {
 			if isElement(repeated, node) {
 				return r.value(repeated, hint, at)
@@ -140,7 +146,11 @@ func (r *schemaReader) list(at place, hint arrow.Field, mapElement func(arrow.Fi
 	if hints := childHints(hint.Type); len(hints) == 1 {
 		elementHint = hints[0]
 	}
-	element := mapElement(elementHint, place{at.def + 1, at.def + 1, at.inKey})
+	inside := place{at.def + 1, at.def + 1, at.inKey, at.maps, at.fixedSlots}
+	if t, ok := plainType(hint.Type).(*arrow.FixedSizeListType); ok {
+		inside.fixedSlots = max(at.fixedSlots, 1) * float64(t.Len())
+	}
+	element := mapElement(elementHint, inside)
 	if element == nil {
 		return nil
 	}
@@ -166,8 +176,8 @@ func (r *schemaReader) mapOf(entry *pqcore.Node, hint arrow.Field, at place) *sh
 		keyHint, valueHint = hinted.KeyField(), hinted.ItemField()
 	}
 	inside := at.def + 1
-	key := r.field(entry.Children[0], keyHint, place{inside, inside, true})
-	value := r.field(entry.Children[1], valueHint, place{inside, inside, at.inKey})
+	key := r.field(entry.Children[0], keyHint, place{def: inside, slotDef: inside, inKey: true, maps: at.maps + 1})
+	value := r.field(entry.Children[1], valueHint, place{def: inside, slotDef: inside, inKey: at.inKey, maps: at.maps + 1})
 	key.refuseNull, key.field.Nullable = key.field.Nullable, false
 
 	t := arrow.MapOfFields(key.field, value.field)
@@ -182,7 +192,7 @@ func finish(s *shape, node *pqcore.Node, hint arrow.Field, at place) *shape {
 	if s == nil {
 		return nil
 	}
-	s.def, s.slotDef = at.def, at.slotDef
+	s.def, s.slotDef, s.fixedSlots = at.def, at.slotDef, at.fixedSlots
 	s.field.Name, s.field.Nullable = node.Name, node.Repetition == pqcore.Optional || s.field.Type.ID() == arrow.NULL
 	if extension, ok := hint.Type.(arrow.ExtensionType); ok && arrow.TypeEqual(extension.StorageType(), s.field.Type) {
 		s.field.Type = extension

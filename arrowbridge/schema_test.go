@@ -2,9 +2,11 @@ package arrowbridge_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/arraytest"
+	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -120,4 +123,84 @@ func TestProjectingALeafReadsNoneOfItsNeighbours(t *testing.T) {
 	}
 	_, err := tryRead(t, file, arrowbridge.ReadOptions{Columns: []string{"actor.goe"}})
 	wantError(t, err, "geo")
+}
+
+func TestNullFixedSizeListsCountTowardsABatch(t *testing.T) {
+	nulls := write(t, arrowbridge.WriteOptions{}, arraytest.Batch(array.MakeArrayOfNull(
+		arrowbridge.NewRecycler(), arrow.ListOf(number), 200)))
+	sized := func(size int32) []byte {
+		return withMetadata(t, nulls, write(t, arrowbridge.WriteOptions{},
+			batchOf(t, field("c0", arrow.FixedSizeListOf(size, number)), `[]`)))
+	}
+	// They come to 800 kB, and a batch may have a sixteenth of the memory.
+	if got := read(t, sized(1000), arrowbridge.ReadOptions{Memory: 1 << 20}); got.batches < 12 || len(got.rows) != 200 {
+		t.Errorf("got %d rows in %d batches", len(got.rows), got.batches)
+	}
+	_, err := tryRead(t, sized(1<<30), arrowbridge.ReadOptions{})
+	wantError(t, err, "a null list would take 1073741824 elements")
+}
+
+func TestTimesStayAdjustedToUTC(t *testing.T) {
+	f := field("c", arrow.FixedWidthTypes.Time64us)
+	f.Metadata = arrow.MetadataFrom(map[string]string{"PARQUET:annotation": "TIME_UTC"})
+	file := write(t, arrowbridge.WriteOptions{}, batchOf(t, f, `[1]`))
+	unhinted := withMetadata(t, file, write(t, arrowbridge.WriteOptions{}, batchOf(t, field("other", number), `[]`)))
+	if got := read(t, unhinted, arrowbridge.ReadOptions{}).schema.Field(0); !got.Equal(f) ||
+		!footer(file).Schema.Columns[0].Logical.UTC {
+		t.Errorf("the field came back as %v", got)
+	}
+}
+
+func TestTheHintOfADeepSchemaIsShallowEnoughForOtherReaders(t *testing.T) {
+	for mapAt := 117; mapAt < 123; mapAt++ {
+		kind := number
+		for depth := 200; depth > 0; depth-- {
+			switch {
+			case depth == mapAt:
+				kind = arrow.MapOf(text, kind)
+			case depth%2 == 0:
+				kind = arrow.ListOf(kind)
+			default:
+				kind = arrow.StructOf(field("a", kind))
+			}
+		}
+		file := write(t, arrowbridge.WriteOptions{}, batchOf(t, field("c", kind), `[null]`))
+		hint := must(arrowipc.DecodeSchema(must(base64.StdEncoding.DecodeString(footer(file).Metadata[0].Value))))
+		depth := 1
+		for t := hint.Field(0).Type; arrow.IsNested(t.ID()); depth++ {
+			fields := t.(arrow.NestedType).Fields()
+			t = fields[len(fields)-1].Type
+		}
+		if got := read(t, file, arrowbridge.ReadOptions{}).schema; depth > 123 || !arrow.TypeEqual(got.Field(0).Type, kind) {
+			t.Errorf("the hint is %d deep, and the schema came back as %.200v", depth, got)
+		}
+	}
+}
+
+// As maps, these would take arrow-go 2^60 steps.
+func TestMapsDeepInsideMapsAreReadAsLists(t *testing.T) {
+	const depth = 60
+	node := &pqcore.Node{Name: "value", Type: pqcore.Boolean}
+	for range depth {
+		entry := &pqcore.Node{Name: "key_value", Repetition: pqcore.Repeated,
+			Children: []*pqcore.Node{{Name: "key", Type: pqcore.Boolean}, node}}
+		node = &pqcore.Node{Name: "value", Logical: pqcore.Logical{Kind: pqcore.Map}, Children: []*pqcore.Node{entry}}
+	}
+	var file bytes.Buffer
+	schema := must(pqcore.NewSchema(node))
+	w := must(pqcore.NewWriter(&file, schema, pqcore.WriteOptions{}))
+	var err error
+	for i, column := range w.Columns() {
+		def := []uint16{uint16(schema.Columns[i].MaxDef)}
+		err = errors.Join(err, column.Write(&pqcore.Vector{Rows: 1, Len: 1, Data: []byte{1}, Rep: []uint16{0}, Def: def}))
+	}
+	if err := errors.Join(err, w.EndRowGroup(1), w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	var notices []string
+	got := read(t, file.Bytes(), arrowbridge.ReadOptions{Notice: func(s string) { notices = append(notices, s) }})
+	sameRows(t, got.rows, []string{strings.Repeat("[{true ", depth) + "true " + strings.Repeat("} ] ", depth)})
+	if len(notices) != 1 {
+		t.Errorf("the notices are %q", notices)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -19,13 +20,20 @@ type hop struct {
 	name     string
 	index    int // among its siblings
 	optional bool
+	isMap    bool
 }
 
 // A schemaWriter maps an Arrow schema to Parquet.
 type schemaWriter struct {
 	path   []hop
 	leaves [][]hop
+
+	written []leafWriter // once the rows are, which may change the hint
 }
+
+// maxHintDepth is where ARROW:schema stops describing nested fields. Arrow C++ refuses a file whose hint is over 128
+// tables deep.
+const maxHintDepth = 120
 
 // fields returns the nodes of some fields, and the fields as ARROW:schema should have them.
 func (w *schemaWriter) fields(fields []arrow.Field) ([]*pqcore.Node, []arrow.Field, error) {
@@ -43,7 +51,7 @@ func (w *schemaWriter) field(field arrow.Field, index int) (*pqcore.Node, arrow.
 	t := plainType(field.Type)
 	// Neither of these has a validity bitmap, so their flag says nothing.
 	field.Nullable = field.Nullable || t.ID() == arrow.NULL || arrays.Storage(field.Type).ID() == arrow.RUN_END_ENCODED
-	w.path = append(w.path, hop{field.Name, index, field.Nullable})
+	w.path = append(w.path, hop{field.Name, index, field.Nullable, t.ID() == arrow.MAP})
 	defer func() { w.path = w.path[:len(w.path)-1] }()
 
 	node, ok := leafNode(t)
@@ -58,6 +66,17 @@ func (w *schemaWriter) field(field arrow.Field, index int) (*pqcore.Node, arrow.
 	}
 	annotateNode(node, field)
 	field.Type = hintType(field.Type, t)
+	if d, isIndexed := field.Type.(*arrow.DictionaryType); isIndexed {
+		// Readers would take the dictionary for the extension's storage, which the standard ones refuse.
+		if name, _ := extensionOf(field); strings.HasPrefix(name, "arrow.") {
+			field.Type = t
+		} else if w.written != nil && w.written[len(w.leaves)-1].categories.overflowed {
+			field.Type = withWideIndices(d)
+		}
+	}
+	if !ok && len(w.path) >= maxHintDepth && !w.path[len(w.path)-2].isMap {
+		field.Type = arrow.Null // which says nothing
+	}
 	return node, field, nil
 }
 

@@ -20,6 +20,9 @@ type shape struct {
 	slotDef    int  // and that from which an entry has a slot at all
 	elementDef int  // of a list: the level from which it is not empty
 	refuseNull bool // a map's key, which the file allows to be null and Arrow does not
+
+	// fixedSlots is how many slots the fixed-size lists above give this array, even when they are null.
+	fixedSlots float64
 }
 
 func (s *shape) isList() bool { return s.elementDef > 0 }
@@ -52,8 +55,9 @@ func project(shapes []*shape, schema *arrow.Schema, paths []string) ([]*shape, *
 	if err != nil {
 		return nil, nil, err
 	}
-	kept := make([]*shape, len(projection.Columns()))
-	for i, index := range projection.Columns() {
+	columns := projection.Columns()
+	kept := make([]*shape, len(columns))
+	for i, index := range columns {
 		kept[i] = shapes[index].narrow(projection.Schema().Field(i))
 	}
 	return kept, projection.Schema(), nil

@@ -17,6 +17,8 @@ type leafWriter struct {
 	path   []hop
 	column *pqcore.Column
 	out    *pqcore.ColumnWriter
+
+	categories categories
 }
 
 // A shredder takes arrays apart for one leaf at a time, so leaves can be written in parallel.
@@ -104,7 +106,8 @@ func (s *shredder) seed(leaf *leafWriter, data arrow.ArrayData) error {
 		return nil
 	}
 	dictionary := arrays.Dictionary(data)
-	if _, isLeaf := leafNode(arrays.Storage(t.ValueType)); !isLeaf || !t.Ordered && dictionary.Len() > maxCategories {
+	_, isLeaf := leafNode(arrays.Storage(t.ValueType))
+	if !isLeaf || !leaf.categories.add(t, dictionary) || !t.Ordered && dictionary.Len() > maxCategories {
 		return nil
 	}
 	v := flatVector(dictionary)

@@ -69,7 +69,7 @@ type strand struct {
 }
 
 // read decodes the rows of ranges that it has not passed yet, or as many as make a full piece.
-func (s *strand) read(file *pqcore.File, maker arrayMaker, ranges []RowRange) (*piece, error) {
+func (s *strand) read(file *pqcore.File, maker arrayMaker, ranges []RowRange) ([]*piece, error) {
 	var err error
 	if s.reader == nil {
 		if s.reader = s.chunk.NewReader(s.opts); s.spool != nil {
@@ -95,7 +95,17 @@ func (s *strand) read(file *pqcore.File, maker arrayMaker, ranges []RowRange) (*
 	v.Def, v.Rep = nil, nil
 	file.Release(v)
 	*v = levels
-	return p, nil
+	if t, ok := arrays.Storage(s.arrayType).(*arrow.DictionaryType); !ok || !outnumbers(s.dictionary.Len(), t) {
+		return []*piece{p}, nil
+	}
+	pieces, err := s.narrow(maker.mem, p)
+	if err != nil {
+		for _, p := range pieces {
+			p.release(file)
+		}
+		return nil, locate(s.chunk, err)
+	}
+	return pieces, nil
 }
 
 func (s *strand) decode(v *pqcore.Vector, ranges []RowRange) error {
@@ -131,7 +141,10 @@ func (s *strand) makeArray(maker arrayMaker, v *pqcore.Vector) (arrow.ArrayData,
 		releaseAll([]arrow.ArrayData{s.dictionary})
 		s.dictionary = dictionary
 	}
-	return maker.makeIndexed(s.arrayType, v, s.dictionary)
+	if outnumbers(s.dictionary.Len(), indexed) {
+		return maker.makeIndexed(withWideIndices(indexed), v, s.dictionary), nil // for read to narrow
+	}
+	return maker.makeIndexed(s.arrayType, v, s.dictionary), nil
 }
 
 // close frees what decoding needs. Pieces stay valid.

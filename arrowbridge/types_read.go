@@ -10,8 +10,9 @@ import (
 
 const maxDecimalDigits = 76
 
-// leafType returns the Arrow type of a leaf. hint is nil if the file has none.
-func (r *schemaReader) leafType(node *pqcore.Node, hint arrow.DataType, inKey bool) arrow.DataType {
+// leafType returns the Arrow type of a leaf. The hinted field has no type if the file has none.
+func (r *schemaReader) leafType(node *pqcore.Node, hinted arrow.Field, inKey bool) arrow.DataType {
+	hint := hinted.Type
 	t, layout := refine(node, r.naturalType(node), plainType(hint)), r.opts.Strings
 	isBytes := arrow.IsBaseBinary(t.ID()) || t.ID() == arrow.STRING_VIEW || t.ID() == arrow.BINARY_VIEW
 	if isBytes && layout != StringsAuto {
@@ -25,7 +26,9 @@ func (r *schemaReader) leafType(node *pqcore.Node, hint arrow.DataType, inKey bo
 			return json
 		}
 	}
-	if isBytes && layout == StringsDictionary && !inKey {
+	extension, _ := extensionOf(hinted) // which would not take a dictionary for its storage
+	isGeo := node.Logical.Kind == pqcore.Geometry || node.Logical.Kind == pqcore.Geography
+	if isBytes && layout == StringsDictionary && !inKey && !isGeo && extension == "" {
 		return &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: t}
 	}
 	if hint != nil && layout == StringsAuto && node.Type != pqcore.Boolean && t.ID() != arrow.NULL {

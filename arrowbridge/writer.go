@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,7 +23,7 @@ type Writer struct {
 	ctx      context.Context
 	schema   *arrow.Schema
 	file     *pqcore.Writer
-	metadata []pqcore.KeyValue
+	metadata map[string]string
 	err      error
 
 	leaves    []leafWriter
@@ -45,7 +46,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	const bytesPerThread = 8 << 20 // a few copies of a page
 	opts.Threads = int(min(int64(parallel.Threads(opts.Threads)), 1+cmp.Or(opts.Memory, defaultMemory)/bytesPerThread))
 	var mapper schemaWriter
-	nodes, hints, err := mapper.fields(schema.Fields())
+	nodes, _, err := mapper.fields(schema.Fields())
 	if err != nil {
 		return nil, err
 	}
@@ -54,9 +55,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 		return nil, err
 	}
 	w := &Writer{ctx: ctx, schema: schema, threads: opts.Threads, rowGroupMeter: newRowGroupMeter(&opts)}
-	if w.metadata, err = footerMetadata(hints, schema.Metadata(), opts.Metadata); err != nil {
-		return nil, err
-	}
+	w.metadata = maps.Clone(opts.Metadata)
 	buffers, core := pool.For(opts.Allocator), opts.core()
 	core.Allocator = buffers
 	if err := opts.resolveColumns(&core, stored); err != nil {
@@ -66,7 +65,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 		return nil, err
 	}
 	for i, column := range w.file.Columns() {
-		w.leaves = append(w.leaves, leafWriter{mapper.leaves[i], stored.Columns[i], column})
+		w.leaves = append(w.leaves, leafWriter{path: mapper.leaves[i], column: stored.Columns[i], out: column})
 	}
 	w.shredders.New = func() any { return &shredder{vectorMaker: vectorMaker{pool: buffers}} }
 	return w, nil
@@ -134,6 +133,9 @@ func (w *Writer) encode(batch arrow.RecordBatch, from, to int, weight int64) err
 func (w *Writer) endRowGroup() error {
 	rows := w.rows
 	w.restart()
+	for i := range w.leaves {
+		w.leaves[i].categories.endRowGroup()
+	}
 	return w.file.EndRowGroup(rows)
 }
 
@@ -151,11 +153,24 @@ func (w *Writer) Close() error {
 		err = w.endRowGroup()
 	}
 	if err == nil {
-		err = w.file.Close(w.metadata...)
+		err = w.writeFooter()
 	}
 	w.err = cmp.Or(err, errWriterClosed)
 	w.Abort()
 	return err
+}
+
+func (w *Writer) writeFooter() error {
+	mapper := schemaWriter{written: w.leaves}
+	_, hints, err := mapper.fields(w.schema.Fields())
+	if err != nil {
+		return err
+	}
+	metadata, err := footerMetadata(hints, w.schema.Metadata(), w.metadata)
+	if err != nil {
+		return err
+	}
+	return w.file.Close(metadata...)
 }
 
 // Abort gives up without writing a footer, so no reader takes the output for complete. After Close it does nothing.

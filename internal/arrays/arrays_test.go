@@ -158,3 +158,15 @@ func TestValidateRefusesBadBuffers(t *testing.T) {
 		}
 	}
 }
+
+func TestCutEndsAtTheFirstRowThatReachesAWeight(t *testing.T) {
+	batch := arraytest.Batch(array.MakeArrayOfNull(memory.DefaultAllocator, arrow.PrimitiveTypes.Int64, 30_000))
+	for _, rows := range []int{1, 2, 4095, 4096, 4097, 12_288, 29_989, 29_990, 40_000} {
+		for _, maxWeight := range []int64{8*int64(rows) - 7, 8 * int64(rows)} {
+			want := min(rows, 29_990)
+			if to, weight := Cut(batch, 10, 30_000, maxWeight); to != 10+want || weight != 8*int64(want) {
+				t.Errorf("a weight of %d ends at row %d and weighs %d", maxWeight, to, weight)
+			}
+		}
+	}
+}

@@ -12,6 +12,10 @@ import (
 	"github.com/chevron/chevron/internal/pool"
 )
 
+// MaxMapDepth is the most maps that may lie inside one another. arrow-go makes a map's children twice, so each one
+// doubles the time and memory that an array takes to make.
+const MaxMapDepth = 10
+
 // Offset is the type of an offset into a string's bytes or a list's items.
 type Offset interface{ int32 | int64 }
 

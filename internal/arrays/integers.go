@@ -98,18 +98,21 @@ func Reindex(mem memory.Allocator, data arrow.ArrayData, mapping []int32, dictio
 	return mapped
 }
 
-// WidenIndices returns a dictionary array's values as the type t, which has 32-bit indices. They must fit.
-func WidenIndices(mem memory.Allocator, data arrow.ArrayData, t *arrow.DictionaryType) arrow.ArrayData {
+// ResizeIndices returns a dictionary array's values as the type t, which has other indices. They must fit.
+func ResizeIndices(mem memory.Allocator, data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
 	p := &parts{mem: mem}
 	defer p.release()
 	copyValidity(p, data)
-	index, dst := integersOf(data), addBuffer[int32](p, data.Len())
-	for i := range dst {
-		dst[i] = int32(index(i))
+	scratch, indices := NewBuffer[int32](mem, data.Len())
+	defer scratch.Release()
+	index := integersOf(data)
+	for i := range indices {
+		indices[i] = int32(index(i))
 	}
-	wide := array.NewData(t, data.Len(), p.buffers, nil, data.NullN(), 0)
-	wide.SetDictionary(Dictionary(data))
-	return wide
+	p.buffers = append(p.buffers, Integers(mem, Storage(t).(*arrow.DictionaryType).IndexType, indices))
+	resized := array.NewData(t, data.Len(), p.buffers, nil, p.nulls, 0)
+	resized.SetDictionary(Dictionary(data))
+	return resized
 }
 
 func copyValidity(p *parts, data arrow.ArrayData) {
@@ -121,6 +124,7 @@ func copyValidity(p *parts, data arrow.ArrayData) {
 	dst := addBuffer[byte](p, (data.Len()+7)/8)
 	clear(dst)
 	bitutil.CopyBitmap(bitmap, data.Offset(), data.Len(), dst, 0)
+	p.nulls = data.Len() - bitutil.CountSetBits(dst, 0, data.Len())
 }
 
 func mapIndices[T uint8 | uint16 | uint32 | uint64](p *parts, data arrow.ArrayData, mapping []int32) {

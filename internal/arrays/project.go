@@ -2,7 +2,6 @@ package arrays
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -22,19 +21,26 @@ type choice struct {
 	whole    bool
 	children []*choice
 	field    arrow.Field
+
+	fields []arrow.Field // all those below it
+	named  map[string]int
+	chosen map[int]*choice
 }
 
 // Project plans a projection. A path such as actor.geo.lat names the fields of structs, and passes through lists and
 // the values of maps without naming them.
 func Project(schema *arrow.Schema, paths []string) (*Projection, error) {
-	p, fields := &Projection{}, schema.Fields()
-	topLevel := names(fields)
+	p := &Projection{}
+	p.root.open(schema.Fields)
 	for _, text := range paths {
-		path, err := colpath.Resolve(text, topLevel)
-		if err != nil {
-			return nil, err
+		path, err := []string{text}, error(nil)
+		if _, isName := p.root.named[text]; !isName {
+			path, err = colpath.Parse(text)
 		}
-		if err := p.root.choose(fields, path, 0); err != nil {
+		if err == nil {
+			err = p.root.choose(path, 0)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -43,33 +49,44 @@ func Project(schema *arrow.Schema, paths []string) (*Projection, error) {
 	return p, nil
 }
 
-func names(fields []arrow.Field) []string {
-	names := make([]string, len(fields))
-	for i := range fields {
-		names[i] = fields[i].Name
+// open lists the fields below c, once, so that choosing thousands of them takes linear time.
+func (c *choice) open(list func() []arrow.Field) *choice {
+	if c.named == nil {
+		c.fields, c.named, c.chosen = list(), map[string]int{}, map[int]*choice{}
+		for i, field := range c.fields {
+			if _, taken := c.named[field.Name]; taken {
+				i = ambiguous
+			}
+			c.named[field.Name] = i
+		}
 	}
-	return names
+	return c
 }
 
-func (c *choice) child(fields []arrow.Field, index int) *choice {
-	if i := slices.IndexFunc(c.children, func(child *choice) bool { return child.index == index }); i >= 0 {
-		return c.children[i]
+const ambiguous = -1
+
+func (c *choice) child(index int) *choice {
+	if c.chosen[index] == nil {
+		c.chosen[index] = &choice{index: index, field: c.fields[index]}
+		c.children = append(c.children, c.chosen[index])
 	}
-	c.children = append(c.children, &choice{index: index, field: fields[index]})
-	return c.children[len(c.children)-1]
+	return c.chosen[index]
 }
 
-// choose finds path[depth] among c's fields.
-func (c *choice) choose(fields []arrow.Field, path []string, depth int) error {
-	isWanted := func(field arrow.Field) bool { return field.Name == path[depth] }
-	index := slices.IndexFunc(fields, isWanted)
+// choose finds path[depth] among the fields of c, which is open.
+func (c *choice) choose(path []string, depth int) error {
+	index, found := c.named[path[depth]]
 	switch {
-	case index < 0:
-		return colpath.Missing(path[:depth+1], names(fields))
-	case slices.ContainsFunc(fields[index+1:], isWanted):
+	case !found:
+		names := make([]string, len(c.fields))
+		for i := range names {
+			names[i] = c.fields[i].Name
+		}
+		return colpath.Missing(path[:depth+1], names)
+	case index == ambiguous:
 		return fmt.Errorf("more than one column is named %s", colpath.Format(path[:depth+1]...))
 	}
-	c = c.child(fields, index)
+	c = c.child(index)
 	if depth == len(path)-1 {
 		c.whole = true
 		return nil
@@ -77,14 +94,13 @@ func (c *choice) choose(fields []arrow.Field, path []string, depth int) error {
 	for {
 		switch t := Storage(c.field.Type).(type) {
 		case *arrow.StructType:
-			return c.choose(t.Fields(), path, depth+1)
+			return c.open(t.Fields).choose(path, depth+1)
 		case *arrow.MapType:
-			entries := c.child(t.Fields(), 0)
-			pair := t.Elem().(*arrow.StructType).Fields()
-			entries.child(pair, 0).whole = true
-			c = entries.child(pair, 1)
+			entries := c.open(t.Fields).child(0).open(t.Elem().(*arrow.StructType).Fields)
+			entries.child(0).whole = true
+			c = entries.child(1)
 		case arrow.ListLikeType:
-			c = c.child([]arrow.Field{t.ElemField()}, 0)
+			c = c.open(func() []arrow.Field { return []arrow.Field{t.ElemField()} }).child(0)
 		default:
 			return colpath.Missing(path[:depth+2], nil)
 		}

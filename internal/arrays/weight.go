@@ -1,10 +1,6 @@
 package arrays
 
-import (
-	"sort"
-
-	"github.com/apache/arrow-go/v18/arrow"
-)
+import "github.com/apache/arrow-go/v18/arrow"
 
 // Weigh returns about the bytes that some slots of data take in a plain layout. The weights of ranges add up, so what
 // follows from them does not depend on where batches end.
@@ -92,15 +88,18 @@ func OffsetRange(data arrow.ArrayData, from, to int) (first, last int) {
 
 // Cut returns the end of the fewest rows from from that reach a weight, or else limit, and what they weigh.
 func Cut(batch arrow.RecordBatch, from, limit int, maxWeight int64) (to int, weight int64) {
-	upTo := func(to int) (weight int64) {
+	// Steps double until one is too heavy and then halve, so the work follows the rows taken and not those left.
+	to = from
+	for step, growing := 4096, true; to < limit && weight < maxWeight; {
+		end, added := min(to+step, limit), int64(0)
 		for _, column := range batch.Columns() {
-			weight += Weigh(column.Data(), from, to)
+			added += Weigh(column.Data(), to, end)
 		}
-		return weight
+		if weight+added >= maxWeight && end > to+1 {
+			step, growing = (end-to)/2, false
+		} else if to, weight = end, weight+added; growing {
+			step *= 2
+		}
 	}
-	if weight = upTo(limit); weight <= maxWeight {
-		return limit, weight
-	}
-	to = from + sort.Search(limit-from, func(rows int) bool { return upTo(from+rows) >= maxWeight })
-	return to, upTo(to)
+	return to, weight
 }

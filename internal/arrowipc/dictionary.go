@@ -98,7 +98,7 @@ func (w *Writer) unify(data arrow.ArrayData, e encoding) (arrow.ArrayData, error
 		d.unified.empty = emptyArray(d.kind.ValueType)
 	}
 	if arrays.Width(arrays.Storage(data.DataType()).(arrow.FixedWidthDataType)) < arrays.Width(d.kind) {
-		data = arrays.WidenIndices(w.mem, data, d.kind)
+		data = arrays.ResizeIndices(w.mem, data, d.kind)
 		defer data.Release()
 	}
 	return arrays.Reindex(w.mem, data, d.unified.mapping, d.unified.empty), nil

@@ -249,3 +249,33 @@ func TestCorpus(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUnknownTypeLeavesTheOtherFieldsOfAHint(t *testing.T) {
+	message, err := EncodeSchema(arrow.NewSchema([]arrow.Field{
+		{Name: "wide", Type: arrow.PrimitiveTypes.Int64}, {Name: "kept", Type: arrow.BinaryTypes.LargeString},
+	}, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := rootTable(message[8:])
+	root.bytes[root.child(messageHeader).tables(schemaFields)[0].child(fieldType).slot(0)] = 128
+	schema, err := DecodeSchema(message)
+	if err != nil || schema.Field(0).Type.ID() != arrow.NULL || schema.Field(1).Type.ID() != arrow.LARGE_STRING {
+		t.Errorf("got %v (%v)", schema, err)
+	}
+	if _, err := NewStreamReader(bytes.NewReader(message), ReadOptions{}); !errors.Is(err, fault.ErrUnsupported) {
+		t.Errorf("a stream with such a column gave %v", err)
+	}
+}
+
+func TestMapsDeepInsideMapsAreRefused(t *testing.T) {
+	kind := arrow.Null
+	for depth := 1; depth < 30; depth++ {
+		kind = arrow.MapOf(arrow.BinaryTypes.String, kind)
+		message := must(EncodeSchema(arrow.NewSchema([]arrow.Field{{Name: "c", Type: kind}}, nil)))
+		if _, err := NewStreamReader(bytes.NewReader(message), ReadOptions{}); errors.Is(err,
+			fault.ErrLimit) != (depth > 10) {
+			t.Errorf("%d maps gave %v", depth, err)
+		}
+	}
+}

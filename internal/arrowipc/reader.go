@@ -76,7 +76,7 @@ func newReader(opts ReadOptions) *Reader {
 }
 
 func (r *Reader) start(messages messages, schema table) (_ *Reader, err error) {
-	if r.schema, r.encodings, err = (schemaDecoder{r.dictionaries}).schema(schema); err != nil {
+	if r.schema, r.encodings, err = (schemaDecoder{dictionaries: r.dictionaries}).schema(schema); err != nil {
 		return nil, err
 	}
 	r.messages, r.fields = messages, r.schema.Fields()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
 )
@@ -16,7 +17,8 @@ import (
 // maxReadDepth is far above what any writer allows. It keeps a damaged schema from using up the stack.
 const maxReadDepth = 1000
 
-// DecodeSchema reads a schema message, with or without the length that frames it.
+// DecodeSchema reads a schema message, with or without the length that frames it. A field of a type that is not
+// known, such as Polars' 128-bit integers, gets the null type, so that the other fields still tell theirs.
 func DecodeSchema(message []byte) (*arrow.Schema, error) {
 	if len(message) >= 4 && binary.LittleEndian.Uint32(message) == continuation {
 		message = message[min(8, len(message)):]
@@ -27,12 +29,15 @@ func DecodeSchema(message []byte) (*arrow.Schema, error) {
 	if root.number(messageKind, 1, 0) != schemaMessage {
 		return nil, fault.Corrupt("not an Arrow schema")
 	}
-	d := schemaDecoder{dictionaries: map[int64]*dictionary{}}
+	d := schemaDecoder{dictionaries: map[int64]*dictionary{}, lenient: true}
 	schema, _, err := d.schema(root.child(messageHeader))
 	return schema, err
 }
 
-type schemaDecoder struct{ dictionaries map[int64]*dictionary }
+type schemaDecoder struct {
+	dictionaries map[int64]*dictionary
+	lenient      bool
+}
 
 func (d schemaDecoder) schema(t table) (*arrow.Schema, []encoding, error) {
 	fields, encodings, err := d.fields(t.tables(schemaFields), 0)
@@ -55,6 +60,9 @@ func (d schemaDecoder) fields(tables []table, depth int) (fields []arrow.Field, 
 	}
 	for _, t := range tables {
 		field, encoding, err := d.field(t, depth)
+		if err == nil && depth == 0 && !d.lenient && mapDepth(field.Type) > arrays.MaxMapDepth {
+			err = fault.Limit("it has more than %d maps inside one another", arrays.MaxMapDepth)
+		}
 		if err != nil && depth == 0 {
 			err = fmt.Errorf("column %s: %w", colpath.Format(field.Name), err)
 		}
@@ -64,6 +72,20 @@ func (d schemaDecoder) fields(tables []table, depth int) (fields []arrow.Field, 
 		fields, encodings = append(fields, field), append(encodings, encoding)
 	}
 	return fields, encodings, nil
+}
+
+func mapDepth(t arrow.DataType) (depth int) {
+	t = arrays.Storage(t)
+	if indexed, ok := t.(*arrow.DictionaryType); ok {
+		return mapDepth(indexed.ValueType)
+	}
+	for _, child := range childrenOf(t) {
+		depth = max(depth, mapDepth(child.Type))
+	}
+	if t.ID() == arrow.MAP {
+		depth++
+	}
+	return depth
 }
 
 func (d schemaDecoder) field(t table, depth int) (arrow.Field, encoding, error) {
@@ -80,6 +102,12 @@ func (d schemaDecoder) field(t table, depth int) (arrow.Field, encoding, error) 
 	}
 	kind := t.number(fieldTypeKind, 1, 0)
 	if field.Type = decodeType(kind, t.child(fieldType), children); field.Type == nil {
+		if field.Type = arrow.Null; d.lenient {
+			return field, result, nil
+		}
+		if width := t.child(fieldType).number(0, 4, 0); kind == typeInt && width == 128 {
+			return field, result, fault.Unsupported("128-bit integers are not an Arrow type; cast them to a decimal")
+		}
 		return field, result, fault.Corrupt("its Arrow type (number %d) is unknown or malformed", kind)
 	}
 	if indexing := t.child(fieldDictionary); indexing.position != 0 {
