@@ -27,7 +27,7 @@ type Match struct {
 // IsPattern reports whether name has wildcards. In a web address they are none, since nothing could list it.
 func IsPattern(name string) bool {
 	scheme, _, isURL := strings.Cut(strings.ToLower(name), "://")
-	return hasWildcard(name) && !(isURL && (scheme == "http" || scheme == "https"))
+	return hasWildcard(name) && (!isURL || scheme != "http" && scheme != "https")
 }
 
 func hasWildcard(name string) bool { return strings.ContainsAny(name, "*?[") }

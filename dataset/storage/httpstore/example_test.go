@@ -3,7 +3,6 @@ package httpstore_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http"
 	"net/http/httptest"
 
@@ -18,9 +17,6 @@ func ExampleNew() {
 	web := httpstore.New(httpstore.Options{})
 	store := storage.Schemes{"http": web, "https": web}
 	data, err := storage.ReadFile(context.Background(), store, server.URL+"/table.csv", storage.UnknownSize)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(string(data))
-	// Output: a,b
+	fmt.Println(string(data), err)
+	// Output: a,b <nil>
 }
