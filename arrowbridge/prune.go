@@ -13,10 +13,13 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
+// maxPrunedWidth bounds the arrays of bounds, where each page takes the width even if it has none.
+const maxPrunedWidth = 1024
+
 // A pruner rules out rows of one row group by its metadata. Whatever is missing or doubtful rules out nothing.
 type pruner struct {
 	*matcher
-	chunks []*pqcore.Chunk    // for each of the filter's columns; nil for one that is nested
+	chunks []*pqcore.Chunk    // for each of the filter's columns; nil for one that is nested or very wide
 	bounds []predicate.Bounds // what the tiers so far have learnt of them
 	held   []arrow.ArrayData
 	err    error // of a read
@@ -27,7 +30,7 @@ func (m *matcher) prune(selected *selection) error {
 	p := pruner{matcher: m, chunks: make([]*pqcore.Chunk, len(m.shapes)), bounds: make([]predicate.Bounds, len(m.shapes))}
 	defer func() { releaseAll(p.held) }()
 	for i, s := range m.shapes {
-		if s.column != nil {
+		if s.column != nil && s.column.Width() <= maxPrunedWidth {
 			if p.chunks[i], p.err = m.file.Chunk(selected.rowGroup, s.column.Index); p.err != nil {
 				return p.err
 			}

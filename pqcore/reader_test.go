@@ -297,3 +297,10 @@ func TestNilArgumentsAreErrors(t *testing.T) {
 	_, err = NewWriter(nil, must(NewSchema(&textNode)), WriteOptions{})
 	wantError(t, err, "nil")
 }
+
+func TestAHugeFixedLengthIsOverALimit(t *testing.T) {
+	must(NewSchema(&Node{Type: FixedLenByteArray, Length: 16 << 20}))
+	if _, err := NewSchema(&Node{Type: FixedLenByteArray, Length: 16<<20 + 1}); !errors.Is(err, ErrLimit) {
+		t.Errorf("got %v", err)
+	}
+}

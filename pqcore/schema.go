@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
 )
 
 // A Node is a group or a leaf of the schema. It must not change once it is in a Schema.
@@ -88,8 +89,10 @@ func (n *Node) check() error {
 		return fmt.Errorf("has the unknown physical type %d", n.Type.number())
 	case n.Repetition < Required || n.Repetition > Repeated:
 		return fmt.Errorf("has the unknown repetition %d", n.Repetition)
-	case n.Type == FixedLenByteArray && (n.Length <= 0 || n.Length > maxFixedLength):
+	case n.Type == FixedLenByteArray && n.Length <= 0:
 		return fmt.Errorf("has the fixed length %d", n.Length)
+	case n.Type == FixedLenByteArray && n.Length > maxFixedLength:
+		return fault.Limit("has the fixed length %d, and at most %d is supported", n.Length, maxFixedLength)
 	case n.Type != Group && len(n.Children) > 0:
 		return errors.New("has both a type and children")
 	case !n.Logical.suits(n):
@@ -98,7 +101,8 @@ func (n *Node) check() error {
 	return nil
 }
 
-const maxFixedLength = 1 << 30
+// A null takes its length in memory too, with no bytes in the file to bear that out.
+const maxFixedLength = 16 << 20
 
 // Path returns the names from the root to the leaf.
 func (c *Column) Path() []string {
