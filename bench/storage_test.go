@@ -27,7 +27,13 @@ func output(b *testing.B, program string, args ...string) []byte {
 func BenchmarkRemoteExport(b *testing.B) {
 	const object = "s3://" + storagetest.Bucket + "/trips.parquet"
 	text, bin := find(b, "trips.csv").text, b.TempDir()
-	link, target := &storagetest.Link{Server: new(storagetest.S3), Delay: 30 * time.Millisecond}, filepath.Join(bin, "out")
+	link := &storagetest.Link{Server: new(storagetest.S3), Delay: 30 * time.Millisecond}
+	// Output goes to memory, as in race.py. On a disk, syncing it takes longer than the export, and only Chevron syncs.
+	target := filepath.Join(bin, "out")
+	if folder, err := os.MkdirTemp("/dev/shm", "bench"); err == nil {
+		defer os.RemoveAll(folder)
+		target = filepath.Join(folder, "out")
+	}
 	endpoint := storagetest.ServeS3(b, link)
 	output(b, "go", "build", "-C", "..", "-o", bin, "./cmd/csv2pq", "./cmd/pq2arrow")
 	var report convert.Report
