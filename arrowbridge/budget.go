@@ -27,19 +27,18 @@ type groupBudget struct {
 	laneRows  int64 // after which other strands take over, so that they can run beside these
 	window    int64 // the decoded bytes that may wait for the consumer
 	retain    int64 // the bytes of pages and dictionaries that readers may keep between steps
-	overflows bool  // whether they are so many more that a spool is cheaper than decoding them again
+	overflows bool  // whether they would need more
 }
 
 // divide sets the size of a row group's steps, and each strand's share of them.
 func (b budget) divide(strands []*strand) groupBudget {
-	const typicalRetention = 2 << 20 // a dictionary and a page
 	var rowBytes float64
 	var retention int64
 	unbounded := 0
 	for _, s := range strands {
 		s.rowBytes = expectedRowBytes(s.leaf, s.chunk)
 		rowBytes += s.rowBytes
-		retention += min(s.chunk.Size, typicalRetention)
+		retention += int64(heldBytes(s.chunk))
 		if s.leaf.column.Width() == 0 || s.leaf.column.MaxRep > 0 {
 			unbounded++
 		}
@@ -48,7 +47,7 @@ func (b budget) divide(strands []*strand) groupBudget {
 	// With thousands of columns, pages and dictionaries outweigh a batch. Those that are not kept are decoded again
 	// at each step, so steps must be few.
 	if retention > g.retain/2 {
-		target = b.memory * 5 / 32
+		target = b.memory / 9
 	}
 	if g.overflows = retention > 2*g.retain; g.overflows {
 		g.retain = 0
@@ -87,18 +86,36 @@ func (b budget) spread(g *groupBudget, strands []*strand, rowBytes float64) {
 	g.window = int64(max(min(window, float64(b.memory/4)), 1))
 }
 
+func countDataPages(chunk *pqcore.Chunk) (pages float64) {
+	for _, count := range chunk.PageCounts {
+		if count.Type != pqcore.DictionaryPage {
+			pages += float64(max(count.Count, 0))
+		}
+	}
+	return pages
+}
+
+// heldBytes estimates a chunk's dictionary and one of its pages, decompressed.
+func heldBytes(chunk *pqcore.Chunk) float64 {
+	size, pages := float64(chunk.Size), countDataPages(chunk)
+	if pages == 0 {
+		return min(size, 2<<20)
+	}
+	dictionary := min(2*float64(chunk.DictionarySize), size)
+	return dictionary + (size-dictionary)/pages
+}
+
 // startCost estimates the work of starting in the middle of a chunk, in bytes that could be decoded instead.
 func startCost(chunk *pqcore.Chunk) float64 {
-	pages, perPage := 0.0, 100.0
-	for _, count := range chunk.PageCounts {
-		pages += float64(max(count.Count, 0))
+	const perIndexEntry, perHeader = 100, 2000
+	pages := countDataPages(chunk)
+	switch indexed, _ := chunk.HasPageIndex(); {
+	case pages == 0, !indexed && chunk.Column.MaxRep > 0: // only the levels tell where rows are
+		return float64(chunk.Size)
+	case indexed:
+		return heldBytes(chunk) + pages*perIndexEntry
 	}
-	if indexed, _ := chunk.HasPageIndex(); !indexed && chunk.Column.MaxRep > 0 {
-		return float64(chunk.Size) // only the levels tell where rows are
-	} else if !indexed {
-		perPage = 2000 // a read for each header
-	}
-	return 2*float64(min(chunk.DictionarySize, chunk.StoredSize)) + float64(chunk.Size)/max(pages-1, 1) + pages*perPage
+	return heldBytes(chunk) + pages*perHeader
 }
 
 func expectedRowBytes(leaf *shape, chunk *pqcore.Chunk) float64 {

@@ -10,7 +10,7 @@ import (
 const (
 	// gcPercent is low because the heap is mostly pooled buffers: they cost nothing to mark, and at the usual 100 as
 	// much garbage again would pile up beside them.
-	gcPercent = 25
+	gcPercent = 10
 
 	// While the pool fills, each of many collections would free nothing, which costs a short job a seventh of its time.
 	// So the first waits for this much heap or this much time.

@@ -55,7 +55,12 @@ func (p *Pool) Get(n int) []byte {
 	class, size := classOf(n)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for c := class; c < class+classesPerDoubling; c++ {
+	// A somewhat larger buffer will do. Small ones are so many that the excess adds up, and idle ones can be merged.
+	last := class + 1
+	if size > maxCarved/8 {
+		last = class + classesPerDoubling - 1
+	}
+	for c := class; c <= last; c++ {
 		if list := p.free[c]; len(list) > 0 {
 			b := list[len(list)-1]
 			list[len(list)-1], p.free[c] = nil, list[:len(list)-1]

@@ -14,9 +14,9 @@ pqtool inspect trips.parquet                      where the bytes go
 pqtool count trips.parquet --where 'fare > 100'   how many rows match
 pqtool cat trips.parquet --to jsonl | jq .fare    every row as text
 `, Commands: []*cli.Command{
-		untilClosed(schemaCommand()), untilClosed(inspectCommand()), untilClosed(headCommand()), untilClosed(catCommand()),
-		countCommand(), verifyCommand(), compactCommand(),
-		untilClosed(historyCommand()), optimizeCommand(), vacuumCommand(), publishCommand(),
-	}}
+			untilClosed(schemaCommand()), untilClosed(inspectCommand()), untilClosed(headCommand()), untilClosed(catCommand()),
+			countCommand(), verifyCommand(), compactCommand(),
+			untilClosed(historyCommand()), optimizeCommand(), vacuumCommand(), publishCommand(),
+		}}
 	return root.Main(args)
 }
