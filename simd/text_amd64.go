@@ -26,10 +26,10 @@ func textCopyAVX2(dst []byte, ends []int32, used int, text []byte, cells []Span)
 // These convert four cells at a time, and stop before a group that they cannot finish.
 
 //go:noescape
-func textIntsAVX2(dst []int64, text []byte, cells []Span, limits Span) int
+func textIntsAVX2(dst []int64, text []byte, cells []Span, limits Span, largest uint64) int
 
 //go:noescape
-func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark byte) int
+func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark byte, bound float64, scale int) int
 
 //go:noescape
 func textDatesAVX2(dst []int32, text []byte, cells []Span, limits Span) int

@@ -11,7 +11,7 @@ func csvColumnAVX2([]Span, []uint32, int, []byte, byte) int                    {
 func jsonMarksAVX2(_, _ []uint64, _ []byte)                                    {}
 func textPresentAVX2([]byte, []Span) int                                       { return 0 }
 func textCopyAVX2([]byte, []int32, int, []byte, []Span) int                    { return 0 }
-func textIntsAVX2([]int64, []byte, []Span, Span) int                           { return 0 }
-func textFloatsAVX2([]float64, []byte, []Span, Span, byte) int                 { return 0 }
+func textIntsAVX2([]int64, []byte, []Span, Span, uint64) int                   { return 0 }
+func textFloatsAVX2([]float64, []byte, []Span, Span, byte, float64, int) int   { return 0 }
 func textDatesAVX2([]int32, []byte, []Span, Span) int                          { return 0 }
 func textTimestampsAVX2([]int64, []byte, []Span, Span, uint64, int, int64) int { return 0 }

@@ -86,13 +86,23 @@ func checkCells[T cast.Plain](t *testing.T, kernel func([]T, []byte, []Span) int
 
 func TestTextInts(t *testing.T) {
 	spelling := regexp.MustCompile(`^-?(0|[1-9]\d*)$`)
-	for _, longest := range []int{7, 16} {
-		checkCells(t, TextInts, func(r *rand.Rand) string {
-			return "-"[r.IntN(2):] + someDigits(r, 1+r.IntN(longest))
+	for _, c := range []struct{ longest, digits int }{{7, 99}, {16, 99}, {7, 5}, {16, 12}} {
+		checkCells(t, intsOf(c.digits), func(r *rand.Rand) string {
+			return "-"[r.IntN(2):] + someDigits(r, 1+r.IntN(c.longest))
 		}, func(cell string) (int64, bool) {
 			value, _ := strconv.ParseInt(cell, 10, 64)
-			return value, len(cell) <= 15 && spelling.MatchString(cell)
+			return value, len(cell) <= 15 && len(strings.TrimPrefix(cell, "-")) <= c.digits && spelling.MatchString(cell)
 		})
+	}
+}
+
+func intsOf(digits int) func([]int64, []byte, []Span) int {
+	return func(dst []int64, text []byte, cells []Span) int { return TextInts(dst, text, cells, digits) }
+}
+
+func floatsOf(mark byte, whole, scale int) func([]float64, []byte, []Span) int {
+	return func(dst []float64, text []byte, cells []Span) int {
+		return TextFloats(dst, text, cells, mark, whole, scale)
 	}
 }
 
@@ -103,7 +113,7 @@ func TestTextFloats(t *testing.T) {
 		digits := strings.TrimLeft(strings.Replace(cell, ".", "", 1), "-0")
 		return value, len(cell) <= 24 && len(digits) <= 17 && spelling.MatchString(cell)
 	}
-	point := func(dst []float64, text []byte, cells []Span) int { return TextFloats(dst, text, cells, '.') }
+	point := floatsOf('.', 99, 99)
 	spread := func(longest int) func(r *rand.Rand) string {
 		return func(r *rand.Rand) string {
 			digits := someDigits(r, 1+r.IntN(longest))
@@ -123,8 +133,18 @@ func TestTextFloats(t *testing.T) {
 		return strconv.FormatFloat(r.Float64()*math.Pow10(r.IntN(12)-4), 'f', -1, 64)
 	}, want)
 
+	for _, c := range []struct{ longest, whole, scale int }{{4, 2, 0}, {5, 3, 2}, {9, 7, 1}, {16, 14, 11}} {
+		checkCells(t, floatsOf('.', c.whole, c.scale), func(r *rand.Rand) string {
+			return spread(c.longest)(r) + strings.Repeat("0", r.IntN(2)*r.IntN(c.longest)) + "1"[min(r.IntN(9), 1):]
+		}, func(cell string) (float64, bool) {
+			value, ok := want(cell)
+			_, fraction, _ := strings.Cut(cell, ".")
+			return value, ok && math.Abs(value) < math.Pow10(c.whole) && len(strings.TrimRight(fraction, "0")) <= c.scale
+		})
+	}
+
 	swap := strings.NewReplacer(".", ",", ",", ".").Replace
-	checkCells(t, func(dst []float64, text []byte, cells []Span) int { return TextFloats(dst, text, cells, ',') },
+	checkCells(t, floatsOf(',', 99, 99),
 		func(r *rand.Rand) string { return swap(spread(12)(r)) },
 		func(cell string) (float64, bool) { return want(swap(cell)) })
 }
@@ -210,13 +230,13 @@ func benchCells[T any](b *testing.B, kernel func([]T, []byte, []Span) int, gener
 }
 
 func BenchmarkTextInts(b *testing.B) {
-	benchCells(b, TextInts, func(r *rand.Rand) string { return someDigits(r, 1+r.IntN(7)) })
+	benchCells(b, intsOf(99), func(r *rand.Rand) string { return someDigits(r, 1+r.IntN(7)) })
 }
 
 func BenchmarkTextFloats(b *testing.B) {
 	for _, digits := range []int{2, 14} {
 		b.Run(strconv.Itoa(digits), func(b *testing.B) {
-			benchCells(b, func(dst []float64, text []byte, cells []Span) int { return TextFloats(dst, text, cells, '.') },
+			benchCells(b, floatsOf('.', 99, 99),
 				func(r *rand.Rand) string { return strconv.FormatFloat(r.Float64()*1000, 'f', digits, 64) })
 		})
 	}

@@ -10,23 +10,25 @@ const (
 	maxFractionDigits = 21
 )
 
-// TextInts converts whole numbers of up to 15 bytes, spelled as in JSON: no plus sign and no leading zero.
-func TextInts(dst []int64, text []byte, cells []Span) int {
+// TextInts converts whole numbers of up to 15 bytes, spelled as in JSON: no plus sign and no leading zero. It stops at
+// one of more than so many digits, so that the caller learns of each new length.
+func TextInts(dst []int64, text []byte, cells []Span, digits int) int {
 	cells, n := cells[:min(len(cells), len(dst))], 0
+	largest := uint64(math.Pow10(min(max(digits, 0), maxWholeDigits))) - 1
 	if limits, ok := cellLimits(text, maxWholeDigits); ok {
-		n = textIntsAVX2(dst, text, cells, limits)
+		n = textIntsAVX2(dst, text, cells, limits, largest)
 	}
-	return n + textIntsPortable(dst[n:], text, cells[n:])
+	return n + textIntsPortable(dst[n:], text, cells[n:], largest)
 }
 
-func textIntsPortable(dst []int64, text []byte, cells []Span) int {
+func textIntsPortable(dst []int64, text []byte, cells []Span, largest uint64) int {
 	for i, span := range cells {
 		cell, ok := span.cell(text, maxWholeDigits)
 		if dst[i] = 0; ok && len(cell) == 0 {
 			continue
 		}
 		value, rest, negative, ok := wholePart(cell)
-		if !ok || len(rest) > 0 {
+		if !ok || len(rest) > 0 || value > largest {
 			return i
 		}
 		if dst[i] = int64(value); negative {
@@ -55,19 +57,21 @@ func appendDigits(value uint64, b []byte) (uint64, []byte) {
 
 // TextFloats converts numbers of up to 24 bytes, spelled as in JSON with the given decimal mark and no exponent, to the
 // nearest double. They have up to 17 digits after any leading zeros and 21 after the mark, or 15 if there is no mark.
-// The mark is '.' or ','.
-func TextFloats(dst []float64, text []byte, cells []Span, mark byte) int {
+// The mark is '.' or ','. It stops at a result of more than whole digits before the mark, and at a number that has any
+// but zeros beyond scale digits after it.
+func TextFloats(dst []float64, text []byte, cells []Span, mark byte, whole, scale int) int {
 	if mark != '.' && mark != ',' {
 		return 0
 	}
 	cells, n := cells[:min(len(cells), len(dst))], 0
+	bound, scale := math.Pow10(min(max(whole, 0), maxFloatLength)), min(max(scale, 0), maxFractionDigits)
 	if limits, ok := cellLimits(text, maxFloatLength); ok && hasFMA {
-		n = textFloatsAVX2(dst, text, cells, limits, mark)
+		n = textFloatsAVX2(dst, text, cells, limits, mark, bound, scale)
 	}
-	return n + textFloatsPortable(dst[n:], text, cells[n:], mark)
+	return n + textFloatsPortable(dst[n:], text, cells[n:], mark, bound, scale)
 }
 
-func textFloatsPortable(dst []float64, text []byte, cells []Span, mark byte) int {
+func textFloatsPortable(dst []float64, text []byte, cells []Span, mark byte, bound float64, mostScale int) int {
 	for i, span := range cells {
 		cell, ok := span.cell(text, maxFloatLength)
 		if dst[i] = 0; ok && len(cell) == 0 {
@@ -81,7 +85,14 @@ func textFloatsPortable(dst []float64, text []byte, cells []Span, mark byte) int
 		if !ok || len(rest) > 0 || value >= 1e17 || scale > maxFractionDigits || scale == 0 && value >= 1e15 {
 			return i
 		}
-		if dst[i] = nearestDouble(value, scale); negative {
+		for _, c := range cell[len(cell)-max(scale-mostScale, 0):] {
+			if c != '0' {
+				return i
+			}
+		}
+		if dst[i] = nearestDouble(value, scale); dst[i] >= bound {
+			return i
+		} else if negative {
 			dst[i] = -dst[i]
 		}
 	}

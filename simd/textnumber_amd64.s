@@ -71,10 +71,11 @@ GLOBL powers<>(SB), RODATA|NOPTR, $32
 	VPCMPGTB Y1, Y12, Y12; \
 	VPANDN   y, Y12, y
 
-// func textIntsAVX2(dst []int64, text []byte, cells []Span, limits Span) int
-TEXT ·textIntsAVX2(SB), NOSPLIT, $0-88
+// func textIntsAVX2(dst []int64, text []byte, cells []Span, limits Span, largest uint64) int
+TEXT ·textIntsAVX2(SB), NOSPLIT, $0-96
 	BEGIN
-	VMOVDQU laneBits<>(SB), Y10
+	VMOVDQU      laneBits<>(SB), Y10
+	VPBROADCASTQ largest+80(FP), Y9
 
 group:
 	GROUP
@@ -84,12 +85,14 @@ group:
 	VALUE(Y1)
 
 store:
+	VPCMPGTQ Y9, Y1, Y12
+	VPOR     Y12, Y13, Y13
 	ACCEPT
-	VPXOR   Y3, Y1, Y1
-	VPSUBQ  Y3, Y1, Y1
-	VMOVDQU Y1, (DI)(AX*8)
-	ADDQ    $4, AX
-	JMP     group
+	VPXOR    Y3, Y1, Y1
+	VPSUBQ   Y3, Y1, Y1
+	VMOVDQU  Y1, (DI)(AX*8)
+	ADDQ     $4, AX
+	JMP      group
 
 long:
 	PLACES(4)
@@ -106,7 +109,7 @@ long:
 
 done:
 	VZEROUPPER
-	MOVQ AX, ret+80(FP)
+	MOVQ AX, ret+88(FP)
 	RET
 
 // MARK gives the distance of any decimal mark in a word, in the mark's byte.
@@ -121,6 +124,15 @@ done:
 	VPSUBUSW one<>(SB), Y7, Y8; \
 	VPSUBQ   one<>(SB), Y7, Y7; \
 	VPCMPEQQ Y14, Y7, Y12; \
+	VPOR     Y12, Y13, Y13
+
+// ONLY_ZEROS refuses a cell whose last word has other digits beyond the caller's scale. It leaves
+// the number of places beyond that in Y0.
+#define ONLY_ZEROS(scale, last) \
+	VPSUBUSW scale, Y8, Y0; \
+	VPSLLQ   $3, Y0, Y12; \
+	VPSUBUSW Y12, Y10, Y12; \
+	VPSRLVQ  Y12, last, Y12; \
 	VPOR     Y12, Y13, Y13
 
 // CLOSE_UP moves the bytes before the mark one place on, taking one from the word before. Y7 has the scale in every byte.
@@ -142,9 +154,13 @@ done:
 	VPERMD Y9, exponent, out; \
 	VPSLLQ $32, out, out
 
-// func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark byte) int
-TEXT ·textFloatsAVX2(SB), NOSPLIT, $0-96
+// func textFloatsAVX2(dst []float64, text []byte, cells []Span, limits Span, mark byte, bound float64, scale int) int
+TEXT ·textFloatsAVX2(SB), NOSPLIT, $64-112
 	BEGIN
+	VBROADCASTSD bound+88(FP), Y9
+	VMOVDQU      Y9, 0(SP)
+	VPBROADCASTQ scale+96(FP), Y9
+	VMOVDQU      Y9, 32(SP)
 	VMOVDQU      powers<>(SB), Y9
 	VMOVDQU      laneBits<>(SB), Y10
 	MOVBLZX      mark+80(FP), DX
@@ -158,6 +174,7 @@ group:
 	ALIGN
 	MARK(distance2, Y1, Y7)
 	SCALE
+	ONLY_ZEROS(32(SP), Y1)
 	VPSLLQ    $3, Y7, Y7
 	VMOVDQU   allOnes<>(SB), Y4
 	VPSRLVQ   Y7, Y4, Y4         // the mark and what is before it
@@ -170,6 +187,8 @@ group:
 	VDIVPD    Y8, Y1, Y1
 
 store:
+	VCMPPD  $13, 0(SP), Y1, Y12 // not under the bound
+	VPOR    Y12, Y13, Y13
 	ACCEPT
 	VPSLLQ  $63, Y3, Y3
 	VPOR    Y3, Y1, Y1
@@ -194,6 +213,8 @@ long:
 	VPAND    Y1, Y0, Y0
 	VPOR     Y0, Y13, Y13
 	AT_MOST(fractionDigits, Y8)
+	ONLY_ZEROS(32(SP), Y6)
+	AT_MOST(eight, Y0)
 	VPAND    noMark<>(SB), Y7, Y7
 	VPSHUFB  spreadLowByte<>(SB), Y7, Y7
 	CLOSE_UP(distance2, Y5, Y6)
@@ -230,5 +251,5 @@ long:
 
 done:
 	VZEROUPPER
-	MOVQ AX, ret+88(FP)
+	MOVQ AX, ret+104(FP)
 	RET

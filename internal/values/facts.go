@@ -40,7 +40,7 @@ func (f *Facts) Add(clue Clue, place Place, text []byte) {
 	}
 }
 
-// Merge adds g to f, and reports whether that changed f's clue. It is associative.
+// Merge adds g to f, and reports whether that may change the type. It is associative.
 func (f *Facts) Merge(g Facts) bool {
 	if len(g.Witnesses) == 0 {
 		return false
@@ -53,7 +53,7 @@ func (f *Facts) Merge(g Facts) bool {
 			f.Clue, f.Witnesses = f.With(w.Clue), append(f.Witnesses, w)
 		}
 	}
-	return f.Clue != before
+	return f.Traits != before.Traits || f.Has(Long|Big) && f.Clue != before // only a decimal depends on the digits
 }
 
 // First returns the first value with any of the traits.

@@ -57,9 +57,9 @@ func ParseNumber(b []byte, mark byte) (n Number, ok bool) {
 	n.traits |= IsNumber
 	switch plain := !n.written; {
 	case plain && mayGroup && groups == 0 && n.exponent == -3:
-		n.traits |= Sure | either(mark)
+		n.traits |= Sure | Either(mark)
 	case plain && !marked && groups == 1 && n.traits.Has(GroupMark):
-		n.traits = IsNumber | Sure | either(separator)
+		n.traits = IsNumber | Sure | Either(separator)
 	case plain && !marked && groups == 3 && separator == '.' && isAddress(b):
 		n.traits |= Address | MarkComma
 	case plain && !marked && separator == ' ':
@@ -70,7 +70,7 @@ func ParseNumber(b []byte, mark byte) (n Number, ok bool) {
 			n.traits |= Fraction
 		}
 		if marked || n.traits.Has(GroupMark) {
-			n.traits |= only(mark)
+			n.traits |= Only(mark)
 		}
 	}
 	if lead > 1 && b[0] == '0' || signed && !n.negative && !n.traits.Has(Fraction|EitherDot|EitherComma) {
@@ -79,14 +79,16 @@ func ParseNumber(b []byte, mark byte) (n Number, ok bool) {
 	return n, true
 }
 
-func either(separator byte) Traits {
+// Either returns the trait of a number such as 1.234 with that separator.
+func Either(separator byte) Traits {
 	if separator == '.' {
 		return EitherDot
 	}
 	return EitherComma
 }
 
-func only(mark byte) Traits {
+// Only returns the trait of a number that proves the decimal mark.
+func Only(mark byte) Traits {
 	if mark == '.' {
 		return MarkPoint
 	}

@@ -89,10 +89,10 @@ func (c Clue) resolveNumber(rules Rules) Type {
 	case !c.Has(Sure):
 		return Type{Doubt: WhetherNumbers}
 	}
-	if c.Has(either(mark)) {
+	if c.Has(Either(mark)) {
 		c.Traits, c.Scale = c.Traits|Fraction, max(c.Scale, c.EitherScale)
 	}
-	if c.Has((EitherDot | EitherComma) &^ either(mark)) {
+	if c.Has((EitherDot | EitherComma) &^ Either(mark)) {
 		c.Traits, c.Whole = c.Traits|GroupMark, max(c.Whole, 6)
 	}
 	t := Type{Kind: Int, Reading: Reading{Mark: mark}}

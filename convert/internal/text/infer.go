@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
@@ -92,13 +91,12 @@ func (t *Table) survey(ctx context.Context, goal block.Goal, s sizes, limit int6
 	t.forgetNotes()
 	r := t.start(ctx, t.newPass(goal, s), s)
 	defer r.stop()
-	return t.finishSurvey(ctx, r, limit)
+	return t.finishSurvey(r, limit)
 }
 
-func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
+func (t *Table) finishSurvey(r *run, limit int64) error {
 	// The workers are given a better plan now and then, since they are slow on values that theirs does not foresee.
 	pass, stale := r.pass.Load(), false
-	plans := []*schema.Column{pass.Plan}
 	var bytes, rows, parts, replanAt int64
 	for ; bytes <= limit || rows == 0; parts++ {
 		if pass.Goal == block.Convert || pass.Goal == block.Scan && stale && parts >= replanAt {
@@ -106,7 +104,7 @@ func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
 				return err
 			}
 			if pass.Goal == block.Convert || !t.plan.Same(pass.Plan) {
-				pass, plans = t.newPass(block.Scan, r.sizes), append(plans, t.plan)
+				pass = t.newPass(block.Scan, r.sizes)
 				r.pass.Store(pass)
 			}
 			const columnsPerPart = 256 // that can be planned in a small share of a part's time
@@ -115,7 +113,7 @@ func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
 		part, err := r.next()
 		if errors.Is(err, errEnd) {
 			r.stop()
-			return t.conclude(ctx, pass.Goal, plans)
+			return t.conclude()
 		} else if err != nil {
 			return err
 		}
@@ -129,13 +127,10 @@ func (t *Table) finishSurvey(ctx context.Context, r *run, limit int64) error {
 	return t.replan()
 }
 
-// conclude settles the plan after a whole pass that followed the given ones.
-func (t *Table) conclude(ctx context.Context, goal block.Goal, plans []*schema.Column) error {
+// conclude settles the plan after a whole pass.
+func (t *Table) conclude() error {
 	if err := t.replan(); err != nil {
 		return err
-	}
-	if goal != block.Describe && !t.isCertain(plans) {
-		return t.survey(ctx, block.Describe, t.sizesFor(mostBlock), everything)
 	}
 	switch {
 	case len(t.plan.Fields) == 0 && t.emptyFiles == len(t.sources):
@@ -149,10 +144,6 @@ func (t *Table) conclude(ctx context.Context, goal block.Goal, plans []*schema.C
 	t.settled = true
 	t.tellAll()
 	return nil
-}
-
-func (t *Table) isCertain(plans []*schema.Column) bool {
-	return !slices.ContainsFunc(plans, func(plan *schema.Column) bool { return !t.planner.Certain(plan, t.shape) })
 }
 
 // learn adds a part's news to what is known, and reports whether that may change the plan.

@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
-	"github.com/chevron/chevron/convert/internal/text/schema"
 )
 
 var errChanged = errors.New("the input changed while it was read")
@@ -25,7 +24,7 @@ func (t *Table) Read(ctx context.Context) (array.RecordReader, error) {
 	}
 	t.forgetNotes()
 	s := t.sizesFor(mostBlock)
-	c := &conversion{Table: t, ctx: ctx, pass: t.newPass(block.Convert, s)}
+	c := &conversion{Table: t, pass: t.newPass(block.Convert, s)}
 	if t.rejected = 0; t.env.Rejects != nil {
 		c.rejects = csv.NewWriter(t.env.Rejects)
 		if err := c.rejects.WriteAll([][]string{{"file", "line", "reason", "record"}}); err != nil {
@@ -47,7 +46,6 @@ func (t *Table) Read(ctx context.Context) (array.RecordReader, error) {
 // A conversion is a run that builds batches for as long as its plan holds.
 type conversion struct {
 	*Table
-	ctx     context.Context
 	run     *run
 	pass    *block.Pass
 	rejects *csv.Writer
@@ -90,7 +88,7 @@ func (c *conversion) check(p *part) error {
 	if err != nil || !p.Misfit && (!changed || c.plan.Same(c.pass.Plan)) {
 		return err
 	}
-	if err := c.finishSurvey(c.ctx, c.run, everything); err != nil {
+	if err := c.finishSurvey(c.run, everything); err != nil {
 		return err
 	}
 	return ErrRetry
@@ -98,7 +96,7 @@ func (c *conversion) check(p *part) error {
 
 func (c *conversion) finish() error {
 	if c.run.stop(); !c.settled {
-		if err := c.conclude(c.ctx, block.Convert, []*schema.Column{c.pass.Plan}); err != nil {
+		if err := c.conclude(); err != nil {
 			return err
 		}
 		if !c.plan.Same(c.pass.Plan) {

@@ -124,3 +124,34 @@ func TestRealFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestALateValueCostsOneMorePass(t *testing.T) {
+	for rows, want := range map[[3]string]string{
+		{"0.50", "0.12345", "9007199254740993"}:                                         "decimal(38,5)",
+		{"1.5e+00", "1.5e-07", "9007199254740993"}:                                      "decimal(38,8)",
+		{"1", "123456789012345", "0.123456789012345678901234"}:                          "string",
+		{"1.234", "1.5", "1,5"}:                                                         "string",
+		{"2024-01-01", "1500-01-01", "2024-01-01 00:00:00.000000001"}:                   "string",
+		{"2024-01-01 00:00:00", "2024-01-02 00:00:00", "2024-01-01 00:00:00.000000001"}: "timestamp[ns]",
+	} {
+		usual := strings.Repeat(rows[0]+"\n", 1<<20/len(rows[0]))
+		sources := sourcesOf(t, "csv", "v\n"+usual+rows[1]+"\n"+usual+rows[2])
+		table, err := Open(t.Context(), sources, Options{Delimiter: "\t"}, Env{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		before := table.bytes
+		if err = table.Settle(t.Context()); err != nil || strings.TrimSpace(table.SchemaFile()) != "v: "+want {
+			t.Errorf("%v: got %s, %v", rows, table.SchemaFile(), err)
+		}
+		if scanned := table.bytes - before; scanned > sources[0].Size() {
+			t.Errorf("%v: scanned %d bytes of %d", rows, scanned, sources[0].Size())
+		}
+	}
+}
+
+func TestACommaInAJSONStringIsUndecided(t *testing.T) {
+	checkCases(t, "json", []textCase{
+		{name: "no mark", text: `{"a":"1,234"}`, opts: typed("a", "double"), fails: true, says: "line 1|--decimal-mark"},
+	})
+}

@@ -98,7 +98,6 @@ func TestALateValueDecides(t *testing.T) {
 		oneColumn("05/06/2024*|06/25/2024", "date mdy", "2024-05-06*|2024-06-25", ""),
 		oneColumn("1.234*|1,5", "double decimal-comma", "1234*|1.5", ""),
 		oneColumn("1,234*|1,5", "double decimal-comma", "1.234*|1.5", ""),
-		// The kernels do not say how many digits the values that they took had.
 		oneColumn("0.25*|0.12345|9007199254740993", "decimal(38,5)", "0.25000*|0.12345|9007199254740993.00000", ""),
 		oneColumn("2024-01-01 00:00:00*|1500-01-01 00:00:00|2024-01-01 00:00:00.000000001", "string",
 			`"2024-01-01 00:00:00"*|"1500-01-01 00:00:00"|"2024-01-01 00:00:00.000000001"`, "line 6003"),

@@ -3,8 +3,8 @@ package column
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
-	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -13,8 +13,9 @@ import (
 	"github.com/chevron/chevron/simd"
 )
 
-// A kernel converts cells until it meets one that it cannot do, and returns how many it did.
-// What those cells may have told about the column is in schema.Column.skimmed.
+// A kernel converts cells until it meets one that it cannot do, or that tells something new about the column, and
+// returns how many it did. So one pass learns all that the final plan needs, such as the scale of doubles that a late
+// value turns into decimals.
 type kernel func(dst, text []byte, cells []simd.Span) int
 
 func (b *Builder) chooseKernel() kernel {
@@ -29,7 +30,7 @@ func (b *Builder) chooseKernel() kernel {
 		return bools
 	case *arrow.Int64Type:
 		return func(dst, text []byte, cells []simd.Span) int {
-			return simd.TextInts(cast.Slice[int64](dst), text, cells)
+			return simd.TextInts(cast.Slice[int64](dst), text, cells, int(b.foreseen().Whole))
 		}
 	case *arrow.Int32Type:
 		return narrowInts[int32]
@@ -38,46 +39,44 @@ func (b *Builder) chooseKernel() kernel {
 	case *arrow.Int8Type:
 		return narrowInts[int8]
 	case *arrow.Float64Type:
-		mark := b.plan.Mark
-		return func(dst, text []byte, cells []simd.Span) int {
-			floats := cast.Slice[float64](dst)
-			n := simd.TextFloats(floats, text, cells, mark)
-			if mark == '.' {
-				n += exponents(floats[n:], text, cells[n:])
-			}
-			return n
-		}
+		return b.floats
 	case *arrow.Date32Type:
 		return func(dst, text []byte, cells []simd.Span) int {
-			return simd.TextDates(cast.Slice[int32](dst), text, cells)
+			days := cast.Slice[int32](dst)
+			return countNear(b, days[:simd.TextDates(days, text, cells)], 1e9*values.SecondsPerDay)
 		}
 	case *arrow.TimestampType:
-		if t.Unit == arrow.Microsecond && t.TimeZone != "" {
-			return b.zone.timestamps
-		} else if t.Unit == arrow.Microsecond {
-			return func(dst, text []byte, cells []simd.Span) int {
-				return simd.TextTimestamps(cast.Slice[int64](dst), text, cells, "", 0)
+		if t.Unit != arrow.Microsecond {
+			return nil
+		}
+		return func(dst, text []byte, cells []simd.Span) int {
+			if t.TimeZone != "" && !b.zone.follow(text[cells[0].Start():cells[0].End()]) {
+				return 0
 			}
+			micros := cast.Slice[int64](dst)
+			return countNear(b, micros[:simd.TextTimestamps(micros, text, cells, b.zone.suffix, b.zone.offset)], 1e3)
 		}
 	}
 	return nil
 }
 
-// exponents takes numbers such as -1.5e-07. Two digits of exponent keep them far from the ends of a double's range.
-func exponents(dst []float64, text []byte, cells []simd.Span) int {
-	const shortest, longest = len("1.0e+00"), 32
-	for i, span := range cells {
-		cell := text[span.Start():span.End()]
-		if len(cell) < shortest || len(cell) > longest || cell[len(cell)-4]|0x20 != 'e' || cell[len(cell)-3] > '-' ||
-			bytes.TrimPrefix(cell, []byte("-"))[1] != '.' || bytes.IndexByte(cell, '_') >= 0 {
-			return i
-		}
-		var err error
-		if dst[i], err = strconv.ParseFloat(cast.String(cell), 64); err != nil {
-			return i
-		}
+// foreseen returns what a value may tell without that being news.
+func (b *Builder) foreseen() values.Clue {
+	if b.plan.Given || !b.pass.MayRetry {
+		return values.Clue{Traits: ^values.Traits(0), Whole: math.MaxUint8, Scale: math.MaxUint8}
 	}
-	return len(cells)
+	return b.known
+}
+
+// countNear returns how many times, in units of so many nanoseconds, come before the first that is newly values.Far.
+func countNear[T int32 | int64](b *Builder, times []T, unit int64) int {
+	limit := T(math.MaxInt64 / unit)
+	if b.foreseen().Has(values.Far) {
+		return len(times)
+	} else if lo, hi, _ := simd.MinMax(times); lo >= -limit && hi <= limit {
+		return len(times)
+	}
+	return slices.IndexFunc(times, func(t T) bool { return t < -limit || t > limit })
 }
 
 // bools takes true and false in any case, without a branch on which it is.
@@ -98,7 +97,7 @@ func narrowInts[T int8 | int16 | int32](dst, text []byte, cells []simd.Span) int
 	var wide [128]int64
 	narrow := cast.Slice[T](dst)
 	for done := 0; ; done += len(wide) {
-		n := simd.TextInts(wide[:], text, cells[done:])
+		n := simd.TextInts(wide[:], text, cells[done:], values.MaxDigits)
 		for i, v := range wide[:n] {
 			if narrow[done+i] = T(v); int64(T(v)) != v {
 				return done + i
@@ -116,9 +115,10 @@ type zone struct {
 	offset int64
 }
 
-func (z *zone) timestamps(dst, text []byte, cells []simd.Span) int {
+// follow takes the offset of a cell if it can, and reports whether there is one by now.
+func (z *zone) follow(cell []byte) bool {
 	const epoch = "1970-01-01T00:00:00"
-	if cell := text[cells[0].Start():cells[0].End()]; len(cell) > len(epoch) {
+	if len(cell) > len(epoch) {
 		suffix := bytes.TrimLeft(cell[len(epoch):], ".0123456789")
 		if string(suffix) != z.suffix && len(suffix) <= len("+00:00") {
 			if t, ok := values.ParseISO(append([]byte(epoch), suffix...)); ok && t.Traits.Has(values.Zoned) && t.Nanos == 0 {
@@ -126,8 +126,5 @@ func (z *zone) timestamps(dst, text []byte, cells []simd.Span) int {
 			}
 		}
 	}
-	if z.suffix == "" {
-		return 0
-	}
-	return simd.TextTimestamps(cast.Slice[int64](dst), text, cells, z.suffix, z.offset)
+	return z.suffix != ""
 }

@@ -119,6 +119,9 @@ func (b *Builder) parseNumber(dst, text []byte) (values.Clue, error) {
 	if !b.plan.Allows(clue.Traits) {
 		return clue, errMark
 	}
+	if b.pass.JSON && clue.Has(values.EitherComma) && b.pass.Reading.Mark != '.' {
+		return clue, errMark // JSON's own numbers have a point, which says nothing about a string such as "1,234"
+	}
 	var bits uint64
 	switch t := b.plan.Type.(type) {
 	case *arrow.Float64Type:

@@ -83,11 +83,32 @@ func (p *parser) finish() {
 	}
 	if p.pass.Goal == block.Convert {
 		column.FinishBatch(r, p.pass.Schema, p.root.fields, p.finishNode)
+		clear(p.allNull)
 	}
 }
 
-// finishNode hands over a node's values so far.
-func (p *parser) finishNode(n *node) (arrow.ArrayData, error) {
+// A nullColumn stands for an array of nothing but nulls.
+type nullColumn struct {
+	kind   arrow.DataType
+	length int
+}
+
+// finishNode hands over a node's values so far. Leaves without any share their arrays, since where the keys are many
+// and rare, those are most of a batch.
+func (p *parser) finishNode(n *node) (data arrow.ArrayData, err error) {
+	if n.builder == nil || n.flushed > 0 {
+		return p.build(n)
+	}
+	key := nullColumn{n.plan.Type, n.level.flushed}
+	if data = p.allNull[key]; data != nil {
+		data.Retain()
+	} else if data, err = p.build(n); err == nil {
+		p.allNull[key] = data
+	}
+	return data, err
+}
+
+func (p *parser) build(n *node) (arrow.ArrayData, error) {
 	if p.catchUp(n); n.builder != nil {
 		return n.builder.Finish()
 	}

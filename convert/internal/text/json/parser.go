@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/column"
 	"github.com/chevron/chevron/convert/internal/text/schema"
@@ -24,6 +26,7 @@ type parser struct {
 	nodes   []*node
 	used    []*node // those that have had a value since the last flush
 	flushAt int
+	allNull map[nullColumn]arrow.ArrayData // of the batch that is being finished
 
 	w        *block.Window
 	isUTF8   bool // all of the window is
@@ -42,7 +45,7 @@ type parser struct {
 
 // NewParser implements block.Layout.
 func (l *Layout) NewParser(pass *block.Pass) (block.Parser, error) {
-	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}}
+	p := &parser{layout: l, pass: pass, superseded: map[int]bool{}, allNull: map[nullColumn]arrow.ArrayData{}}
 	p.path, p.arraysAreRows, p.maxDepth = l.path, l.arraysAreRows, pass.Depth
 	p.root = p.newNode(pass.Plan, nil, new(level))
 	p.flushAt = min(max(flushCells, flushRows*len(p.root.level.nodes)), pass.MaxCells/2)

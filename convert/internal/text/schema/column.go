@@ -139,20 +139,3 @@ func (c *Column) Leaves() (leaves int) {
 	})
 	return leaves
 }
-
-// skimmed returns the most that the cells which the vector kernels took, without describing them, can have told.
-func (c *Column) skimmed() values.Clue {
-	switch c.Type.ID() {
-	case arrow.INT64:
-		return values.Clue{Whole: 15}
-	case arrow.FLOAT64:
-		marks := values.MarkPoint | values.EitherDot
-		if c.Mark == ',' {
-			marks = values.MarkComma | values.EitherComma
-		}
-		return values.Clue{Traits: marks, Whole: values.MaxDigits + 1, Scale: values.MaxDigits + 1, EitherScale: 3}
-	case arrow.DATE32, arrow.TIMESTAMP:
-		return values.Clue{Traits: values.Far}
-	}
-	return values.Clue{}
-}

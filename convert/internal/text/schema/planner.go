@@ -236,31 +236,6 @@ func (p *Planner) form(s *Shape) Form {
 	return Struct
 }
 
-// Certain reports whether a pass that followed guess has learnt enough for the final plan. It has not if the plan
-// depends on something that the vector kernels do not report, such as the scale of doubles that must now be decimals.
-func (p *Planner) Certain(guess *Column, root *Shape) bool {
-	rules := p.rules(root)
-	var certain func(c *Column, s *Shape) bool
-	certain = func(c *Column, s *Shape) bool {
-		switch {
-		case s == nil || c.Given || p.isMixed(s.Traits):
-			return true
-		case c.Form == Scalar:
-			return s.Resolve(rules) == s.With(c.skimmed()).Resolve(rules)
-		case c.Form == List:
-			return certain(c.Item, s.Item)
-		case c.Form == Map:
-			return certain(c.Item, s.Values)
-		}
-		fieldOf := func(f *Column) *Shape { return s.find([]byte(f.Key)) }
-		if s.keysAreData() {
-			fieldOf = func(*Column) *Shape { return s.AsMap() }
-		}
-		return !slices.ContainsFunc(c.Fields, func(f *Column) bool { return !certain(f, fieldOf(f)) })
-	}
-	return certain(guess, root)
-}
-
 // DisplayPath spells a path as --type takes it, unless it has characters that a terminal would act on.
 func DisplayPath(path []string) string {
 	text := colpath.Format(path...)

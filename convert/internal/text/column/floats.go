@@ -1,0 +1,61 @@
+package column
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/values"
+	"github.com/chevron/chevron/simd"
+)
+
+// floats is the kernel of doubles.
+func (b *Builder) floats(dst, text []byte, cells []simd.Span) int {
+	floats, known, mark := cast.Slice[float64](dst), b.foreseen(), b.plan.Mark
+	whole, scale := int(known.Whole), int(known.Scale)
+	isEither := known.Has(values.Either(mark))
+	if isEither {
+		scale = max(scale, int(known.EitherScale))
+	}
+	n := simd.TextFloats(floats, text, cells, mark, whole, scale)
+	if mark == '.' {
+		n += exponents(floats[n:], text, cells[n:], whole, scale)
+	}
+	if b.pass.JSON || b.pass.Reading.Mark != 0 || known.Has(values.Only(mark)) {
+		return n
+	}
+	// No value has proved the mark yet. Any that has one does, unless it is like 1.234.
+	for i, cell := range cells[:n] {
+		size, end := math.Abs(floats[i]), cell.End()
+		if (!isEither || size < 1 || size >= 1000 || end-cell.Start() < len("1.234") || text[end-4] != mark) &&
+			bytes.IndexByte(text[cell.Start():end], mark) >= 0 {
+			return i
+		}
+	}
+	return n
+}
+
+// exponents takes numbers such as -1.5e-07, which written out have at most so many digits before and after the point.
+// Two digits of exponent keep them far from the ends of a double's range.
+func exponents(dst []float64, text []byte, cells []simd.Span, whole, scale int) int {
+	const shortest, longest = len("1.0e+00"), 32
+	for i, span := range cells {
+		cell := text[span.Start():span.End()]
+		if len(cell) < shortest || len(cell) > longest || cell[len(cell)-4]|0x20 != 'e' || cell[len(cell)-3] > '-' ||
+			bytes.IndexByte(cell, '_') >= 0 {
+			return i
+		}
+		var err error
+		digits := bytes.TrimPrefix(cell[:len(cell)-4], []byte("-"))
+		if dst[i], err = strconv.ParseFloat(cast.String(cell), 64); err != nil || digits[1] != '.' {
+			return i
+		}
+		exponent, _ := strconv.Atoi(cast.String(cell[len(cell)-3:]))
+		places := len(bytes.TrimRight(digits[2:], "0")) - exponent
+		if dst[i] != 0 && (min(exponent+1, values.MaxDigits+1) > whole || min(places, values.MaxDigits+1) > scale) {
+			return i
+		}
+	}
+	return len(cells)
+}
