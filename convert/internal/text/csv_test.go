@@ -55,6 +55,14 @@ func TestCSVHeaders(t *testing.T) {
 			name: "title", text: "Monthly report,,\n,,\nk,name,n\n1,a,2\n2,b,3\n",
 			schema: kName + ", n: int64", rows: `1 "a" 2|2 "b" 3`, says: `line 1|"Monthly report,,"`,
 		},
+		{
+			name: "long preamble", text: "Account,12\nFrom,May\nTo,June\nOwner,Me\n\nk,name,n,m\n1,a,2,3\n",
+			schema: kName + ", n: int64, m: int64", rows: `1 "a" 2 3`, says: `line 1|"Owner,Me"`,
+		},
+		{
+			name: "title with a year", text: "Report,2024\na,b,c,d\ne,f,g,h\n",
+			schema: "a: string, b: string, c: string, d: string", rows: `"e" "f" "g" "h"`, says: `"Report,2024"`,
+		},
 		{name: "remark", text: "# made today; really\nk;name\n1;a\n", schema: kName, rows: `1 "a"`, says: "# made today"},
 		{name: "strict", text: "Report\nk,name\n1,a\n", opts: Options{Strict: true}, fails: true, says: "line 2"},
 		{

@@ -153,6 +153,11 @@ func (s *sample) usual() (width, filled int) {
 			width = w
 		}
 	}
+	// The labelled lines above a short statement may outnumber its rows.
+	if start := len(s.rows) - counts[lastWidth]; lastWidth >= 2*width && width <= 2 && start > 0 &&
+		s.rows[start].start > s.rows[start-1].end && len(s.rows[start].cells) == lastWidth && s.isHeader(start) {
+		width = lastWidth
+	}
 	for _, r := range s.rows {
 		if len(r.cells) == width {
 			filled = max(filled, r.filled)
@@ -201,8 +206,8 @@ func (s *sample) displaces(index, from int) bool {
 	}
 	// In a table of text alone, only the number of cells tells.
 	return !s.hasValues(r) && r.filled >= len(r.cells)-1 && !slices.ContainsFunc(s.rows[from:index], func(title row) bool {
-		return title.filled > 1 && 3*title.filled > r.filled && !isRemark(s.text[title.start:title.end]) ||
-			title.filled == r.filled
+		isProse := isRemark(s.text[title.start:title.end]) || 2*title.filled <= r.filled && s.hasValues(title)
+		return title.filled > 1 && 3*title.filled > r.filled && !isProse || title.filled == r.filled
 	})
 }
 
