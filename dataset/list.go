@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -22,7 +21,7 @@ import (
 // A place is a folder, and what the way to it has shown.
 type place struct {
 	root, path string // path is below root, with slashes
-	pattern    pattern
+	pattern    glob.Pattern
 	keys       []string
 	values     []hive.Value
 	jobs       jobMarks
@@ -74,8 +73,8 @@ func list(ctx context.Context, store storage.Store, name string, filter *folderF
 	case err != nil && (!glob.IsPattern(name) || storage.IsURL(name) && !errors.Is(err, fs.ErrNotExist)):
 		return listing{}, err
 	case err != nil:
-		if start.root, start.pattern, err = parsePattern(filepath.ToSlash(name)); err != nil {
-			return listing{}, fmt.Errorf("%s: %w", storage.Redact(name), err)
+		if start.root, start.pattern, err = glob.Parse(name); err != nil {
+			return listing{}, err
 		}
 	}
 	return walk(ctx, store, start, filter)
@@ -122,13 +121,13 @@ func (l *lister) visit(at *place) (below []*place, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, info := range infos {
-		rest, named := at.pattern.after(info.Name)
+		rest := at.pattern.After(l.ctx, l.store, folder, &info)
 		switch e := (entry{at, info.Name, info.Size}); {
-		case glob.IsHidden(info.Name) && !named:
+		case rest.Failed() && glob.IsHidden(info.Name):
 			l.hidden = append(l.hidden, e)
-		case rest.failed():
-		case !info.Folder && rest.matched():
-			l.add(e, !at.pattern.matched())
+		case rest.Failed():
+		case !info.Folder && rest.Matched():
+			l.add(e, !at.pattern.Matched())
 		case info.Folder:
 			next, err := at.enter(info.Name, rest)
 			if err != nil {
@@ -144,7 +143,7 @@ func (l *lister) visit(at *place) (below []*place, _ error) {
 	return below, nil
 }
 
-func (p *place) enter(name string, rest pattern) (*place, error) {
+func (p *place) enter(name string, rest glob.Pattern) (*place, error) {
 	next := *p
 	next.path, next.pattern = path.Join(p.path, name), rest
 	if key, value, ok := hive.Cut(name); ok {

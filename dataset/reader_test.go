@@ -174,3 +174,16 @@ func TestManyFilesComeInOrderAndALimitStopsEarly(t *testing.T) {
 		t.Errorf("read %d files", got.stats.FilesRead)
 	}
 }
+
+func TestAPatternFollowsLinksButNotInALoop(t *testing.T) {
+	folder, elsewhere := t.TempDir(), t.TempDir()
+	writeFile(t, folder, "a/x.parquet", sample(0, 1, 1))
+	writeFile(t, elsewhere, "x.parquet", sample(1, 1, 1))
+	if errors.Join(os.Symlink(elsewhere, filepath.Join(folder, "b")), os.Symlink(".", filepath.Join(folder, "c"))) != nil {
+		t.Skip("links cannot be made here")
+	}
+	for _, pattern := range []string{"*/x.parquet", "**/*/x.parquet"} {
+		got := read(t, filepath.Join(folder, pattern), dataset.ReadOptions{})
+		equal(t, pattern, got.rows, arraytest.Rows(sample(0, 2, 1)))
+	}
+}

@@ -3,10 +3,8 @@ package glob
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +16,8 @@ import (
 // requests is how many folders are listed side by side.
 const requests = 16
 
+const wildcards = "*?["
+
 // A Match is a file or a folder, with its whole name.
 type Match struct {
 	Path string
@@ -27,10 +27,8 @@ type Match struct {
 // IsPattern reports whether name has wildcards. In a web address they are none, since nothing could list it.
 func IsPattern(name string) bool {
 	scheme, _, isURL := strings.Cut(strings.ToLower(name), "://")
-	return hasWildcard(name) && (!isURL || scheme != "http" && scheme != "https")
+	return strings.ContainsAny(name, wildcards) && (!isURL || scheme != "http" && scheme != "https")
 }
-
-func hasWildcard(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 // IsHidden follows Hadoop and Spark, whose folders hold markers such as _SUCCESS and .part-0.crc.
 func IsHidden(name string) bool {
@@ -38,34 +36,29 @@ func IsHidden(name string) bool {
 		strings.HasPrefix(name, "_") && !strings.Contains(name, "=")
 }
 
-// Find returns what matches a pattern of path.Match, in order. An element ** stands for any number of folders, and
-// no wildcard matches something hidden. It is an error if nothing matches.
-func Find(ctx context.Context, store storage.Store, pattern string) ([]Match, error) {
-	slashed := pattern
-	if !storage.IsURL(pattern) {
-		slashed = filepath.ToSlash(pattern)
+// Find returns what matches a pattern, in order, and nothing below a folder that does. No match is an error.
+func Find(ctx context.Context, store storage.Store, pattern string) (matches []Match, _ error) {
+	root, p, err := Parse(pattern)
+	if err != nil {
+		return nil, err
 	}
-	fixed := strings.LastIndexByte(slashed[:max(strings.IndexAny(slashed, "*?["), 0)], '/') + 1
-	matches := []Match{{Path: pattern[:fixed], Info: storage.Info{Folder: true}}}
-	if fixed == 0 {
-		matches[0].Path = "."
-	}
-	elements := strings.Split(slashed[fixed:], "/")
-	for i, element := range elements {
-		_, err := path.Match(element, "")
-		switch last := i == len(elements)-1; {
-		case err != nil:
-			return nil, fmt.Errorf("%s: %w", storage.Redact(pattern), err)
-		case element == "**" && !last:
-			matches, err = withAllBelow(ctx, store, matches)
-		case element == "":
-			matches = slices.DeleteFunc(matches, func(m Match) bool { return !m.Folder })
-		default:
-			matches, err = within(ctx, store, matches, element, true)
-		}
+	for level := []partial{{Match{root, storage.Info{Folder: true}}, p}}; len(level) > 0; {
+		below := make([][]partial, len(level))
+		err := parallel.Each(requests, len(level), func(i int) (err error) {
+			if at := level[i]; at.Folder && !at.rest.Matched() {
+				below[i], err = at.within(ctx, store)
+			}
+			return err
+		})
 		if err != nil {
 			return nil, err
 		}
+		for _, at := range level {
+			if at.rest.Matched() {
+				matches = append(matches, at.Match)
+			}
+		}
+		level = slices.Concat(below...)
 	}
 	if len(matches) == 0 {
 		return nil, fmt.Errorf("%s: no file matches: %w", storage.Redact(pattern), fs.ErrNotExist)
@@ -73,53 +66,30 @@ func Find(ctx context.Context, store storage.Store, pattern string) ([]Match, er
 	slices.SortFunc(matches, func(a, b Match) int {
 		return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path))
 	})
-	return slices.CompactFunc(matches, func(a, b Match) bool { return a.Path == b.Path }), nil
+	return matches, nil
 }
 
-// withAllBelow follows no links, which could loop.
-func withAllBelow(ctx context.Context, store storage.Store, level []Match) (all []Match, err error) {
-	for len(level) > 0 && err == nil {
-		all = append(all, slices.DeleteFunc(slices.Clone(level), func(m Match) bool { return !m.Folder })...)
-		level, err = within(ctx, store, level, "*", false)
+// A partial is a path that matches the start of a pattern.
+type partial struct {
+	Match
+	rest Pattern
+}
+
+// within returns what in a folder goes on matching.
+func (at partial) within(ctx context.Context, store storage.Store) (found []partial, _ error) {
+	// The names that can match start alike, which spares listing the rest of a large folder.
+	prefix := ""
+	if len(at.rest) == 1 {
+		element := at.rest[0][0] + "/"
+		prefix = element[:strings.IndexAny(element, wildcards+`\/`)]
 	}
-	return all, err
-}
-
-// within returns what matches one element of a pattern in each of the folders.
-func within(ctx context.Context, store storage.Store, folders []Match, element string, follow bool) ([]Match, error) {
-	found := make([][]Match, len(folders))
-	err := parallel.Each(requests, len(folders), func(i int) error {
-		if !folders[i].Folder {
-			return nil
+	for info, err := range store.List(ctx, at.Path, strings.ToValidUTF8(prefix[:max(len(prefix)-1, 0)], "")) {
+		if err != nil || info.Name > prefix && !strings.HasPrefix(info.Name, prefix) {
+			return found, err
 		}
-		add := func(name string, info storage.Info, look bool) (err error) {
-			m := Match{storage.Join(folders[i].Path, name), info}
-			if look {
-				m.Info, err = store.Stat(ctx, m.Path)
-			}
-			if err == nil {
-				found[i] = append(found[i], m)
-			} else if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
+		if rest := at.rest.After(ctx, store, at.Path, &info); !rest.Failed() {
+			found = append(found, partial{Match{storage.Join(at.Path, info.Name), info}, rest})
 		}
-		if !hasWildcard(element) {
-			return add(element, storage.Info{}, true)
-		}
-		// The names that can match start alike, which spares listing the rest of a large folder.
-		prefix := element[:strings.IndexAny(element, `*?[\`)]
-		for info, err := range store.List(ctx, folders[i].Path, strings.ToValidUTF8(prefix[:max(len(prefix)-1, 0)], "")) {
-			if err != nil || info.Name > prefix && !strings.HasPrefix(info.Name, prefix) {
-				return err
-			}
-			if matched, _ := path.Match(element, info.Name); matched && (!IsHidden(info.Name) || IsHidden(element)) {
-				if err := add(info.Name, info, follow && info.Size < 0); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	})
-	return slices.Concat(found...), err
+	}
+	return found, nil
 }

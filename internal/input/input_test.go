@@ -81,19 +81,26 @@ func TestCompressedInput(t *testing.T) {
 
 func TestNames(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const paths = "d/b.csv d/a.csv d/_SUCCESS d/.a.csv d/notes.md d/e/c.csv d/.git/x.csv [x].csv t/_delta_log/0.json"
+	const paths = "d/b.csv d/a.csv d/_SUCCESS d/.a.csv d/notes.md d/e/c.csv d/.git/x.csv [x].csv t/_delta_log/0.json " +
+		"h/k=1/a.csv"
+	const noColumn = "folders such as k=1 give no column, as they would if all inputs were Parquet; "
 	for path := range strings.FieldsSeq(paths) {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for name, want := range map[string]string{
-		"d":          "left out d/notes.md, which is not named like the data files; d/a.csv; d/b.csv; d/e/c.csv",
-		"d/*.csv":    "d/a.csv; d/b.csv",
-		"d/**/*.csv": "d/a.csv; d/b.csv; d/e/c.csv",
-		"[x].csv":    "[x].csv",
-		"*.json":     "*.json: no file matches: file does not exist",
-		"t":          "t is a Delta table, whose files cannot be read without its log",
+		"d":           "left out d/notes.md, which is not named like the data files; d/a.csv; d/b.csv; d/e/c.csv",
+		"d/*.csv":     "d/a.csv; d/b.csv",
+		"d/**/*.csv":  "d/a.csv; d/b.csv; d/e/c.csv",
+		"[x].csv":     "[x].csv",
+		"d/**/[ce]*":  "d/e/c.csv",
+		"d/*/":        "d/e/c.csv",
+		"h":           noColumn + "h/k=1/a.csv",
+		"./h/*/*.csv": noColumn + "h/k=1/a.csv",
+		"h/k=1":       "h/k=1/a.csv",
+		"*.json":      "*.json: no file matches: file does not exist",
+		"t":           "t is a Delta table, whose files cannot be read without its log",
 	} {
 		var said []string
 		sources, err := Resolve(t.Context(), []string{name}, Options{Notice: func(s string) { said = append(said, s) }})

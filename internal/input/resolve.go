@@ -7,7 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/glob"
@@ -122,8 +124,9 @@ func (r *resolver) addName(name string) error {
 	if r.FilesOnly && (err == nil && info.Folder || err != nil && glob.IsPattern(name)) {
 		return ErrNotAFile
 	}
-	matches := []glob.Match{{Path: name, Info: info}}
+	matches, root, before := []glob.Match{{Path: name, Info: info}}, name, len(r.sources)
 	if err != nil && glob.IsPattern(name) {
+		root, _, _ = glob.Parse(name) // whose error Find gives
 		matches, err = glob.Find(r.ctx, r.Storage, name)
 	}
 	for i := 0; i < len(matches) && err == nil; i++ {
@@ -133,7 +136,24 @@ func (r *resolver) addName(name string) error {
 			r.addFile(matches[i].Path, matches[i].Size)
 		}
 	}
+	if err == nil && r.Notice != nil {
+		r.tellOfPartitions(root, r.sources[before:])
+	}
 	return err
+}
+
+// tellOfPartitions gives notice of the first key=value folder below root, which package dataset would make a column.
+func (r *resolver) tellOfPartitions(root string, sources []*Source) {
+	root = storage.Join(root) // as the sources' paths spell it
+	for _, s := range sources {
+		elements := strings.Split(filepath.ToSlash(strings.TrimPrefix(s.path, root)), "/")
+		for _, element := range elements[:len(elements)-1] {
+			if strings.Index(element, "=") > 0 {
+				r.Notice(fmt.Sprintf("folders such as %s give no column, as they would if all inputs were Parquet", element))
+				return
+			}
+		}
+	}
 }
 
 // addObject opens a URL without asking first what it is, which spares a request for the usual case of a file.
