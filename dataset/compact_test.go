@@ -96,3 +96,17 @@ func TestTheBucketsOfOtherWritersAreKept(t *testing.T) {
 		t.Errorf("got %+v, and then %+v", done, got)
 	}
 }
+
+func TestTheEmptyStringOfOtherWritersIsNotNull(t *testing.T) {
+	folder, compacted := t.TempDir(), t.TempDir()
+	writeFile(t, folder, "k=/a.parquet", batchOf(t, "id", int32s, `[1]`))
+	writeFile(t, folder, "k=__HIVE_DEFAULT_PARTITION__/a.parquet", batchOf(t, "id", int32s, `[2]`))
+	_, err := dataset.Compact(t.Context(), folder, compacted, dataset.CompactOptions{})
+	noError(t, err)
+	want := arraytest.Rows(batchOf(t, "id", int32s, `[1,2]`, "k", texts, `["",null]`))
+	for _, name := range []string{folder, compacted} {
+		equal(t, "all", read(t, name, dataset.ReadOptions{}).rows, want)
+		equal(t, "not null", read(t, name, where(t, "k != 'a'")).rows, want[:1])
+		equal(t, "null", read(t, name, where(t, "k IS NULL")).rows, want[1:])
+	}
+}

@@ -57,6 +57,9 @@ func TestInfer(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
+	if got := Folder([]string{"a", "b", "c"}, []Value{new("NULL"), new(""), nil}); got != "a=NUL%4C/b=/c="+Null {
+		t.Errorf("got the folder %s", got)
+	}
 	if job, bucket := ParseFileName("part-00007-3f2a-11_00011.c000.snappy.parquet"); job != "3f2a-11" || bucket != 11 {
 		t.Errorf("got %q and %d", job, bucket)
 	}

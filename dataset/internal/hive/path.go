@@ -14,7 +14,7 @@ import (
 // A Value is a partition's value as text, or nil for null.
 type Value = *string
 
-// Null is the folder for null, and for the empty string.
+// Null is the folder for null. Spark also puts the empty string there, where pyarrow, DuckDB and Polars write k=.
 const Null = "__HIVE_DEFAULT_PARTITION__"
 
 const copying = "._COPYING_"
@@ -24,9 +24,9 @@ func Folder(keys []string, values []Value) string {
 	elements := make([]string, len(keys))
 	for i, key := range keys {
 		text := Null
-		if v := values[i]; v != nil && *v != "" {
-			// Spark would take these two for null and for an unfinished file.
-			text = escape(*v, *v == Null || strings.HasSuffix(*v, copying))
+		if v := values[i]; v != nil {
+			// Spark or DuckDB would take these for null or for an unfinished file.
+			text = escape(*v, *v == Null || strings.EqualFold(*v, "null") || strings.HasSuffix(*v, copying))
 		}
 		elements[i] = escape(key, false) + "=" + text
 		if rest, hidden := strings.CutPrefix(elements[i], "."); hidden {
@@ -55,7 +55,7 @@ func Cut(element string) (key string, value Value, ok bool) {
 	if !ok || key == "" {
 		return "", nil, false
 	}
-	if text != Null && text != "" {
+	if text != Null {
 		value = new(unescape(text))
 	}
 	return unescape(key), value, true
