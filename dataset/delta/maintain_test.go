@@ -93,17 +93,21 @@ func TestVacuum(t *testing.T) {
 		return fmt.Sprintf(`{"remove":{"path":%q,"deletionTimestamp":%d}}`, name, time.Now().Add(-age).UnixMilli())
 	}
 	commitText(t, folder, 0, protocol(1, 2, ""), metadata(field("id", `"long"`, ""), `"delta.checkpointInterval":"1"`),
-		`{"add":{"path":"_k=a%252Fb/live","deletionVector":{"storageType":"u","pathOrInlineDv":"ab^-aqEH.-t@S}K{vb[*k^"}}}`,
-		fmt.Sprintf(`{"add":{"path":%q}}`, "file:///"+filepath.ToSlash(place("absolute", 99*day))),
-		remove("recent", 6*day), remove("expired", 8*day))
+		`{"add":{"path":"_k=a%252Fb/live.parquet",`+
+			`"deletionVector":{"storageType":"u","pathOrInlineDv":"ab^-aqEH.-t@S}K{vb[*k^"}}}`,
+		fmt.Sprintf(`{"add":{"path":%q}}`, "file:///"+filepath.ToSlash(place("absolute.parquet", 99*day))),
+		remove("recent.parquet", 6*day), remove("expired.parquet", 8*day))
 	load(t, folder, appending(), numbersOnly(t)) // whose checkpoint forgets the expired one
 	for _, name := range []string{
-		"_k=a%2Fb/live", "ab/deletion_vector_d2c639aa-8816-431a-aaf6-d3fe2512ff61.bin", "recent", "_SUCCESS", ".hidden/f",
-		"inner/_delta_log/0.json", "inner/f",
+		"_k=a%2Fb/live.parquet", "ab/deletion_vector_d2c639aa-8816-431a-aaf6-d3fe2512ff61.bin", "recent.parquet",
+		"_SUCCESS", ".hidden/f.parquet",
+		"inner/_delta_log/0.json", "inner/f.parquet",
+		"README.md", "_k=c/notes.csv", "exports/a.parquet", "eu/a.parquet", // the user's
 	} {
 		place(name, 99*day)
 	}
-	young, expired, orphan := place("young", 6*day), place("expired", 99*day), place("_k=c/live", 10*day)
+	young, expired := place("young.parquet", 6*day), place("expired.parquet", 99*day)
+	orphan := place("_k=c/live.parquet", 10*day)
 	vacuum := func(opts delta.VacuumOptions, want ...string) {
 		t.Helper()
 		files, err := delta.Vacuum(t.Context(), folder, opts)
@@ -122,7 +126,7 @@ func TestVacuum(t *testing.T) {
 	vacuum(delta.VacuumOptions{}, expired, orphan)
 	_, err := delta.Vacuum(t.Context(), folder, delta.VacuumOptions{Retain: new(day)})
 	wantError(t, err, "168 hours", "--force")
-	vacuum(delta.VacuumOptions{Retain: new(day), Force: true}, filepath.Join(folder, "recent"), young)
+	vacuum(delta.VacuumOptions{Retain: new(day), Force: true}, filepath.Join(folder, "recent.parquet"), young)
 }
 
 func TestVacuumLeavesTheLatestVersion(t *testing.T) {

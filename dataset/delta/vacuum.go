@@ -28,8 +28,8 @@ type VacuumOptions struct {
 	DryRun bool
 }
 
-// Vacuum deletes the files in a table's folder that no version within the retention needs and that are older than it,
-// and returns them. It leaves the log, hidden files and other tables below the folder.
+// Vacuum deletes the files of a table that no version within the retention needs and that are older than it, and
+// returns them. It leaves the log, hidden files, other tables below the folder, and what no writer could have left.
 func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, error) {
 	open := func() (*txlog.Snapshot, error) {
 		t, err := Open(ctx, folder, OpenOptions{Storage: opts.Storage})
@@ -61,7 +61,7 @@ func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, err
 	if err != nil {
 		return nil, err
 	}
-	old = slices.DeleteFunc(old, func(f File) bool { return keep.has(f.Name) })
+	old = slices.DeleteFunc(old, func(f File) bool { return keep.has(f.Name) || !isWritersFile(s, f.Name) })
 	paths := make([]string, len(old))
 	for i, f := range old {
 		paths[i], old[i].Name = f.Name, storage.Join(folder, f.Name)
@@ -70,6 +70,22 @@ func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, err
 		err = sink.Delete(ctx, s.Log.Store, folder, paths)
 	}
 	return old, err
+}
+
+// isWritersFile tells data files and deletion vectors, committed or not, from what a user keeps beside them. They are
+// in the table's folder, in that of a partition, or in one with a short random name.
+func isWritersFile(s *txlog.Snapshot, name string) bool {
+	folders := strings.Split(name, "/")
+	folders, base := folders[:len(folders)-1], folders[len(folders)-1]
+	if isVector, _ := path.Match("deletion_vector_*.bin", base); isVector {
+		return true
+	} else if path.Ext(base) != ".parquet" {
+		return false
+	}
+	if len(folders) == 1 && s.IsRandomPrefix(folders[0]) {
+		return true
+	}
+	return !slices.ContainsFunc(folders, func(folder string) bool { return !strings.Contains(folder, "=") })
 }
 
 // listOld returns the files that were last changed before the cutoff, with names from the table's folder.

@@ -5,12 +5,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/chevron/chevron/dataset/delta/internal/schema"
 )
 
 const (
 	defaultCheckpointInterval = 10
 	defaultRetention          = 7 * 24 * time.Hour
 	defaultIndexedColumns     = 32
+	defaultPrefixLength       = 2
 )
 
 // Setting returns the table property "delta." + name, or "".
@@ -37,6 +40,15 @@ func (s *Snapshot) IndexedColumns() int {
 		return defaultIndexedColumns
 	}
 	return n
+}
+
+// IsRandomPrefix reports whether the table's writers may have made up a folder's name, in place of a partition's.
+func (s *Snapshot) IsRandomPrefix(folder string) bool {
+	length, err := strconv.Atoi(s.Setting("randomPrefixLength"))
+	if err != nil {
+		length = defaultPrefixLength
+	}
+	return len(folder) == length && (s.Mapping != schema.Unmapped || s.isSet("randomizeFilePrefixes"))
 }
 
 // Retention returns how long removed files must stay. It is for ever if the setting cannot be understood.
