@@ -10,12 +10,12 @@ import (
 const (
 	// gcPercent is low because the heap is mostly pooled buffers: they cost nothing to mark, and at the usual 100 as
 	// much garbage again would pile up beside them.
-	gcPercent = 10
+	gcPercent = 15
 
 	// While the pool fills, each of many collections would free nothing, which costs a short job a seventh of its time.
 	// So the first waits for this much heap or this much time.
-	warmUpHeap = 128 << 20
-	warmUpTime = 300 * time.Millisecond
+	warmUpHeap = 288 << 20
+	warmUpTime = 500 * time.Millisecond
 
 	// heapPerPercent is where the runtime starts its first collection, for each percent.
 	heapPerPercent = 4 << 20 / 100
