@@ -121,6 +121,10 @@ func (t *Table) checkFormats() error {
 	if t.planner.JSON = first.Format == input.JSON; !t.planner.JSON && t.path != nil {
 		return fmt.Errorf("%s is read as CSV, and --records is for JSON; --from json reads it as that", first.Name)
 	}
+	if p := &t.planner; p.JSON && p.Reading.Mark == ',' && (len(p.Types) > 0 || p.Schema != nil) {
+		// A string such as "1.234" would be read as a fraction all the same.
+		return fmt.Errorf("%s is JSON, whose numbers have a point, even in strings; leave out --decimal-mark", first.Name)
+	}
 	return nil
 }
 

@@ -153,5 +153,9 @@ func TestALateValueCostsOneMorePass(t *testing.T) {
 func TestACommaInAJSONStringIsUndecided(t *testing.T) {
 	checkCases(t, "json", []textCase{
 		{name: "no mark", text: `{"a":"1,234"}`, opts: typed("a", "double"), fails: true, says: "line 1|--decimal-mark"},
+		{
+			name: "a decimal comma", text: `{"a":"1.234"}`, fails: true, says: "is JSON|--decimal-mark",
+			opts: Options{Types: map[string]string{"a": "double"}, DecimalMark: ","},
+		},
 	})
 }
