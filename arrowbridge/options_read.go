@@ -38,7 +38,7 @@ type ReadOptions struct {
 	Threads int
 	// Memory bounds the bytes that the Reader holds, 1 GiB by default. Only one huge row or page passes it.
 	Memory int64
-	// TempDir is used only where the columns' dictionaries and pages are together several times Memory, as with
+	// TempDir is used only where the columns' dictionaries and pages are together over half of Memory, as with
 	// thousands of columns. It is the system's folder by default.
 	TempDir string
 	// Allocator provides the batches' buffers, ordinary Go memory by default. See NewRecycler.
