@@ -3,6 +3,8 @@ package simd
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // overCopy is how many bytes are moved at once for a short value: one fixed copy beats a branch on its length.
@@ -19,7 +21,7 @@ func GatherBytes(ends []int32, data []byte, at int, dictOffsets []int32, dictDat
 		return 0
 	}
 	n, done := min(len(ends), len(indices)), 0
-	if useAVX2 {
+	if tier.AVX2 {
 		if done = gatherBytesAVX2(ends, data, at, dictOffsets, dictData, indices[:n]); done > 0 {
 			at = int(ends[done-1])
 		}
@@ -57,7 +59,7 @@ func SplitPlain(ends []int32, data []byte, at int, src []byte) (values, consumed
 	if uint(at) > uint(len(data)) {
 		return 0, 0
 	}
-	if useAVX2 {
+	if tier.AVX2 {
 		if values, consumed = splitPlainAVX2(ends, data, at, src); values > 0 {
 			at = int(ends[values-1])
 		}
@@ -91,7 +93,7 @@ func splitPlainPortable(ends []int32, data []byte, at int, src []byte) (values, 
 // It returns the number of bytes, or -1 if an offset is out of order or out of range or dst is too short.
 func JoinPlain(dst []byte, offsets []int32, data []byte) int {
 	done, size := 0, 0
-	if useAVX2 {
+	if tier.AVX2 {
 		done, size = joinPlainAVX2(dst, offsets, addressable(data))
 	}
 	return joinPlainPortable(dst, size, offsets[done:], data)

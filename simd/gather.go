@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // Gather sets dst[i] to dict[indices[i]]. It returns false if an index is out of range or dst is too short.
@@ -13,7 +14,7 @@ func Gather[T uint32 | uint64](dst, dict []T, indices []uint32) bool {
 	}
 	done, groups, last := 0, indices[:len(indices)&^7], uint32(min(uint64(len(dict)-1), math.MaxUint32))
 	switch {
-	case !useAVX2 || len(groups) == 0 || len(dict) == 0:
+	case !tier.AVX2 || len(groups) == 0 || len(dict) == 0:
 	case cast.Size[T]() == 4:
 		done = gather32AVX2(cast.Slice[uint32](dst), cast.Slice[uint32](dict), groups, last)
 	default:

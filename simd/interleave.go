@@ -1,6 +1,10 @@
 package simd
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/chevron/chevron/internal/tier"
+)
 
 // Interleave decodes Parquet's BYTE_STREAM_SPLIT: it sets dst[i*width+k] to src[k*stride+i] for each of the
 // len(dst)/width values. It does nothing if src is too short for that.
@@ -21,7 +25,7 @@ func Interleave(dst, src []byte, width, stride int) {
 
 // transposable returns how many of n values the assembly takes.
 func transposable(n, width int) int {
-	if useAVX2 && (width == 4 || width == 8) {
+	if tier.AVX2 && (width == 4 || width == 8) {
 		return n &^ 15
 	}
 	return 0

@@ -2,7 +2,7 @@
 
 package simd
 
-// Without useAVX2 these are never called.
+// Without tier.AVX2 these are never called.
 
 func unpack16AVX2([]uint16, []byte, int)                                       {}
 func unpack32AVX2([]uint32, []byte, int)                                       {}

@@ -7,11 +7,12 @@ import (
 
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/guard"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // eachTier runs a test or benchmark on the assembly and on its portable twin.
 func eachTier[T interface{ Run(string, func(T)) bool }](t T, f func(T)) {
-	tiers(func(name string) { t.Run(name, f) })
+	tier.Each(func(name string) { t.Run(name, f) })
 }
 
 // A trial compares one call of a kernel, on n values between guard pages, with the plainest code that does the same.
@@ -63,7 +64,7 @@ func FuzzKernels(f *testing.F) {
 		f.Add(uint8(i), uint64(i), uint16(100))
 	}
 	f.Fuzz(func(t *testing.T, which uint8, seed uint64, n uint16) {
-		tiers(func(string) { runTrial(t, checks[int(which)%len(checks)].check, seed, int(n%2048)) })
+		tier.Each(func(string) { runTrial(t, checks[int(which)%len(checks)].check, seed, int(n%2048)) })
 	})
 }
 

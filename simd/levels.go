@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // AtLeast sets bit i of dst to levels[i] >= threshold, clears the rest of the last word, and returns how many bits it
@@ -12,7 +13,7 @@ import (
 func AtLeast(dst []uint64, levels []uint16, threshold uint16) int {
 	levels = levels[:min(len(levels), 64*len(dst))]
 	words, count := len(levels)/64, 0
-	if useAVX2 && words > 0 {
+	if tier.AVX2 && words > 0 {
 		count = atLeastAVX2(dst[:words], levels, threshold)
 		dst, levels = dst[words:], levels[64*words:]
 	}
@@ -48,7 +49,7 @@ func atLeastPortable(dst []uint64, levels []uint16, threshold uint16) int {
 // many bits it wrote. It stops at the end of the shorter input or when dst is full. dst may be src.
 func ExtractBits(dst, src, mask []uint64) int {
 	n := min(len(src), len(mask))
-	if useAVX2 && n > 0 && len(dst) >= n {
+	if tier.AVX2 && n > 0 && len(dst) >= n {
 		return extractBitsAVX2(dst, src, mask[:n])
 	}
 	return extractBitsPortable(dst, src[:n], mask[:n])
@@ -96,7 +97,7 @@ func extractWord(word, mask uint64) uint64 {
 // ranks it wrote. It stops at the end of the shorter input or when dst is full.
 func Ranks(dst []int32, starts, members []uint64) int {
 	n := min(len(starts), len(members))
-	if !useAVX2 {
+	if !tier.AVX2 {
 		return ranksPortable(dst, starts[:n], members[:n], 0)
 	}
 	used, kept := ranksAVX2(dst, cast.Bytes(members), cast.Bytes(starts[:n]))

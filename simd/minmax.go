@@ -1,6 +1,9 @@
 package simd
 
-import "github.com/chevron/chevron/internal/cast"
+import (
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
+)
 
 // MinMax returns the least and greatest of the values that are not NaN, and the number of NaNs. Both bounds are zero
 // if there is no such value. A bound of zero may have either sign.
@@ -12,7 +15,7 @@ func MinMax[T int32 | int64 | uint32 | uint64 | float32 | float64](v []T) (lo, h
 	v = v[nans:]
 	steps := cast.Bytes(v)
 	steps = steps[:len(steps)&^(step-1)]
-	if _, unsigned := any(lo).(uint64); !useAVX2 || unsigned || len(steps) == 0 {
+	if _, unsigned := any(lo).(uint64); !tier.AVX2 || unsigned || len(steps) == 0 {
 		lo, hi, more := minMaxPortable(v)
 		return lo, hi, nans + more
 	}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // For each byte of a bitmap, the lane that each of eight lanes takes its value from, or -1 for none.
@@ -29,7 +30,7 @@ func permutations() (spread, repeat, squeeze [256][8]int8) {
 // wholeBytes returns the bytes of bitmap that lie wholly in the n bits at offset, and how many bits precede them.
 func wholeBytes(bitmap []byte, offset, n int) (whole []byte, head int) {
 	head = -offset & 7
-	if !useAVX2 || n < head+8 {
+	if !tier.AVX2 || n < head+8 {
 		return nil, 0
 	}
 	return bitmap[(offset+head)/8 : (offset+n)/8], head

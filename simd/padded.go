@@ -1,5 +1,7 @@
 package simd
 
+import "github.com/chevron/chevron/internal/tier"
+
 // GatherPadded is GatherBytes for a dictionary of short values, and faster. Each value is padded to
 // size bytes, which is 8, 16 or 32, and the last of them holds its length, modulo size.
 func GatherPadded(ends []int32, data []byte, at int, dict []byte, size int, indices []uint32) int {
@@ -8,7 +10,7 @@ func GatherPadded(ends []int32, data []byte, at int, dict []byte, size int, indi
 		return 0
 	}
 	n, done := min(len(ends), len(indices)), 0
-	for useAVX2 {
+	for tier.AVX2 {
 		// Whatever their lengths, this many values fit.
 		groups := indices[done:][:min(n-done, (len(data)-at)/size)&^7]
 		if len(groups) == 0 {

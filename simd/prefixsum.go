@@ -1,11 +1,14 @@
 package simd
 
-import "github.com/chevron/chevron/internal/cast"
+import (
+	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
+)
 
 // PrefixSum adds step and the preceding result to each value, in place and wrapping on overflow. start precedes v[0].
 // It returns the last result, or start if v is empty.
 func PrefixSum[T uint32 | uint64](v []T, start, step T) T {
-	if done := len(v) &^ 7; useAVX2 && done > 0 {
+	if done := len(v) &^ 7; tier.AVX2 && done > 0 {
 		if cast.Size[T]() == 4 {
 			prefixSum32AVX2(cast.Bytes(v[:done]), repeated(start), repeated(step))
 		} else {

@@ -4,13 +4,14 @@ import (
 	"encoding/binary"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // FindRun returns the first multiple of 8 at which more than 8*groups equal values start, or len(v) if there is none.
 // groups counts as at least 1.
 func FindRun[T uint16 | uint32](v []T, groups int) int {
 	switch groups = max(groups, 1); {
-	case !useAVX2:
+	case !tier.AVX2:
 		return findRunPortable(v, groups)
 	case cast.Size[T]() == 2:
 		return findRun16AVX2(cast.Slice[uint16](v), groups)
@@ -48,7 +49,7 @@ func RunLength[T uint16 | uint32](v []T) int {
 	if len(v) == 0 {
 		return 0
 	}
-	if b := cast.Bytes(v); useAVX2 && len(b) >= 32 {
+	if b := cast.Bytes(v); tier.AVX2 && len(b) >= 32 {
 		return runLengthAVX2(b, repeated(v[0])) / cast.Size[T]()
 	}
 	return runLengthPortable(v, v[0])
@@ -75,7 +76,7 @@ func repeated[T Unsigned](v T) uint64 { return uint64(v) * (^uint64(0) / uint64(
 
 // Fill sets every element of dst to v.
 func Fill[T uint16 | uint32 | uint64](dst []T, v T) {
-	if b := cast.Bytes(dst); useAVX2 && len(b) >= 32 {
+	if b := cast.Bytes(dst); tier.AVX2 && len(b) >= 32 {
 		fillAVX2(b, repeated(v))
 		return
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // Unpack reads values of width bits, least significant bit first, until dst is full or src ends. It returns how many
@@ -43,7 +44,7 @@ const packWindow = 32
 // vectorValues returns how many of n values the assembly can pack into, or unpack from, size bytes.
 func vectorValues(n, size, width int) int {
 	switch {
-	case !useAVX2 || width > 32 || size < packWindow:
+	case !tier.AVX2 || width > 32 || size < packWindow:
 		return 0
 	case n/8*width+packWindow > size:
 		return min(n/8, (size-packWindow)/width+1) * 8

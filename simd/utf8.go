@@ -3,11 +3,13 @@ package simd
 import (
 	"encoding/binary"
 	"unicode/utf8"
+
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // IsASCII reports whether every byte of b is below 0x80.
 func IsASCII(b []byte) bool {
-	if steps := len(b) &^ 127; useAVX2 && steps > 0 {
+	if steps := len(b) &^ 127; tier.AVX2 && steps > 0 {
 		return isASCIIAVX2(b[:steps]) && isASCIIPortable(b[steps:])
 	}
 	return isASCIIPortable(b)
@@ -31,7 +33,7 @@ func isASCIIPortable(b []byte) bool {
 // ValidUTF8 reports whether b is well-formed UTF-8, as [utf8.Valid] does.
 func ValidUTF8(b []byte) bool {
 	steps := len(b) &^ 31
-	if !useAVX2 || steps == 0 {
+	if !tier.AVX2 || steps == 0 {
 		return utf8.Valid(b)
 	}
 	last := steps - 1 // the assembly does not see whether its last character is complete

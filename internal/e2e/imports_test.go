@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"nested"},
 	{"pqcore"},
 	{"internal", "dataset/storage"},
-	{"simd", "internal/cast", "internal/bitmap"},
+	{"simd", "internal/cast", "internal/bitmap", "internal/tier"},
 }
 
 // onlyFor lists the imports that are for some folders only. With no folders, they are for tests.

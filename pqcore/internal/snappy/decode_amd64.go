@@ -2,9 +2,7 @@
 
 package snappy
 
-import "golang.org/x/sys/cpu"
-
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+import "github.com/chevron/chevron/internal/tier"
 
 // patterns holds, for each short offset, the shuffle that repeats that many bytes over the longest copy.
 var patterns = func() (shuffles [17][64]byte) {
@@ -17,7 +15,7 @@ var patterns = func() (shuffles [17][64]byte) {
 }()
 
 func decode(dst, src []byte, header int) bool {
-	if !useAVX2 {
+	if !tier.AVX2 {
 		return decodePortable(dst, src)
 	}
 	return decodeAVX2(dst, src[header:], &patterns)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/tier"
 	"github.com/chevron/chevron/simd"
 )
 
@@ -63,7 +64,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode returns a block at the start of room, or all of room if the block would not be worth assembling.
 func encode(room, src []byte) []byte {
-	if !useAVX2 || len(src) < minLaneInput {
+	if !tier.AVX2 || len(src) < minLaneInput {
 		return encodePortable(room, src)
 	}
 	e, _ := encoders.Get().(*encoder)

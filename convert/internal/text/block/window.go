@@ -6,16 +6,16 @@ import (
 	"errors"
 	"io"
 
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/pool"
-	"github.com/chevron/chevron/simd"
 )
 
 const (
 	// Margin is the number of zero bytes on each side of a window's text, which lets loads run past a value.
-	Margin = 2 * simd.TextMargin
+	Margin = 2 * kernel.TextMargin
 
 	// Null is the cell of a missing value.
-	Null = simd.Span(simd.TextMargin | simd.TextMargin<<32)
+	Null = kernel.Span(kernel.TextMargin | kernel.TextMargin<<32)
 )
 
 // ErrTooLong says that a window cannot show a whole record.
@@ -198,10 +198,10 @@ func (w *Window) Rewrite(pos, end int) []byte {
 func (w *Window) Source(pos int) int { return int(binary.LittleEndian.Uint32(w.Bytes[pos-4:])) }
 
 // Keep returns the cell of a rewritten value, which is not empty.
-func (w *Window) Keep(value []byte) simd.Span {
+func (w *Window) Keep(value []byte) kernel.Span {
 	start := w.Rewritten + 4
 	w.Rewritten = start + len(value)
-	return simd.NewSpan(start, w.Rewritten)
+	return kernel.NewSpan(start, w.Rewritten)
 }
 
 // ForgetRewritten frees the room of all rewritten values.

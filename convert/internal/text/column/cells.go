@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/simd"
@@ -15,14 +16,14 @@ import (
 // Cells are consecutive values of one column. An empty one is null, unless it is an empty string in quotes.
 type Cells struct {
 	Window    *block.Window
-	Spans     []simd.Span
+	Spans     []kernel.Span
 	Quote     byte  // 0 if no cell is quoted
 	FirstLine int64 // set if each cell is on the line after the one before
 
 	present []byte // a bit for each cell that is not null
 	count   int    // of those bits
 
-	dense   []simd.Span // only the present cells
+	dense   []kernel.Span // only the present cells
 	scratch []byte
 }
 
@@ -38,7 +39,7 @@ func (c *Cells) line(i int) int64 {
 func (c *Cells) findPresent() {
 	size := bitmap.Size(len(c.Spans))
 	c.present = slices.Grow(c.present[:0], size)[:size]
-	c.count = simd.TextPresent(c.present, c.Spans)
+	c.count = kernel.TextPresent(c.present, c.Spans)
 }
 
 // findEmptyStrings marks as present the empty cells that end at a quote.
@@ -66,7 +67,7 @@ func (c *Cells) AppendTo(v *Validity, mem memory.Allocator) {
 // isSparse reports whether it pays to convert only the present cells, and spread the results.
 func (c *Cells) isSparse() bool { return c.count*3 < len(c.Spans) }
 
-func (c *Cells) compact() []simd.Span {
+func (c *Cells) compact() []kernel.Span {
 	c.dense = slices.Grow(c.dense[:0], len(c.Spans))[:len(c.Spans)]
 	return c.dense[:simd.Compact(cast.Slice[uint64](c.dense), cast.Slice[uint64](c.Spans), c.present, 0)]
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/simd"
@@ -69,7 +70,7 @@ func (b *Builder) tidy(c *Cells) {
 		for text[end-1] == ' ' && start < end {
 			end--
 		}
-		if cell = simd.NewSpan(start, end); shortWord(text[start:start+8], end-start) == null {
+		if cell = kernel.NewSpan(start, end); shortWord(text[start:start+8], end-start) == null {
 			cell = block.Null
 		}
 		c.Spans[i] = cell

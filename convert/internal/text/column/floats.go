@@ -5,20 +5,20 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/values"
-	"github.com/chevron/chevron/simd"
 )
 
 // floats is the kernel of doubles.
-func (b *Builder) floats(dst, text []byte, cells []simd.Span) int {
+func (b *Builder) floats(dst, text []byte, cells []kernel.Span) int {
 	floats, known, mark := cast.Slice[float64](dst), b.foreseen(), b.plan.Mark
 	whole, scale := int(known.Whole), int(known.Scale)
 	isEither := known.Has(values.Either(mark))
 	if isEither {
 		scale = max(scale, int(known.EitherScale))
 	}
-	n := simd.TextFloats(floats, text, cells, mark, whole, scale)
+	n := kernel.TextFloats(floats, text, cells, mark, whole, scale)
 	if mark == '.' {
 		n += exponents(floats[n:], text, cells[n:], whole, scale)
 	}
@@ -38,7 +38,7 @@ func (b *Builder) floats(dst, text []byte, cells []simd.Span) int {
 
 // exponents takes numbers such as -1.5e-07, which written out have at most so many digits before and after the point.
 // Two digits of exponent keep them far from the ends of a double's range.
-func exponents(dst []float64, text []byte, cells []simd.Span, whole, scale int) int {
+func exponents(dst []float64, text []byte, cells []kernel.Span, whole, scale int) int {
 	const shortest, longest = len("1.0e+00"), 32
 	for i, span := range cells {
 		cell := text[span.Start():span.End()]

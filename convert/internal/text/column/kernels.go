@@ -16,7 +16,7 @@ import (
 // A kernel converts cells until it meets one that it cannot do, or that tells something new about the column, and
 // returns how many it did. So one pass learns all that the final plan needs, such as the scale of doubles that a late
 // value turns into decimals.
-type kernel func(dst, text []byte, cells []simd.Span) int
+type kernel func(dst, text []byte, cells []kernel.Span) int
 
 func (b *Builder) chooseKernel() kernel {
 	looksLikeValue := func(word string) bool {
@@ -29,8 +29,8 @@ func (b *Builder) chooseKernel() kernel {
 	case *arrow.BooleanType:
 		return bools
 	case *arrow.Int64Type:
-		return func(dst, text []byte, cells []simd.Span) int {
-			return simd.TextInts(cast.Slice[int64](dst), text, cells, int(b.foreseen().Whole))
+		return func(dst, text []byte, cells []kernel.Span) int {
+			return kernel.TextInts(cast.Slice[int64](dst), text, cells, int(b.foreseen().Whole))
 		}
 	case *arrow.Int32Type:
 		return narrowInts[int32]
@@ -41,20 +41,20 @@ func (b *Builder) chooseKernel() kernel {
 	case *arrow.Float64Type:
 		return b.floats
 	case *arrow.Date32Type:
-		return func(dst, text []byte, cells []simd.Span) int {
+		return func(dst, text []byte, cells []kernel.Span) int {
 			days := cast.Slice[int32](dst)
-			return countNear(b, days[:simd.TextDates(days, text, cells)], 1e9*values.SecondsPerDay)
+			return countNear(b, days[:kernel.TextDates(days, text, cells)], 1e9*values.SecondsPerDay)
 		}
 	case *arrow.TimestampType:
 		if t.Unit != arrow.Microsecond {
 			return nil
 		}
-		return func(dst, text []byte, cells []simd.Span) int {
+		return func(dst, text []byte, cells []kernel.Span) int {
 			if t.TimeZone != "" && !b.zone.follow(text[cells[0].Start():cells[0].End()]) {
 				return 0
 			}
 			micros := cast.Slice[int64](dst)
-			return countNear(b, micros[:simd.TextTimestamps(micros, text, cells, b.zone.suffix, b.zone.offset)], 1e3)
+			return countNear(b, micros[:kernel.TextTimestamps(micros, text, cells, b.zone.suffix, b.zone.offset)], 1e3)
 		}
 	}
 	return nil
@@ -80,7 +80,7 @@ func countNear[T int32 | int64](b *Builder, times []T, unit int64) int {
 }
 
 // bools takes true and false in any case, without a branch on which it is.
-func bools(dst, text []byte, cells []simd.Span) int {
+func bools(dst, text []byte, cells []kernel.Span) int {
 	const lower, trueWord, falseWord = 0x20_2020_2020, 0x6575_7274, 0x65_736c_6166
 	for i, cell := range cells {
 		length := uint(cell.End() - cell.Start())
@@ -93,11 +93,11 @@ func bools(dst, text []byte, cells []simd.Span) int {
 	return len(cells)
 }
 
-func narrowInts[T int8 | int16 | int32](dst, text []byte, cells []simd.Span) int {
+func narrowInts[T int8 | int16 | int32](dst, text []byte, cells []kernel.Span) int {
 	var wide [128]int64
 	narrow := cast.Slice[T](dst)
 	for done := 0; ; done += len(wide) {
-		n := simd.TextInts(wide[:], text, cells[done:], values.MaxDigits)
+		n := kernel.TextInts(wide[:], text, cells[done:], values.MaxDigits)
 		for i, v := range wide[:n] {
 			if narrow[done+i] = T(v); int64(T(v)) != v {
 				return done + i

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/simd"
 )
@@ -40,9 +41,9 @@ func (b *Builder) appendStrings(c *Cells) {
 		spans = c.compact()
 	}
 	for i := 0; i < len(spans); {
-		b.data.Reserve(mem, spans[i].End()-spans[i].Start()+simd.TextMargin)
+		b.data.Reserve(mem, spans[i].End()-spans[i].Start()+kernel.TextMargin)
 		room := b.data.Values[:cap(b.data.Values)]
-		i += simd.TextCopy(room, ends[i:], int32(len(b.data.Values)), c.Window.Bytes, spans[i:])
+		i += kernel.TextCopy(room, ends[i:], int32(len(b.data.Values)), c.Window.Bytes, spans[i:])
 		b.data.Values = room[:ends[i-1]]
 	}
 	if c.isSparse() {

@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
-	"github.com/chevron/chevron/simd"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 )
 
 // None is the quote, the escape or the delimiter of a file that has none. UTF-8 never holds that byte.
@@ -38,7 +38,7 @@ var (
 
 // A record is the fields of one or more rows, without their quotes.
 type record struct {
-	cells   []simd.Span
+	cells   []kernel.Span
 	escaped []int // the cells that have a doubled quote or an escape
 }
 
@@ -68,7 +68,7 @@ func (d *Dialect) split(r *record, text []byte, pos int) (int, error) {
 		if escaped {
 			r.escaped = append(r.escaped, len(r.cells))
 		}
-		r.cells = append(r.cells, simd.NewSpan(start, end))
+		r.cells = append(r.cells, kernel.NewSpan(start, end))
 		switch text[pos] {
 		case '\r':
 			if pos+1 < len(text) && text[pos+1] == '\n' {
@@ -146,7 +146,7 @@ func (d *Dialect) closingQuote(text []byte, pos int) (end int, escaped bool) {
 }
 
 // unescape appends a cell's value to dst.
-func (d *Dialect) unescape(dst, text []byte, cell simd.Span) []byte {
+func (d *Dialect) unescape(dst, text []byte, cell kernel.Span) []byte {
 	quoted, raw := text[cell.End()] == d.Quote, text[cell.Start():cell.End()]
 	if d.Escape == None {
 		for i := bytes.IndexByte(raw, d.Quote); i >= 0; i = bytes.IndexByte(raw, d.Quote) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/simd"
 )
@@ -50,7 +51,7 @@ func (p *parser) convertIndexed(end int) bool {
 	}
 	load := func(index int) {
 		spans := p.cells.Spans
-		if simd.CSVColumn(spans, ends[index:], stride, quoted, p.Quote); scan.Quotes {
+		if kernel.CSVColumn(spans, ends[index:], stride, quoted, p.Quote); scan.Quotes {
 			for _, row := range p.doubledRows[index] {
 				spans[row] = p.rewrite(spans[row])
 			}
@@ -72,17 +73,17 @@ func (p *parser) convertIndexed(end int) bool {
 }
 
 // index returns the position before the text, and then those of its delimiters and line ends.
-func (p *parser) index(text []byte, quote byte) ([]uint32, simd.CSVScan) {
-	p.ends = pool.Reserve(p.pass.Pool, p.ends[:0], 1+len(text)+simd.CSVSlack)
+func (p *parser) index(text []byte, quote byte) ([]uint32, kernel.CSVScan) {
+	p.ends = pool.Reserve(p.pass.Pool, p.ends[:0], 1+len(text)+kernel.CSVSlack)
 	p.doubled = slices.Grow(p.doubled[:0], len(text)/64+1)[:len(text)/64+1]
 	ends := p.ends[:cap(p.ends)]
 	ends[0] = uint32(p.w.Pos - 1)
-	scan := simd.CSVIndex(ends[1:], p.doubled, text, uint32(p.w.Pos), p.Delimiter[0], quote)
+	scan := kernel.CSVIndex(ends[1:], p.doubled, text, uint32(p.w.Pos), p.Delimiter[0], quote)
 	return ends[:1+scan.Count], scan
 }
 
 // regularRows returns the number of rows, or 0 unless all are regular, and how many positions each has.
-func (p *parser) regularRows(ends []uint32, scan simd.CSVScan, text []byte) (rows, stride int) {
+func (p *parser) regularRows(ends []uint32, scan kernel.CSVScan, text []byte) (rows, stride int) {
 	last, lineEnd := text[len(text)-1], 1
 	if bytes.HasSuffix(text, []byte("\r\n")) {
 		lineEnd = 2

@@ -9,10 +9,10 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/column"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/values"
-	"github.com/chevron/chevron/simd"
 )
 
 // A parser finds the cells of all the rows in a window, and then converts one column at a time.
@@ -163,7 +163,7 @@ func (p *parser) dropLastRows() {
 }
 
 // rewrite returns a cell without its escapes and doubled quotes.
-func (p *parser) rewrite(cell simd.Span) simd.Span {
+func (p *parser) rewrite(cell kernel.Span) kernel.Span {
 	room := p.w.Rewrite(cell.Start(), cell.End())
 	return p.w.Keep(p.unescape(room, p.w.Bytes, cell))
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/values"
-	"github.com/chevron/chevron/simd"
 )
 
 // entries stores an object as a map. The last value of a repeated key counts, so if there is one, the object is read
@@ -40,9 +40,9 @@ func (p *parser) entries(n *node, row, start int) int {
 }
 
 // findRepeats adds to p.superseded each key that comes again later, and reports whether there is any.
-func (p *parser) findRepeats(keys []simd.Span) (found bool) {
+func (p *parser) findRepeats(keys []kernel.Span) (found bool) {
 	const fewKeys = 16
-	text := func(key simd.Span) []byte { return p.w.Bytes[key.Start():key.End()] }
+	text := func(key kernel.Span) []byte { return p.w.Bytes[key.Start():key.End()] }
 	var later map[string]bool
 	if len(keys) > fewKeys {
 		later = make(map[string]bool, len(keys))
@@ -53,7 +53,7 @@ func (p *parser) findRepeats(keys []simd.Span) (found bool) {
 		if later != nil {
 			repeated, later[cast.String(key)] = later[cast.String(key)], true
 		} else {
-			repeated = slices.ContainsFunc(keys[i+1:], func(other simd.Span) bool { return bytes.Equal(key, text(other)) })
+			repeated = slices.ContainsFunc(keys[i+1:], func(other kernel.Span) bool { return bytes.Equal(key, text(other)) })
 		}
 		if repeated {
 			pos := keys[i].Start() - 1

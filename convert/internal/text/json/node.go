@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/column"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/values"
@@ -16,10 +17,10 @@ import (
 // A missing value's cell is block.Null. An object's cell is present, and an array's is that and its length.
 const (
 	writtenNull = block.Null + 1 + 1<<32
-	present     = simd.Span(1 << 32)
+	present     = kernel.Span(1 << 32)
 )
 
-func lengthOf(cell simd.Span) int { return max(cell.End()-cell.Start()-1, 0) }
+func lengthOf(cell kernel.Span) int { return max(cell.End()-cell.Start()-1, 0) }
 
 // A level is the nodes that have the same rows: the records, or the items of one list or map, with their structs'
 // fields. Cells start as null, so a missing key or a null struct costs nothing until the cells are converted.
@@ -31,7 +32,7 @@ type level struct {
 
 func (l *level) grow() {
 	l.room = max(2*l.room, 15) | 1 // a power of two would put all the nodes' cells for a row in one cache set
-	all := make([]simd.Span, l.room*len(l.nodes))
+	all := make([]kernel.Span, l.room*len(l.nodes))
 	fillNull(all)
 	for i, n := range l.nodes {
 		cells := all[i*l.room:][:l.room]
@@ -40,11 +41,11 @@ func (l *level) grow() {
 	}
 }
 
-func fillNull(cells []simd.Span) { simd.Fill(cast.Slice[uint64](cells), uint64(block.Null)) }
+func fillNull(cells []kernel.Span) { simd.Fill(cast.Slice[uint64](cells), uint64(block.Null)) }
 
 // A node collects the values of one column of the plan.
 type node struct {
-	cells   []simd.Span
+	cells   []kernel.Span
 	pattern pattern
 	next    *node // the field that came after this one last time
 	quick   kind  // what is stored without a closer look

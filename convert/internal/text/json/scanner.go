@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
-	"github.com/chevron/chevron/simd"
 )
 
 // A kind is a kind of value, as its first byte tells it, or a set of them.
@@ -45,7 +45,7 @@ const failed = -1
 type scanner struct {
 	text             []byte
 	end              int
-	stops, nonDigits []byte // the bitmaps of simd.JSONMarks
+	stops, nonDigits []byte // the bitmaps of kernel.JSONMarks
 	marks            []uint64
 	maxDepth         int
 
@@ -58,7 +58,7 @@ func (s *scanner) show(w *block.Window, p *pool.Pool) {
 	s.text, s.end = w.Bytes[:w.End+block.Margin], w.End
 	words := len(s.text)/64 + 2
 	s.marks = pool.Reserve(p, s.marks[:0], 2*words)[:2*words]
-	simd.JSONMarks(s.marks[:words], s.marks[words:], s.text)
+	kernel.JSONMarks(s.marks[:words], s.marks[words:], s.text)
 	s.stops, s.nonDigits = cast.Bytes(s.marks[:words]), cast.Bytes(s.marks[words:])
 }
 

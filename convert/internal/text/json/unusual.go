@@ -7,9 +7,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/values"
-	"github.com/chevron/chevron/simd"
 )
 
 // unusual takes the values that need a closer look: escapes, source text, and all that the plan does not foresee.
@@ -24,7 +24,7 @@ func (p *parser) unusual(n *node, row, pos int) int {
 	if end == failed {
 		return failed
 	}
-	cell, fits := simd.NewSpan(pos, end), n.takes&k != 0
+	cell, fits := kernel.NewSpan(pos, end), n.takes&k != 0
 	switch {
 	case !fits:
 	case n.plan.Form == schema.Raw && p.wordAt != 0:
@@ -102,10 +102,10 @@ func (p *parser) unescapeTelling(dst []byte, pos int) []byte {
 }
 
 // stringCell returns the cell of the string text[pos:end].
-func (p *parser) stringCell(pos, end int, escaped bool) simd.Span {
+func (p *parser) stringCell(pos, end int, escaped bool) kernel.Span {
 	if escaped {
 		return p.w.Keep(p.unescapeTelling(p.w.Rewrite(pos, end), pos))
 	}
 	p.hasEmpty = p.hasEmpty || end == pos+2
-	return simd.NewSpan(pos+1, end-1)
+	return kernel.NewSpan(pos+1, end-1)
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
-	"github.com/chevron/chevron/simd"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 )
 
 // The methods here store the value at a position in a node's row, and return the position after it, or failed.
@@ -32,7 +32,7 @@ func (p *parser) value(n *node, row, pos int) int {
 	switch kinds[p.text[pos]] & (n.quick | nullKind) {
 	case stringKind:
 		if end := nextMark(p.stops, pos+1); p.text[end] == '"' && end > pos+1 {
-			n.cells[row] = simd.NewSpan(pos+1, end)
+			n.cells[row] = kernel.NewSpan(pos+1, end)
 			return end + 1
 		}
 	case numberKind:
@@ -54,7 +54,7 @@ func (p *parser) value(n *node, row, pos int) int {
 }
 
 func store(n *node, row, pos, end int) int {
-	n.cells[row] = simd.NewSpan(pos, end)
+	n.cells[row] = kernel.NewSpan(pos, end)
 	return end
 }
 
@@ -85,7 +85,7 @@ func (p *parser) object(n *node, row, pos int) int {
 		pos = skipSpace(text, pos)
 		if c := text[pos]; c == '"' && f.quick&stringKind != 0 {
 			if end := nextMark(p.stops, pos+1); text[end] == '"' && end > pos+1 {
-				f.cells[row], pos = simd.NewSpan(pos+1, end), end+1
+				f.cells[row], pos = kernel.NewSpan(pos+1, end), end+1
 				goto after
 			}
 		} else if c-'1' < 9 && f.quick&numberKind != 0 {
@@ -94,7 +94,7 @@ func (p *parser) object(n *node, row, pos int) int {
 				end = nextMark(p.nonDigits, end+1)
 			}
 			if c := text[end]; c == ',' || c == '}' {
-				f.cells[row], pos = simd.NewSpan(pos, end), end
+				f.cells[row], pos = kernel.NewSpan(pos, end), end
 				goto after
 			}
 		}

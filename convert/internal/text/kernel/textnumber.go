@@ -1,4 +1,4 @@
-package simd
+package kernel
 
 import (
 	"math"
@@ -65,7 +65,7 @@ func TextFloats(dst []float64, text []byte, cells []Span, mark byte, whole, scal
 	}
 	cells, n := cells[:min(len(cells), len(dst))], 0
 	bound, scale := math.Pow10(min(max(whole, 0), maxFloatLength)), min(max(scale, 0), maxFractionDigits)
-	if limits, ok := cellLimits(text, maxFloatLength); ok && hasFMA {
+	if limits, ok := cellLimits(text, maxFloatLength); ok {
 		n = textFloatsAVX2(dst, text, cells, limits, mark, bound, scale)
 	}
 	return n + textFloatsPortable(dst[n:], text, cells[n:], mark, bound, scale)

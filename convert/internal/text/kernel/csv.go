@@ -1,8 +1,10 @@
-package simd
+package kernel
 
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // CSVSlack is how many more positions than bytes of text CSVIndex needs room for.
@@ -35,7 +37,7 @@ func CSVIndex(ends []uint32, doubled []uint64, text []byte, base uint32, delimit
 		return CSVScan{}
 	}
 	s, whole := csvState{mayOpen: 1}, len(text)&^63
-	if useAVX2 {
+	if tier.AVX2 {
 		csvIndexAVX2(&s, ends, doubled, text[:whole], base, delimiter, quote)
 	} else {
 		csvIndexPortable(&s, ends, doubled, text[:whole], base, delimiter, quote)
@@ -112,7 +114,7 @@ func CSVColumn(cells []Span, ends []uint32, stride int, text []byte, quote byte)
 		cells = cells[:min(len(cells), (len(ends)-2)/stride+1)]
 	}
 	n := 0
-	if useAVX2 && uint64(len(text)) < 1<<32 {
+	if tier.AVX2 && uint64(len(text)) < 1<<32 {
 		n = csvColumnAVX2(cells, ends, stride, text, quote)
 	}
 	if n < len(cells) {

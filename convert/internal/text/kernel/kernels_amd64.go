@@ -1,10 +1,6 @@
 //go:build !purego
 
-package simd
-
-import "golang.org/x/sys/cpu"
-
-var hasFMA = cpu.X86.HasFMA
+package kernel
 
 //go:noescape
 func csvIndexAVX2(s *csvState, ends []uint32, doubled []uint64, text []byte, base uint32, delimiter, quote byte)

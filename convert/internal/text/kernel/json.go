@@ -1,6 +1,10 @@
-package simd
+package kernel
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/chevron/chevron/internal/tier"
+)
 
 // JSONMarks makes two bitmaps of text. One has the bytes that end a plain run in a string: quotes, backslashes and
 // control characters. The other has every byte that is not a digit. Bits past the text are set in both.
@@ -8,7 +12,7 @@ import "encoding/binary"
 func JSONMarks(stops, nonDigits []uint64, text []byte) int {
 	room := min(len(stops), len(nonDigits))
 	n := min(room, len(text)/64)
-	if useAVX2 {
+	if tier.AVX2 {
 		jsonMarksAVX2(stops[:n], nonDigits, text)
 	} else {
 		jsonMarksPortable(stops[:n], nonDigits, text)

@@ -1,10 +1,8 @@
 //go:build !amd64 || purego
 
-package simd
+package kernel
 
-const hasFMA = false
-
-// Without useAVX2 these are never called.
+// Without tier.AVX2 these are never called.
 
 func csvIndexAVX2(*csvState, []uint32, []uint64, []byte, uint32, byte, byte)   {}
 func csvColumnAVX2([]Span, []uint32, int, []byte, byte) int                    { return 0 }

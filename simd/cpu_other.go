@@ -1,5 +1,0 @@
-//go:build !amd64 || purego
-
-package simd
-
-const useAVX2 = false
