@@ -27,10 +27,10 @@ type Builder struct {
 	watch bool
 	done  bool // no more values can change the type
 
-	kernel   kernel // or nil
-	untidy   bool   // cells have had spaces around them, or null words
-	nullWord uint64 // the latest, if it is short
-	parse    parser // nil if any text will do
+	kernel   fastPath // or nil
+	untidy   bool     // cells have had spaces around them, or null words
+	nullWord uint64   // the latest, if it is short
+	parse    parser   // nil if any text will do
 	plan     *schema.Column
 	pass     *block.Pass
 	zone     zone

@@ -8,17 +8,18 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/values"
 	"github.com/chevron/chevron/simd"
 )
 
-// A kernel converts cells until it meets one that it cannot do, or that tells something new about the column, and
+// A fastPath converts cells until it meets one that it cannot do, or that tells something new about the column, and
 // returns how many it did. So one pass learns all that the final plan needs, such as the scale of doubles that a late
 // value turns into decimals.
-type kernel func(dst, text []byte, cells []kernel.Span) int
+type fastPath func(dst, text []byte, cells []kernel.Span) int
 
-func (b *Builder) chooseKernel() kernel {
+func (b *Builder) chooseKernel() fastPath {
 	looksLikeValue := func(word string) bool {
 		return values.Describe([]byte(word), nil).Has(values.IsBool | values.IsNumber | values.IsTime)
 	}
