@@ -16,9 +16,9 @@ import (
 	"github.com/chevron/chevron/convert/internal/text"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrowipc"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // ParquetOptions configure ToParquet.
@@ -196,7 +196,7 @@ func run(
 		return Report{}, cmp.Or(context.Cause(ctx), err) // the rest is only its consequence
 	}
 	report := j.finish()
-	report.Output, report.BytesWritten, report.FilesWritten = storage.Redact(path), out.Size(), 1
+	report.Output, report.BytesWritten, report.FilesWritten = location.Redact(path), out.Size(), 1
 	if folder, ok := out.(*folderOutput); ok {
 		report.FilesWritten = len(folder.writer.Files())
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // resolveTable opens the input if it is a Delta table. Every pass then reads the same version.
@@ -24,7 +24,7 @@ func (j *job) resolveTable(inputs []string) (bool, error) {
 		case !isTable:
 			continue
 		case len(inputs) > 1:
-			return true, usage("%s is a Delta table, which is read on its own", storage.Redact(name))
+			return true, usage("%s is a Delta table, which is read on its own", location.Redact(name))
 		}
 		table, err := delta.Open(j.ctx, name, delta.OpenOptions{Storage: j.Storage, Version: j.TableVersion, AsOf: j.AsOf})
 		if err != nil {
@@ -50,7 +50,7 @@ type deltaReader struct {
 }
 
 func (j *job) readDelta(table *delta.Table) (tableReader, error) {
-	r, err := table.ReadShard(j.ctx, j.Shard, j.readOptions())
+	r, err := table.Read(j.ctx, delta.ReadOptions{ReadOptions: j.readOptions(), Shard: j.Shard})
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (r deltaReader) Files() (names []string) {
 
 // findTable sets Delta if the output has a log.
 func (o *ParquetOptions) findTable(ctx context.Context, output string) (err error) {
-	isObject := storage.IsURL(output) && strings.HasSuffix(output, ".parquet") // which spares a request
+	isObject := location.IsURL(output) && strings.HasSuffix(output, ".parquet") // which spares a request
 	if !o.Delta && output != "" && output != "-" && !isObject {
 		o.Delta, err = delta.IsTable(ctx, o.Storage, output)
 	}
@@ -134,7 +134,7 @@ func (o *ParquetOptions) alreadyLoaded(folder string, version int64) Report {
 		o.Notice(message)
 	}
 	return Report{
-		Output: storage.Redact(folder), Notices: []string{message}, Commit: &delta.Result{Version: version},
+		Output: location.Redact(folder), Notices: []string{message}, Commit: &delta.Result{Version: version},
 		Shard: o.shardReport(nil, nil),
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/dataset"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // wantsFolder reports whether the output is a dataset.
@@ -55,7 +55,7 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 	create := func(j *job) (output, error) {
 		isInside := func(name string) bool { return input.Within(name, folder) }
 		if opts.Mode == dataset.Overwrite && slices.ContainsFunc(j.inputFiles(), isInside) {
-			return nil, fmt.Errorf("%s holds an input, and is never replaced; name another folder", storage.Redact(folder))
+			return nil, fmt.Errorf("%s holds an input, and is never replaced; name another folder", location.Redact(folder))
 		}
 		return out, nil
 	}

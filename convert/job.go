@@ -16,8 +16,8 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert/internal/text"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 const progressInterval = 100 * time.Millisecond
@@ -69,7 +69,7 @@ func startJobOfColumns(ctx context.Context, inputs []string, opts Options) (*job
 	if opts.Allocator == nil {
 		opts.Allocator = memory.DefaultAllocator
 	}
-	opts.Storage = storage.OrLocal(opts.Storage)
+	opts.Storage = stores.OrLocal(opts.Storage)
 	j := &job{Options: opts, inputs: inputs, notices: []string{}, told: map[string]bool{}}
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	err := j.resolve(inputs)

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/atomicfile"
 	"github.com/chevron/chevron/internal/glob"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // An output is where a sink's bytes go. *atomicfile.File is one.
@@ -34,8 +34,8 @@ func deriveName(inputs []string, extension string) (string, error) {
 		// A missing file gets a name too, so that the error is about the file.
 		info, err := os.Stat(name)
 		isFile := err == nil && info.Mode().IsRegular() || err != nil && !glob.IsPattern(name)
-		if storage.IsURL(name) {
-			_, base := storage.Split(name)
+		if location.IsURL(name) {
+			_, base := location.Split(name)
 			_, given := input.SplitName(base) // without one it may be a folder
 			isFile = isFile && given != "" && !strings.HasSuffix(name, "/")
 			if strings.HasPrefix(strings.ToLower(name), "http") {
@@ -60,7 +60,7 @@ func (j *job) createOutput(path string, derived bool) (output, error) {
 		}
 		return &writerOutput{Writer: j.Stdout}, nil
 	}
-	if j.Text.Rejects != "" && (path == j.Text.Rejects && storage.IsURL(path) ||
+	if j.Text.Rejects != "" && (path == j.Text.Rejects && location.IsURL(path) ||
 		atomicfile.SamePath(path, j.Text.Rejects)) {
 		return nil, usage("the output and --rejects are the same file, %s", path)
 	}
@@ -77,16 +77,16 @@ func (j *job) createOutput(path string, derived bool) (output, error) {
 // create starts a file that is none of the inputs.
 func (j *job) create(path string, replace bool) (output, error) {
 	var info fs.FileInfo
-	if !storage.IsURL(path) {
+	if !location.IsURL(path) {
 		info, _ = os.Stat(path) // nil if there is none
 	}
 	switch {
 	case info != nil && info.IsDir() || os.IsPathSeparator(path[len(path)-1]):
-		return nil, fmt.Errorf("%s is a folder; name a file", strings.TrimRight(storage.Redact(path), `/\`))
+		return nil, fmt.Errorf("%s is a folder; name a file", strings.TrimRight(location.Redact(path), `/\`))
 	case (info == nil || info.Mode().IsRegular()) &&
 		j.isInput(path, info):
-		return nil, fmt.Errorf("%s is an input, and is never replaced; name another file", storage.Redact(path))
-	case storage.IsURL(path):
+		return nil, fmt.Errorf("%s is an input, and is never replaced; name another file", location.Redact(path))
+	case location.IsURL(path):
 		return j.createRemote(path, replace)
 	}
 	file, err := atomicfile.Create(j.ctx, path, replace)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // A remoteOutput is an object in a store.
@@ -18,7 +19,7 @@ func (j *job) createRemote(name string, replace bool) (output, error) {
 	out := &remoteOutput{start: func() (storage.Writer, error) { return j.Storage.Create(j.ctx, name, replace) }}
 	if !replace { // Commit would say so too, but only after all the work
 		if _, err := j.Storage.Stat(j.ctx, name); err == nil {
-			return nil, fmt.Errorf("writing %s: %w", storage.Redact(name), fs.ErrExist)
+			return nil, fmt.Errorf("writing %s: %w", location.Redact(name), fs.ErrExist)
 		}
 	}
 	var err error

@@ -12,8 +12,8 @@ import (
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // A ShardReport is what Publish needs to know of one shard's output.
@@ -36,7 +36,7 @@ func digest(texts []string) string {
 
 func redacted(names []string) (shown []string) {
 	for _, name := range names {
-		shown = append(shown, storage.Redact(name))
+		shown = append(shown, location.Redact(name))
 	}
 	return shown
 }
@@ -136,7 +136,7 @@ func publishTable(ctx context.Context, folder string, shards []*ShardReport, opt
 		return err
 	}
 	if len(parts) < len(shards) && !tx.Done() {
-		return fmt.Errorf("some shards wrote nothing, because another table than %s had their rows", storage.Redact(folder))
+		return fmt.Errorf("some shards wrote nothing, because another table than %s had their rows", location.Redact(folder))
 	}
 	_, err = tx.Commit(ctx, parts...)
 	return err

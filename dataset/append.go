@@ -11,8 +11,8 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/widen"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // fit returns the schema in which rows of the given one are appended. It gives l the dataset's partitions and buckets,
@@ -49,7 +49,7 @@ func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) 
 		l.Buckets = recorded.buckets
 		return schema, nil
 	}
-	return nil, fmt.Errorf("cannot append to %s: %s", storage.Redact(p.folder), difference)
+	return nil, fmt.Errorf("cannot append to %s: %s", location.Redact(p.folder), difference)
 }
 
 // adopt sets the columns to the dataset's, and reports whether they were unset or the same.

@@ -14,8 +14,9 @@ import (
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/internal/sink"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/stores"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -44,7 +45,7 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 	} else if len(opts.PartitionBy)+len(opts.BucketBy) > 0 || opts.Mode == Append || to == "" {
 		return Compaction{}, errors.New("compaction keeps the partitions and buckets, and creates or overwrites a folder")
 	}
-	opts.Storage, opts.Write.Memory = storage.OrLocal(opts.Storage), max(cmp.Or(opts.Write.Memory, 1<<30)/2, 1)
+	opts.Storage, opts.Write.Memory = stores.OrLocal(opts.Storage), max(cmp.Or(opts.Write.Memory, 1<<30)/2, 1)
 	read := arrowbridge.ReadOptions{
 		Threads: opts.Write.Threads, Memory: opts.Write.Memory, TempDir: opts.TempDir, Limits: opts.Limits,
 	}
@@ -57,7 +58,7 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 	if input.Within(from, to) || input.Within(to, from) ||
 		slices.ContainsFunc(t.Files, func(f scan.File) bool { return opts.Mode == Overwrite && input.Within(f.Name, to) }) {
 		return Compaction{}, fmt.Errorf("%s overlaps the input, which is never changed; name another folder",
-			storage.Redact(to))
+			location.Redact(to))
 	}
 	p, err := inspect(ctx, opts.Storage, to, opts.Mode)
 	if err != nil {
@@ -95,7 +96,7 @@ func (t *table) commonLayout() (layout, error) {
 			common.buckets = ""
 		} else if text.buckets != t.layouts[first].buckets {
 			return layout{}, fmt.Errorf("%s and %s are bucketed in different ways",
-				storage.Redact(t.Files[first].Name), storage.Redact(t.Files[i].Name))
+				location.Redact(t.Files[first].Name), location.Redact(t.Files[i].Name))
 		}
 	}
 	return common.parse(), nil

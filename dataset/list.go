@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/glob"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -38,7 +39,7 @@ func (e entry) name() string {
 	if e.base == "" { // named on its own
 		return e.root
 	}
-	return storage.Join(e.root, e.path, e.base)
+	return location.Join(e.root, e.path, e.base)
 }
 
 func (e entry) relative() string { return path.Join(e.path, e.base) }
@@ -70,7 +71,7 @@ func list(ctx context.Context, store storage.Store, name string, filter *folderF
 	switch {
 	case err == nil && !info.Folder:
 		return listing{data: []entry{{place: start, size: info.Size}}}, nil
-	case err != nil && (!glob.IsPattern(name) || storage.IsURL(name) && !errors.Is(err, fs.ErrNotExist)):
+	case err != nil && (!glob.IsPattern(name) || location.IsURL(name) && !errors.Is(err, fs.ErrNotExist)):
 		return listing{}, err
 	case err != nil:
 		if start.root, start.pattern, err = glob.Parse(name); err != nil {
@@ -107,14 +108,14 @@ func walk(ctx context.Context, store storage.Store, start *place, filter *folder
 
 // visit files what is in a folder, and returns the folders to enter.
 func (l *lister) visit(at *place) (below []*place, _ error) {
-	folder := storage.Join(at.root, at.path)
+	folder := location.Join(at.root, at.path)
 	var infos []storage.Info
 	for info, err := range l.store.List(l.ctx, folder, "") {
 		if err != nil {
 			return nil, err
 		}
 		if infos = append(infos, info); info.Folder && info.Name == "_delta_log" {
-			return nil, fmt.Errorf("%s is a Delta table, whose files mean nothing without its log", storage.Redact(folder))
+			return nil, fmt.Errorf("%s is a Delta table, whose files mean nothing without its log", location.Redact(folder))
 		}
 	}
 	at.jobs = at.jobs.with(infos)
@@ -148,7 +149,7 @@ func (p *place) enter(name string, rest glob.Pattern) (*place, error) {
 	next.path, next.pattern = path.Join(p.path, name), rest
 	if key, value, ok := hive.Cut(name); ok {
 		if slices.Contains(p.keys, key) {
-			return nil, fmt.Errorf("%s gives %s two values", storage.Redact(storage.Join(p.root, next.path)), key)
+			return nil, fmt.Errorf("%s gives %s two values", location.Redact(location.Join(p.root, next.path)), key)
 		}
 		next.keys, next.values = append(slices.Clip(p.keys), key), append(slices.Clip(p.values), value)
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // An object store cannot rename, so files are written under their final names, and empty markers tell Open which of
@@ -67,7 +69,7 @@ type publication struct {
 // inspect checks that the mode allows writing to the folder. It changes nothing.
 func inspect(ctx context.Context, store storage.Store, folder string, mode Mode) (*publication, error) {
 	p := &publication{ctx: ctx, store: store, folder: folder, job: sink.NewName(), mode: mode}
-	name := storage.Redact(folder)
+	name := location.Redact(folder)
 	switch info, err := store.Stat(ctx, folder); {
 	case errors.Is(err, fs.ErrNotExist):
 		p.isNewFolder = true
@@ -113,7 +115,7 @@ func (p *publication) checkIsDataset() error {
 	}
 	if len(strangers) > 0 {
 		return fmt.Errorf("%s holds %s, which is no part of a dataset, so it is not overwritten",
-			storage.Redact(p.folder), strangers[0].relative())
+			location.Redact(p.folder), strangers[0].relative())
 	}
 	return nil
 }
@@ -134,11 +136,11 @@ func (p *publication) begin() error {
 }
 
 func (p *publication) mark(ctx context.Context, name string) error {
-	return storage.WriteFile(ctx, p.store, storage.Join(p.folder, name), nil, true)
+	return stores.WriteFile(ctx, p.store, location.Join(p.folder, name), nil, true)
 }
 
 func (p *publication) unmark(ctx context.Context, name string) error {
-	return p.store.Delete(ctx, storage.Join(p.folder, name))
+	return p.store.Delete(ctx, location.Join(p.folder, name))
 }
 
 // delete removes files, and then the marker that hid them.
@@ -170,7 +172,7 @@ func (p *publication) commit() error {
 	}
 	if err := p.delete(old, replacingMark+p.job); err != nil {
 		return fmt.Errorf("the new data is complete, but other engines will also see old files in %s until the next "+
-			"append or overwrite deletes them: %w", storage.Redact(p.folder), err)
+			"append or overwrite deletes them: %w", location.Redact(p.folder), err)
 	}
 	return nil
 }

@@ -15,8 +15,10 @@ import (
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/shard"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // ReadOptions configure a Reader. The zero value reads everything, from local files.
@@ -94,7 +96,7 @@ func Open(ctx context.Context, names []string, opts ReadOptions) (*Reader, error
 
 // find lists the files of a table, of which there is at least one.
 func find(ctx context.Context, names []string, opts ReadOptions) (*table, error) {
-	store, listings := storage.OrLocal(opts.Storage), make([]listing, len(names))
+	store, listings := stores.OrLocal(opts.Storage), make([]listing, len(names))
 	err := parallel.Each(scan.Requests, len(names), func(i int) (err error) {
 		l := &listings[i]
 		*l, err = list(ctx, store, names[i], newFolderFilter(opts.Filter))
@@ -107,7 +109,7 @@ func find(ctx context.Context, names []string, opts ReadOptions) (*table, error)
 		if err != nil {
 			return err
 		}
-		return l.check(ctx, store, storage.Redact(names[i]), opts.SkipOtherFormats)
+		return l.check(ctx, store, location.Redact(names[i]), opts.SkipOtherFormats)
 	})
 	if err != nil {
 		return nil, err
@@ -160,9 +162,9 @@ func (l *listing) tell(notice func(string)) {
 		{l.replaced, "which an overwrite has replaced", "that an overwrite has replaced"},
 	} {
 		if n := len(left.entries); n == 1 && notice != nil {
-			notice(fmt.Sprintf("left out %s, %s", storage.Redact(left.entries[0].name()), left.one))
+			notice(fmt.Sprintf("left out %s, %s", location.Redact(left.entries[0].name()), left.one))
 		} else if n > 1 && notice != nil {
-			notice(fmt.Sprintf("left out %s and %d more %s", storage.Redact(left.entries[0].name()), n-1, left.all))
+			notice(fmt.Sprintf("left out %s and %d more %s", location.Redact(left.entries[0].name()), n-1, left.all))
 		}
 	}
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/shard"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // A Shard is share Index of Count of a job that many machines do, counted from 1. The zero value is the whole job.
@@ -68,7 +70,7 @@ func inspectShared(
 		return e.base == writingMark+p.job || e.base == replacingMark+p.job
 	})
 	if mode == Create && len(before.data)+len(before.others)+len(before.unready)+len(before.replaced) > 0 {
-		return nil, notEmptyError{storage.Redact(folder)}
+		return nil, notEmptyError{location.Redact(folder)}
 	}
 	return p, nil
 }
@@ -115,7 +117,7 @@ func Publish(ctx context.Context, folder string, files []File, opts WriteOptions
 	} else if opts.Shared.Count == 0 {
 		return errors.New("only a write by shards is published")
 	}
-	p, err := inspectShared(ctx, storage.OrLocal(opts.Storage), folder, opts.Mode, opts.Shared)
+	p, err := inspectShared(ctx, stores.OrLocal(opts.Storage), folder, opts.Mode, opts.Shared)
 	if err != nil {
 		return err
 	}
@@ -125,7 +127,7 @@ func Publish(ctx context.Context, folder string, files []File, opts WriteOptions
 	}
 	for _, f := range files {
 		if size, found := sizes[f.Path]; !found || size != f.Size {
-			return fmt.Errorf("%s is missing, or is not what its shard wrote", storage.Redact(storage.Join(folder, f.Path)))
+			return fmt.Errorf("%s is missing, or is not what its shard wrote", location.Redact(location.Join(folder, f.Path)))
 		}
 	}
 	if err := p.keepOnly("", files); err != nil {

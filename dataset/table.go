@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -241,5 +242,5 @@ func clash(earlier []scan.File, f scan.File, needed func(*arrow.Schema) []arrow.
 		}
 	}
 	return fmt.Errorf("%s and %s have different columns: %w; --columns can leave it out",
-		storage.Redact(other.Name), storage.Redact(f.Name), err)
+		location.Redact(other.Name), location.Redact(f.Name), err)
 }

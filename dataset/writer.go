@@ -14,6 +14,8 @@ import (
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // Mode says what to do with a folder that already holds something.
@@ -110,7 +112,7 @@ func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts Wr
 	} else if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	opts.Storage = storage.OrLocal(opts.Storage)
+	opts.Storage = stores.OrLocal(opts.Storage)
 	var p *publication
 	var err error
 	if opts.Shared.Count > 0 {
@@ -162,7 +164,7 @@ func (w *Writer) Write(batch arrow.RecordBatch) (err error) {
 	}
 	if w.places != nil && sink.HasSchema(batch, w.given) {
 		if batch, err = w.caster.Batch(batch, w.schema, w.places); err != nil {
-			return w.fail(fmt.Errorf("cannot append to %s: %w", storage.Redact(w.publication.folder), err))
+			return w.fail(fmt.Errorf("cannot append to %s: %w", location.Redact(w.publication.folder), err))
 		}
 		defer batch.Release()
 	}

@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
 	"github.com/chevron/chevron/filter"
@@ -61,7 +60,9 @@ func Example() {
 	if err != nil {
 		log.Panic(err)
 	}
-	r, err := table.Read(ctx, arrowbridge.ReadOptions{Filter: filter.Gt("fare", 15)})
+	var read delta.ReadOptions
+	read.Filter = filter.Gt("fare", 15)
+	r, err := table.Read(ctx, read)
 	if err != nil {
 		log.Panic(err)
 	}

@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/storagetest"
 )
 
@@ -37,7 +36,7 @@ func FuzzLog(f *testing.F) {
 		check(t, os.Mkdir(filepath.Join(folder, "_delta_log"), 0o777))
 		check(t, os.WriteFile(logFile(folder, 0, suffix), data, 0o666))
 		store := &storagetest.Spy{Before: func(c storagetest.Call) error {
-			if within, _ := storage.Split(c.Name); c.Op == "open" && filepath.Base(within) != "_delta_log" {
+			if within, _ := location.Split(c.Name); c.Op == "open" && filepath.Base(within) != "_delta_log" {
 				return os.ErrNotExist // a log may name any file
 			}
 			return nil
@@ -47,7 +46,7 @@ func FuzzLog(f *testing.F) {
 			var r *delta.Reader
 			_, _ = table.History(t.Context(), 0)
 			_, _ = table.Files(filter.Or(filter.Gt("id", 0), filter.Lt("s", "b"), filter.Eq("flag", true)))
-			if r, err = table.Read(t.Context(), arrowbridge.ReadOptions{Strings: arrowbridge.StringsView}); err == nil {
+			if r, err = table.Read(t.Context(), delta.ReadOptions{}); err == nil {
 				r.Next()
 				err = r.Err()
 				r.Release()

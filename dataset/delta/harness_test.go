@@ -141,7 +141,7 @@ func parse(t testing.TB, where string) filter.Expr {
 
 func batches(t testing.TB, table *delta.Table, opts arrowbridge.ReadOptions) (all []arrow.RecordBatch) {
 	t.Helper()
-	r, err := table.Read(t.Context(), opts)
+	r, err := table.Read(t.Context(), delta.ReadOptions{ReadOptions: opts})
 	check(t, err)
 	defer r.Release()
 	for batch, err := range r.All() {

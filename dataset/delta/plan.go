@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/predicate"
 )
@@ -142,7 +143,7 @@ func (t *Table) scanFile(add *txlog.Add) (f scan.File, err error) {
 		f.Rows = func(ctx context.Context) ([]arrowbridge.RowRange, error) {
 			rows, err := t.keptRows(ctx, vector)
 			if err != nil {
-				return nil, fmt.Errorf("the deleted rows of %s: %w", storage.Redact(name), err)
+				return nil, fmt.Errorf("the deleted rows of %s: %w", location.Redact(name), err)
 			}
 			return rows, nil
 		}

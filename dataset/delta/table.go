@@ -17,6 +17,7 @@ import (
 
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // ErrNoTable matches a folder that has no commit.
@@ -38,7 +39,7 @@ type Table struct {
 }
 
 func logOf(store storage.Store, folder string) *txlog.Log {
-	return &txlog.Log{Store: storage.OrLocal(store), Root: folder}
+	return &txlog.Log{Store: stores.OrLocal(store), Root: folder}
 }
 
 // IsTable reports whether a folder has a log, even one that cannot be read. A nil store is the local files.

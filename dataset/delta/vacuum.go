@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/glob"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -64,7 +65,7 @@ func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, err
 	old = slices.DeleteFunc(old, func(f File) bool { return keep.has(f.Name) || !isWritersFile(s, f.Name) })
 	paths := make([]string, len(old))
 	for i, f := range old {
-		paths[i], old[i].Name = f.Name, storage.Join(folder, f.Name)
+		paths[i], old[i].Name = f.Name, location.Join(folder, f.Name)
 	}
 	if !opts.DryRun {
 		err = sink.Delete(ctx, s.Log.Store, folder, paths)
@@ -103,7 +104,7 @@ func walk(ctx context.Context, log *txlog.Log, visit func(name string, info stor
 	for folders := []string{""}; len(folders) > 0; {
 		listed := make([][]storage.Info, len(folders))
 		err := parallel.Each(txlog.Requests, len(folders), func(i int) error {
-			for info, err := range log.Store.List(ctx, storage.Join(log.Root, folders[i]), "") {
+			for info, err := range log.Store.List(ctx, location.Join(log.Root, folders[i]), "") {
 				if err != nil || info.Name == txlog.Folder && folders[i] != "" {
 					listed[i] = nil
 					return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/chevron/chevron/dataset/storage"
 )
@@ -19,9 +20,17 @@ func Example() {
 	}
 	defer os.RemoveAll(folder)
 
-	ctx, store, name := context.Background(), storage.Schemes{}, storage.Join(folder, "log", "1.json")
-	fmt.Println(storage.WriteFile(ctx, store, name, []byte("first"), false))
-	fmt.Println(errors.Is(storage.WriteFile(ctx, store, name, []byte("second"), false), fs.ErrExist))
+	var store storage.Schemes // the local files
+	claim := func() error {
+		w, err := store.Create(context.Background(), filepath.Join(folder, "log", "1.json"), false)
+		if err != nil {
+			return err
+		}
+		defer w.Abort()
+		return w.Commit()
+	}
+	fmt.Println(claim())
+	fmt.Println(errors.Is(claim(), fs.ErrExist))
 	// Output:
 	// <nil>
 	// true

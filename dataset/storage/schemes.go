@@ -5,28 +5,22 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+
+	"github.com/chevron/chevron/internal/location"
 )
 
 // Schemes is a Store that keeps paths in local files, and passes each URL to the Store for its scheme, such as "s3".
 // Without any it is the local files alone.
 type Schemes map[string]Store
 
-// OrLocal returns store, or the local files if it is nil. It is for options whose zero value is the default.
-func OrLocal(store Store) Store {
-	if store == nil {
-		return Schemes(nil)
-	}
-	return store
-}
-
 func (s Schemes) find(name string) (Store, error) {
-	if !IsURL(name) {
+	if !location.IsURL(name) {
 		return local{}, nil
 	}
-	if store := s[scheme(name)]; store != nil {
+	if store := s[location.Scheme(name)]; store != nil {
 		return store, nil
 	}
-	return nil, fmt.Errorf("%s: there is no storage for %s:// names: %w", Redact(name), scheme(name),
+	return nil, fmt.Errorf("%s: there is no storage for %s:// names: %w", location.Redact(name), location.Scheme(name),
 		errors.ErrUnsupported)
 }
 

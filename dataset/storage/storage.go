@@ -60,26 +60,3 @@ type Writer interface {
 	// Abort discards the file. After Commit it does nothing, so it can be deferred.
 	Abort()
 }
-
-// ReadFile returns the whole of a small file. size is as for Store.Open.
-func ReadFile(ctx context.Context, store Store, name string, size int64) ([]byte, error) {
-	file, err := store.Open(ctx, name, size)
-	if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
-	return data, errors.Join(err, file.Close())
-}
-
-// WriteFile creates a file and commits it.
-func WriteFile(ctx context.Context, store Store, name string, data []byte, replace bool) error {
-	w, err := store.Create(ctx, name, replace)
-	if err != nil {
-		return err
-	}
-	defer w.Abort()
-	if _, err := w.Write(data); err != nil {
-		return err
-	}
-	return w.Commit()
-}

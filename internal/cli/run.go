@@ -10,6 +10,7 @@ import (
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // processMemory is the part of --memory that goes to the program itself and to buffers that are not yet in use.
@@ -75,11 +76,11 @@ func (j *JobFlags) createReport(ctx context.Context, inputs []string) (storage.W
 		return atomicfile.Borrow(os.Stdout, "standard output"), nil
 	}
 	for _, path := range append([]string{j.Output, j.Options.Text.Rejects}, inputs...) {
-		if path != "" && (path == j.report && storage.IsURL(path) || atomicfile.SamePath(path, j.report)) {
+		if path != "" && (path == j.report && location.IsURL(path) || atomicfile.SamePath(path, j.report)) {
 			return nil, Usage("--report would replace %s", path)
 		}
 	}
-	if storage.IsURL(j.report) {
+	if location.IsURL(j.report) {
 		return j.Options.Storage.Create(ctx, j.report, true)
 	}
 	return atomicfile.Create(ctx, j.report, true)

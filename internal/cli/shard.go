@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/shard"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // AddShard adds --shard.
@@ -46,7 +47,7 @@ func (s *shardFlags) add(f *pflag.FlagSet, job *JobFlags, opts *convert.ParquetO
 func (s *shardFlags) run(ctx context.Context, c *Console, job *JobFlags, inputs []string) (done bool, err error) {
 	o := job.Options
 	if s.findingsFile != "" {
-		if o.Findings, err = storage.ReadFile(ctx, newStorage(o), s.findingsFile, storage.UnknownSize); err != nil {
+		if o.Findings, err = stores.ReadFile(ctx, newStorage(o), s.findingsFile, storage.UnknownSize); err != nil {
 			return true, err
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/dataset/storage/s3store"
 	"github.com/chevron/chevron/internal/storagetest"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // try runs one of our commands, and returns its standard output, or its message as the error.
@@ -62,7 +63,7 @@ func localFile(t *testing.T, name string, data []byte) string {
 }
 
 func upload(t *testing.T, name string, data []byte) {
-	check(t, storage.WriteFile(t.Context(), s3store.New(s3store.Options{}), name, data, true))
+	check(t, stores.WriteFile(t.Context(), s3store.New(s3store.Options{}), name, data, true))
 }
 
 // checkJobsInS3 converts CSV in a bucket to a dataset and to a Delta table, and exports some rows of each.
@@ -124,7 +125,7 @@ func TestAJobGivesTheRightRowsOrAnError(t *testing.T) {
 		t.Setenv("AWS_MAX_ATTEMPTS", "1")
 		_, err := try(t, "csv2pq", "s3://bucket/in.csv", "-o", output)
 		t.Setenv("AWS_ENDPOINT_URL_S3", good)
-		got, errRead := storage.ReadFile(t.Context(), s3store.New(s3store.Options{}), output, storage.UnknownSize)
+		got, errRead := stores.ReadFile(t.Context(), s3store.New(s3store.Options{}), output, storage.UnknownSize)
 		// Only a lost answer to the last request can leave an object after an error, and it is whole.
 		if outcomes[err == nil]++; string(got) != want && (err == nil || errRead == nil) ||
 			err != nil && !strings.Contains(err.Error(), "status 1: csv2pq: ") ||

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -61,7 +62,7 @@ func Find(ctx context.Context, store storage.Store, pattern string) (matches []M
 		level = slices.Concat(below...)
 	}
 	if len(matches) == 0 {
-		return nil, fmt.Errorf("%s: no file matches: %w", storage.Redact(pattern), fs.ErrNotExist)
+		return nil, fmt.Errorf("%s: no file matches: %w", location.Redact(pattern), fs.ErrNotExist)
 	}
 	slices.SortFunc(matches, func(a, b Match) int {
 		return strings.Compare(filepath.ToSlash(a.Path), filepath.ToSlash(b.Path))
@@ -88,7 +89,7 @@ func (at partial) within(ctx context.Context, store storage.Store) (found []part
 			return found, err
 		}
 		if rest := at.rest.After(ctx, store, at.Path, &info); !rest.Failed() {
-			found = append(found, partial{Match{storage.Join(at.Path, info.Name), info}, rest})
+			found = append(found, partial{Match{location.Join(at.Path, info.Name), info}, rest})
 		}
 	}
 	return found, nil

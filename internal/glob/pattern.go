@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // A Pattern is the ways in which a path may go on, each a list of elements for path.Match or **, which stands for any
@@ -18,7 +19,7 @@ type Pattern [][]string
 // Parse separates the folder before the first wildcard of a name for which IsPattern is true.
 func Parse(name string) (root string, p Pattern, err error) {
 	slashed := name
-	if !storage.IsURL(name) {
+	if !location.IsURL(name) {
 		slashed = filepath.ToSlash(name)
 	}
 	fixed := strings.LastIndexByte(slashed[:strings.IndexAny(slashed, wildcards)], '/') + 1
@@ -28,7 +29,7 @@ func Parse(name string) (root string, p Pattern, err error) {
 	elements := strings.FieldsFunc(slashed[fixed:], func(c rune) bool { return c == '/' })
 	for _, element := range elements {
 		if _, err := path.Match(element, ""); err != nil {
-			return "", nil, fmt.Errorf("%s: %w", storage.Redact(name), err)
+			return "", nil, fmt.Errorf("%s: %w", location.Redact(name), err)
 		}
 	}
 	if last := &elements[len(elements)-1]; *last != "**" && strings.HasSuffix(slashed, "/") {
@@ -79,7 +80,7 @@ func (p Pattern) After(ctx context.Context, store storage.Store, folder string, 
 		}
 		if mayBeLink {
 			// One that leads nowhere stays as it is, and is an error or a notice for whoever wants it.
-			if target, err := store.Stat(ctx, storage.Join(folder, info.Name)); err == nil {
+			if target, err := store.Stat(ctx, location.Join(folder, info.Name)); err == nil {
 				info.Folder, info.Size = target.Folder, target.Size
 			}
 		}

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // FormatOfName returns the format that a name's extension stands for, after any of compression.
@@ -19,7 +19,7 @@ func (s *Source) Path() string { return s.path }
 
 // Within reports whether name, which need not exist, is folder or lies below it. It follows links.
 func Within(name, folder string) bool {
-	if storage.IsURL(name) || storage.IsURL(folder) {
+	if location.IsURL(name) || location.IsURL(folder) {
 		return strings.HasPrefix(name+"/", strings.TrimSuffix(folder, "/")+"/")
 	}
 	outer, err := os.Stat(folder)

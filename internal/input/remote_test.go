@@ -9,8 +9,10 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/dataset/storage/s3store"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/shard"
 	"github.com/chevron/chevron/internal/storagetest"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 func check(t *testing.T, err error) {
@@ -35,7 +37,7 @@ func resolve(t *testing.T, name string, opts Options) []*Source {
 func TestRemoteNames(t *testing.T) {
 	store := serveS3(t)
 	for key := range strings.FieldsSeq("d/b.csv d/a1.csv d/a2.csv d/_SUCCESS d/e/c.csv d/e/f/a.csv d/[x].csv d2/z.csv") {
-		check(t, storage.WriteFile(t.Context(), store, "s3://bucket/"+key, []byte(key+" "), true))
+		check(t, stores.WriteFile(t.Context(), store, "s3://bucket/"+key, []byte(key+" "), true))
 	}
 	for name, want := range map[string]string{
 		"d":           "d/[x].csv d/a1.csv d/a2.csv d/b.csv d/e/c.csv d/e/f/a.csv ",
@@ -61,7 +63,7 @@ func TestEveryPassReadsOneVersion(t *testing.T) {
 	store := serveS3(t)
 	write := func(text string) {
 		for i := range 2 * filesAhead { // the first stay open, and the others are opened again
-			check(t, storage.WriteFile(t.Context(), store, fmt.Sprintf("s3://bucket/d/%02d.csv", i), []byte(text), true))
+			check(t, stores.WriteFile(t.Context(), store, fmt.Sprintf("s3://bucket/d/%02d.csv", i), []byte(text), true))
 		}
 	}
 	write("old")
@@ -75,7 +77,7 @@ func TestEveryPassReadsOneVersion(t *testing.T) {
 }
 
 func TestShardsHaveEachRecordOnceAndInOrder(t *testing.T) {
-	random, store, folder := rand.New(rand.NewPCG(1, 2)), storage.OrLocal(nil), t.TempDir()
+	random, store, folder := rand.New(rand.NewPCG(1, 2)), stores.OrLocal(nil), t.TempDir()
 	records := []string{`{"a":"}\n{"}` + "\n", "{}\r\n", "{\"a\":[\n{},\n{}\n]\n}\n\n", `{"a":1} {"a":2}` + "\n"}
 	var lines strings.Builder
 	for range 2000 {
@@ -83,7 +85,7 @@ func TestShardsHaveEachRecordOnceAndInOrder(t *testing.T) {
 	}
 	whole := ""
 	for i, text := range []string{"a\n1\n", "", "\ufeff" + lines.String(), "[\n{},\n{}\n]", lines.String() + "{}"} {
-		check(t, storage.WriteFile(t.Context(), store, storage.Join(folder, fmt.Sprint(i)), []byte(text), true))
+		check(t, stores.WriteFile(t.Context(), store, location.Join(folder, fmt.Sprint(i)), []byte(text), true))
 		whole += text
 	}
 	for _, count := range []int{1, 2, 7, 100} {

@@ -13,8 +13,10 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/glob"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/shard"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // requests is how many files are looked at side by side.
@@ -39,7 +41,7 @@ var ErrNotAFile = errors.New("an input is a folder or a pattern")
 // Resolve expands files, folders, patterns and "-" into sources, in the order given and then by name.
 // The sources stop reading when ctx ends. The caller closes them.
 func Resolve(ctx context.Context, names []string, opts Options) (_ []*Source, err error) {
-	opts.Storage = storage.OrLocal(opts.Storage)
+	opts.Storage = stores.OrLocal(opts.Storage)
 	r := resolver{ctx: ctx, Options: &opts}
 	defer func() {
 		if err != nil {
@@ -115,7 +117,7 @@ func (r *resolver) addStdin() {
 
 // addName takes name as a pattern only if no file has that name.
 func (r *resolver) addName(name string) error {
-	if storage.IsURL(name) {
+	if location.IsURL(name) {
 		if added, err := r.addObject(name); added || err != nil {
 			return err
 		}
@@ -144,7 +146,7 @@ func (r *resolver) addName(name string) error {
 
 // tellOfPartitions gives notice of the first key=value folder below root, which package dataset would make a column.
 func (r *resolver) tellOfPartitions(root string, sources []*Source) {
-	root = storage.Join(root) // as the sources' paths spell it
+	root = location.Join(root) // as the sources' paths spell it
 	for _, s := range sources {
 		elements := strings.Split(filepath.ToSlash(strings.TrimPrefix(s.path, root)), "/")
 		for _, element := range elements[:len(elements)-1] {
@@ -175,7 +177,7 @@ func (r *resolver) addObject(name string) (added bool, _ error) {
 }
 
 func (r *resolver) addFile(path string, size int64) *Source {
-	s := r.add(&Source{Name: storage.Redact(path), path: path, size: size})
+	s := r.add(&Source{Name: location.Redact(path), path: path, size: size})
 	if size < 0 && !s.isRemote() {
 		s.pipe = newSpool(r.ctx, r.TempDir, func() (io.ReadCloser, error) { return os.Open(path) })
 	}
@@ -190,7 +192,7 @@ func (r *resolver) addFolder(folder string) error {
 	case err != nil:
 		return err
 	case len(r.sources) == before:
-		return fmt.Errorf("%s: the folder holds no data files", storage.Redact(folder))
+		return fmt.Errorf("%s: the folder holds no data files", location.Redact(folder))
 	case len(others) == 1 && r.Notice != nil:
 		r.Notice(fmt.Sprintf("left out %s, which is not named like the data files", others[0]))
 	case len(others) > 1 && r.Notice != nil:
@@ -201,15 +203,15 @@ func (r *resolver) addFolder(folder string) error {
 
 func (r *resolver) walk(folder string, others []string) ([]string, error) {
 	for info, err := range r.Storage.List(r.ctx, folder, "") {
-		switch path := storage.Join(folder, info.Name); {
+		switch path := location.Join(folder, info.Name); {
 		case err != nil:
 		case info.Folder && info.Name == "_delta_log":
-			err = fmt.Errorf("%s is a Delta table, whose files cannot be read without its log", storage.Redact(folder))
+			err = fmt.Errorf("%s is a Delta table, whose files cannot be read without its log", location.Redact(folder))
 		case glob.IsHidden(info.Name):
 		case info.Folder:
 			others, err = r.walk(path, others)
 		case info.Size < 0 || !r.wants(path):
-			others = append(others, storage.Redact(path))
+			others = append(others, location.Redact(path))
 		default:
 			r.addFile(path, info.Size)
 		}

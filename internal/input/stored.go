@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/prefetch"
 )
@@ -19,7 +20,7 @@ const (
 	defaultMemory = 64 << 20
 )
 
-func (s *Source) isRemote() bool { return storage.IsURL(s.path) }
+func (s *Source) isRemote() bool { return location.IsURL(s.path) }
 
 func isRanged(file storage.File) bool {
 	_, ok := file.(prefetch.Source)

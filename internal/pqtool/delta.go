@@ -11,8 +11,8 @@ import (
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/cli"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/pqtool/render"
 )
 
@@ -98,7 +98,7 @@ pqtool optimize trips/ --where "day >= '2024-03-01'" --z-order lon,lat --file-si
 			return cli.Usage("%v", err)
 		}
 		return job.Run(ctx, c, []string{folder}, func() (convert.Report, error) {
-			o, report := job.Options, convert.Report{Output: storage.Redact(folder), Notices: []string{}}
+			o, report := job.Options, convert.Report{Output: location.Redact(folder), Notices: []string{}}
 			table, err := openTable(ctx, folder, o)
 			if err != nil {
 				return report, err
@@ -148,7 +148,7 @@ pqtool vacuum events/ --retain 30d
 		var names strings.Builder
 		for _, f := range files {
 			size += f.Size
-			names.WriteString(storage.Redact(f.Name) + "\n")
+			names.WriteString(location.Redact(f.Name) + "\n")
 		}
 		done := "deleted"
 		if opts.DryRun {

@@ -7,10 +7,10 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/cli"
 	"github.com/chevron/chevron/internal/input"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // A tableView gives the files that stand for a Delta table, in a command that describes files.
@@ -21,7 +21,7 @@ func resolveFiles(
 	ctx context.Context, inputs []string, o *convert.Options, opts input.Options, view tableView,
 ) ([]*input.Source, error) {
 	for _, name := range inputs {
-		if name == "-" || input.FormatOfName(name) == input.Parquet && storage.IsURL(name) {
+		if name == "-" || input.FormatOfName(name) == input.Parquet && location.IsURL(name) {
 			continue
 		}
 		if isTable, err := delta.IsTable(ctx, o.Storage, name); err != nil {
@@ -29,7 +29,7 @@ func resolveFiles(
 		} else if !isTable {
 			continue
 		} else if len(inputs) > 1 {
-			return nil, cli.Usage("%s is a Delta table, which is read on its own", storage.Redact(name))
+			return nil, cli.Usage("%s is a Delta table, which is read on its own", location.Redact(name))
 		}
 		table, err := openTable(ctx, name, o)
 		if err != nil {
@@ -66,6 +66,6 @@ func emptyFile(ctx context.Context, t *delta.Table, folder string, _ input.Optio
 	if err != nil {
 		return nil, err
 	}
-	source, err := input.FromBytes(storage.Redact(folder), file.Bytes())
+	source, err := input.FromBytes(location.Redact(folder), file.Bytes())
 	return []*input.Source{source}, err
 }

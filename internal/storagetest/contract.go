@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // Noise returns bytes that differ by seed.
@@ -37,7 +39,7 @@ func Contract(t *testing.T, store storage.Store, folder string) {
 		"sizes": testSizes, "listing": testListing, "race": testRace, "unfinished": testUnfinished,
 		"replaced": testReplaced, "missing": testMissing,
 	} {
-		t.Run(name, func(t *testing.T) { test(t, store, storage.Join(folder, name)) })
+		t.Run(name, func(t *testing.T) { test(t, store, location.Join(folder, name)) })
 	}
 }
 
@@ -64,8 +66,8 @@ func CheckReads(t *testing.T, file storage.File, want []byte) {
 
 func testSizes(t *testing.T, store storage.Store, folder string) {
 	for i, size := range []int{0, 1, 256 << 10, 700_001, 17 << 20} {
-		name, want := storage.Join(folder, fmt.Sprint(size)), Noise(byte(i), size)
-		check(t, storage.WriteFile(t.Context(), store, name, want, false))
+		name, want := location.Join(folder, fmt.Sprint(size)), Noise(byte(i), size)
+		check(t, stores.WriteFile(t.Context(), store, name, want, false))
 		info, err := store.Stat(t.Context(), name)
 		if err != nil || info.Size != int64(size) || info.Folder || info.ModTime.IsZero() {
 			t.Errorf("%d bytes: Stat gave %+v, %v", size, info, err)
@@ -75,7 +77,7 @@ func testSizes(t *testing.T, store storage.Store, folder string) {
 			check(t, err)
 			CheckReads(t, file, want)
 		}
-		if err := storage.WriteFile(t.Context(), store, name, want, false); !errors.Is(err, fs.ErrExist) {
+		if err := stores.WriteFile(t.Context(), store, name, want, false); !errors.Is(err, fs.ErrExist) {
 			t.Errorf("%d bytes again: got %v", size, err)
 		}
 	}
@@ -98,7 +100,7 @@ func testListing(t *testing.T, store storage.Store, folder string) {
 		if strings.HasSuffix(name, "/") {
 			name += "file"
 		}
-		check(t, storage.WriteFile(t.Context(), store, storage.Join(folder, name), []byte(name), true))
+		check(t, stores.WriteFile(t.Context(), store, location.Join(folder, name), []byte(name), true))
 	}
 	for from := range want {
 		after := append([]string{""}, want...)[from]
@@ -106,7 +108,7 @@ func testListing(t *testing.T, store storage.Store, folder string) {
 			t.Errorf("after %q: got %q", after, got)
 		}
 	}
-	inner := storage.Join(folder, "k=%2F")
+	inner := location.Join(folder, "k=%2F")
 	check(t, store.Delete(t.Context(), inner))
 	if got := list(t, store, inner+"/", ""); !slices.Equal(got, []string{"deeper/", "file"}) {
 		t.Errorf("a folder that is not empty has %q after Delete", got)
@@ -121,7 +123,7 @@ func testRace(t *testing.T, store storage.Store, name string) {
 	var writers sync.WaitGroup
 	for i := range int32(8) {
 		writers.Go(func() {
-			if err := storage.WriteFile(t.Context(), store, name, []byte{byte(i)}, false); err == nil {
+			if err := stores.WriteFile(t.Context(), store, name, []byte{byte(i)}, false); err == nil {
 				winners.Add(1)
 				winner.Store(i)
 			} else if !errors.Is(err, fs.ErrExist) {
@@ -130,7 +132,7 @@ func testRace(t *testing.T, store storage.Store, name string) {
 		})
 	}
 	writers.Wait()
-	got, err := storage.ReadFile(t.Context(), store, name, storage.UnknownSize)
+	got, err := stores.ReadFile(t.Context(), store, name, storage.UnknownSize)
 	if err != nil || winners.Load() != 1 || !bytes.Equal(got, []byte{byte(winner.Load())}) {
 		t.Errorf("%d writers won, the last was %d, and the file holds %v, %v", winners.Load(), winner.Load(), got, err)
 	}
@@ -140,7 +142,7 @@ func testUnfinished(t *testing.T, store storage.Store, folder string) {
 	for _, size := range []int{10, 9 << 20} {
 		for _, cancelled := range []bool{false, true} {
 			ctx, cancel := context.WithCancel(t.Context())
-			w, err := store.Create(ctx, storage.Join(folder, "file"), true)
+			w, err := store.Create(ctx, location.Join(folder, "file"), true)
 			check(t, err)
 			_, err = w.Write(make([]byte, size))
 			if check(t, err); cancelled {
@@ -158,10 +160,10 @@ func testUnfinished(t *testing.T, store storage.Store, folder string) {
 
 func testReplaced(t *testing.T, store storage.Store, name string) {
 	old := Noise(1, 1<<20)
-	check(t, storage.WriteFile(t.Context(), store, name, old, true))
+	check(t, stores.WriteFile(t.Context(), store, name, old, true))
 	file, err := store.Open(t.Context(), name, storage.UnknownSize)
 	check(t, err)
-	check(t, storage.WriteFile(t.Context(), store, name, Noise(2, len(old)), true))
+	check(t, stores.WriteFile(t.Context(), store, name, Noise(2, len(old)), true))
 	got := make([]byte, len(old))
 	if _, err := file.ReadAt(got, 0); !errors.Is(err, storage.ErrChanged) && (err != nil || !bytes.Equal(got, old)) {
 		t.Errorf("got other bytes, and %v", err)
@@ -170,7 +172,7 @@ func testReplaced(t *testing.T, store storage.Store, name string) {
 }
 
 func testMissing(t *testing.T, store storage.Store, name string) {
-	check(t, storage.WriteFile(t.Context(), store, name, []byte("x"), true))
+	check(t, stores.WriteFile(t.Context(), store, name, []byte("x"), true))
 	check(t, store.Delete(t.Context(), name))
 	check(t, store.Delete(t.Context(), name))
 	_, errStat := store.Stat(t.Context(), name)

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 // ErrInjected is what a Spy fails with.
@@ -63,7 +64,7 @@ func (s *Spy) call(op, name string, do func(storage.Store) error) error {
 	n := len(s.calls)
 	s.mu.Unlock()
 	if n == s.FailAt && s.LoseAnswer && (op == "commit" || op == "delete") {
-		_ = do(storage.OrLocal(s.Store)) // the answer that is lost
+		_ = do(stores.OrLocal(s.Store)) // the answer that is lost
 	}
 	if n == s.FailAt || s.StayDown && s.FailAt > 0 && n > s.FailAt {
 		return ErrInjected
@@ -73,7 +74,7 @@ func (s *Spy) call(op, name string, do func(storage.Store) error) error {
 			return err
 		}
 	}
-	return do(storage.OrLocal(s.Store))
+	return do(stores.OrLocal(s.Store))
 }
 
 // Open implements storage.Store.

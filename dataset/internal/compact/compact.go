@@ -15,7 +15,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/internal/widen"
-	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -154,7 +154,7 @@ func (w *rewrite) copyFrom(f scan.File) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	source, err := pqcore.Open(file, file.Size(), pqcore.ReadOptions{Name: storage.Redact(f.Name), Limits: w.read.Limits})
+	source, err := pqcore.Open(file, file.Size(), pqcore.ReadOptions{Name: location.Redact(f.Name), Limits: w.read.Limits})
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/pool"
 )
 
@@ -40,7 +41,7 @@ func (p *part) named(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", storage.Redact(p.Name), err)
+	return fmt.Errorf("%s: %w", location.Redact(p.Name), err)
 }
 
 func (p *part) open(ctx context.Context, store storage.Store, opts arrowbridge.ReadOptions) (err error) {
@@ -61,14 +62,14 @@ func (p *part) open(ctx context.Context, store storage.Store, opts arrowbridge.R
 			return err
 		}
 	}
-	if opts.Name, opts.RowGroups, opts.Rows = storage.Redact(p.Name), p.RowGroups, nil; p.Rows != nil {
+	if opts.Name, opts.RowGroups, opts.Rows = location.Redact(p.Name), p.RowGroups, nil; p.Rows != nil {
 		rows, err := p.Rows(ctx)
 		if err != nil {
 			return err
 		}
 		opts.Rows = append([]arrowbridge.RowRange{}, rows...)
 	}
-	if size := p.file.Size(); size > 0 && size <= shareSize && !storage.IsURL(p.Name) && p.query != nil &&
+	if size := p.file.Size(); size > 0 && size <= shareSize && !location.IsURL(p.Name) && p.query != nil &&
 		opts.Columns == nil && opts.Filter.IsZero() && opts.Limit == nil && opts.RowGroups == nil {
 		if p.file, err = load(p.file, pool.For(opts.Allocator)); err != nil {
 			return err

@@ -3,7 +3,7 @@ package scan
 import (
 	"context"
 
-	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/shard"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -45,7 +45,7 @@ func (t *Table) rowGroupsIn(ctx context.Context, f File, part shard.Part, limits
 		return nil, err
 	}
 	defer stored.Close() //nolint:errcheck // it is only read
-	file, err := pqcore.Open(stored, stored.Size(), pqcore.ReadOptions{Name: storage.Redact(f.Name), Limits: limits})
+	file, err := pqcore.Open(stored, stored.Size(), pqcore.ReadOptions{Name: location.Redact(f.Name), Limits: limits})
 	if err != nil {
 		return nil, err
 	}

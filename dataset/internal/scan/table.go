@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // Requests is how many calls of a store run side by side, which hides the latency of a remote one.
@@ -61,7 +62,7 @@ func describe(
 ) (*arrow.Schema, arrowbridge.Stats, error) {
 	r, err := arrowbridge.NewReader(ctx, file, file.Size(), arrowbridge.ReadOptions{
 		Strings: opts.Strings, Int96Unit: opts.Int96Unit, Limits: opts.Limits, Allocator: opts.Allocator,
-		Name: storage.Redact(name),
+		Name: location.Redact(name),
 	})
 	if err != nil {
 		return nil, arrowbridge.Stats{}, err

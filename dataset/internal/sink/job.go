@@ -22,7 +22,9 @@ import (
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/stores"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -114,7 +116,7 @@ func newJob(ctx context.Context, layout *Layout, opts Options) (*Job, error) {
 	if opts.Notice == nil {
 		opts.Notice = func(string) {}
 	}
-	opts.Storage, opts.FileSize = storage.OrLocal(opts.Storage), cmp.Or(opts.FileSize, DefaultFileSize)
+	opts.Storage, opts.FileSize = stores.OrLocal(opts.Storage), cmp.Or(opts.FileSize, DefaultFileSize)
 	write := &opts.Write
 	write.Threads, write.Memory = parallel.Threads(write.Threads), cmp.Or(write.Memory, defaultMemory)
 	write.Allocator, write.SortedBy = cmp.Or(write.Allocator, arrowbridge.NewRecycler()), layout.sortBy
@@ -176,7 +178,7 @@ func Delete(ctx context.Context, store storage.Store, folder string, paths []str
 	var first error
 	for len(paths) > 0 {
 		_ = parallel.Each(scan.Requests, len(paths), func(i int) error {
-			err := store.Delete(ctx, storage.Join(folder, paths[i]))
+			err := store.Delete(ctx, location.Join(folder, paths[i]))
 			mu.Lock()
 			defer mu.Unlock()
 			first = cmp.Or(first, err)
@@ -184,7 +186,7 @@ func Delete(ctx context.Context, store storage.Store, folder string, paths []str
 		})
 		parents := map[string]bool{}
 		for _, p := range paths {
-			if parent := path.Dir(p); parent != "." && !storage.IsURL(folder) {
+			if parent := path.Dir(p); parent != "." && !location.IsURL(folder) {
 				parents[parent] = true
 			}
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -176,7 +177,7 @@ func (f *file) Write(b []byte) (n int, err error) {
 		j.mu.Lock()
 		j.created = append(j.created, f.Path)
 		j.mu.Unlock()
-		out, err := j.opts.Storage.Create(j.ctx, storage.Join(j.opts.Folder, f.Path), j.opts.Replace)
+		out, err := j.opts.Storage.Create(j.ctx, location.Join(j.opts.Folder, f.Path), j.opts.Replace)
 		if err != nil {
 			return 0, f.disown(err)
 		}

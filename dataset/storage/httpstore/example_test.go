@@ -8,6 +8,7 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/dataset/storage/httpstore"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 func ExampleNew() {
@@ -16,7 +17,7 @@ func ExampleNew() {
 
 	web := httpstore.New(httpstore.Options{})
 	store := storage.Schemes{"http": web, "https": web}
-	data, err := storage.ReadFile(context.Background(), store, server.URL+"/table.csv", storage.UnknownSize)
+	data, err := stores.ReadFile(context.Background(), store, server.URL+"/table.csv", storage.UnknownSize)
 	fmt.Println(string(data), err)
 	// Output: a,b <nil>
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/remote"
 	"github.com/chevron/chevron/internal/tempfile"
 	"github.com/chevron/chevron/internal/version"
@@ -56,7 +57,7 @@ func New(opts Options) storage.Store {
 	})}
 }
 
-func named(name string, err error) error { return fmt.Errorf("%s: %w", storage.Redact(name), err) }
+func named(name string, err error) error { return fmt.Errorf("%s: %w", location.Redact(name), err) }
 
 func (s *store) Open(ctx context.Context, name string, _ int64) (storage.File, error) {
 	// Only a request shows whether the server has ranges, so a known size is of no use.
@@ -114,7 +115,7 @@ func (s *store) download(body io.ReadCloser) (*download, error) {
 // Stat asks for one byte, since a signed URL is good for one method only.
 func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	var info storage.Info
-	_, info.Name = storage.Split(name)
+	_, info.Name = location.Split(name)
 	err := remote.Retry(ctx, func() error {
 		r, err := s.get(ctx, name, "bytes=0-0", "")
 		if err != nil {

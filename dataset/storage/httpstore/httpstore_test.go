@@ -12,6 +12,7 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/storagetest"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 func TestServersOfEveryKind(t *testing.T) {
@@ -61,7 +62,7 @@ func TestAReplacedFileIsAnError(t *testing.T) {
 			}
 			http.ServeContent(w, r, "", time.Unix(v, 0), bytes.NewReader(storagetest.Noise(byte(v), 1<<20)))
 		}))
-		if _, err := storage.ReadFile(t.Context(), New(Options{}), url, storage.UnknownSize); !errors.Is(err,
+		if _, err := stores.ReadFile(t.Context(), New(Options{}), url, storage.UnknownSize); !errors.Is(err,
 			storage.ErrChanged) {
 			t.Errorf("ETag %s: got %v", etag, err)
 		}

@@ -23,6 +23,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/remote"
 )
@@ -104,7 +105,7 @@ type object struct {
 }
 
 func (s *store) object(name string) object {
-	name = storage.Redact(name)
+	name = location.Redact(name)
 	_, rest, _ := strings.Cut(name, "://")
 	bucket, key, _ := strings.Cut(rest, "/")
 	return object{s, name, bucket, key}

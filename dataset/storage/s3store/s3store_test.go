@@ -10,6 +10,7 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/storagetest"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 const name = "s3://bucket/file"
@@ -38,7 +39,7 @@ func TestAWriterKnowsItsOwnObjectAfterALostAnswer(t *testing.T) {
 			lost = true
 			return storagetest.LostAnswer
 		}})
-		if err := storage.WriteFile(t.Context(), store, name, make([]byte, size), false); err != nil || !lost {
+		if err := stores.WriteFile(t.Context(), store, name, make([]byte, size), false); err != nil || !lost {
 			t.Errorf("%d bytes: got %v", size, err)
 		}
 	}
@@ -54,7 +55,7 @@ func TestAFailedUploadIsAborted(t *testing.T) {
 		return storagetest.NoFault
 	}})
 	store := New(Options{Memory: 1}) // one part at a time, so that the first is there
-	err := storage.WriteFile(t.Context(), store, name, make([]byte, partSize+1), true)
+	err := stores.WriteFile(t.Context(), store, name, make([]byte, partSize+1), true)
 	if want := "writing " + name + ": SlowDown: as the test wished (tried 2 times)"; fmt.Sprint(err) != want {
 		t.Errorf("got %v", err)
 	}
@@ -84,8 +85,8 @@ func TestABucketIsFollowedToItsRegion(t *testing.T) {
 		w.WriteHeader(http.StatusMovedPermanently)
 	})}
 	store := serve(t, link)
-	errWrite := storage.WriteFile(t.Context(), store, name, []byte("abc"), false)
-	got, err := storage.ReadFile(t.Context(), store, name, storage.UnknownSize)
+	errWrite := stores.WriteFile(t.Context(), store, name, []byte("abc"), false)
+	got, err := stores.ReadFile(t.Context(), store, name, storage.UnknownSize)
 	if requests := link.Take().Requests; string(got) != "abc" || requests != 3 {
 		t.Errorf("got %q in %d requests: %v, %v", got, requests, errWrite, err)
 	}

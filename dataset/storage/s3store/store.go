@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/remote"
 )
 
@@ -71,7 +72,7 @@ func (o object) head(ctx context.Context) (*s3.HeadObjectOutput, error) {
 
 func (s *store) Stat(ctx context.Context, name string) (storage.Info, error) {
 	o := s.object(name)
-	_, base := storage.Split(name)
+	_, base := location.Split(name)
 	var file *storage.Info
 	if !o.isFolder() {
 		out, err := o.head(ctx)

@@ -22,6 +22,7 @@ import (
 	"github.com/chevron/chevron/dataset/delta/internal/stats"
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 const (
@@ -118,7 +119,7 @@ func (l *Log) WriteCheckpoint(ctx context.Context, s *Snapshot) error {
 		return err
 	}
 	hint := fmt.Appendf(nil, `{"version":%d,"size":%d,"numOfAddFiles":%d}`, s.Version, len(rows), len(actions.Adds))
-	return storage.WriteFile(ctx, l.Store, l.name(hintName), hint, true)
+	return stores.WriteFile(ctx, l.Store, l.name(hintName), hint, true)
 }
 
 func byKey[T any](m map[string]T) (values []T) {

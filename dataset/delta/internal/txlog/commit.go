@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // ErrUncertain marks a commit that may yet turn out to be in the log, so its data files must stay.
@@ -88,7 +88,7 @@ func (l *Log) put(ctx context.Context, version int64, actions *Actions) (winner 
 		return found, nil
 	case !sent:
 		return nil, readErr
-	case errors.Is(readErr, fs.ErrNotExist) && !storage.IsURL(l.Root): // only a request can arrive late
+	case errors.Is(readErr, fs.ErrNotExist) && !location.IsURL(l.Root): // only a request can arrive late
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w; %w, which pqtool history shows", err, ErrUncertain)

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/stores"
 )
 
 const versionDigits = 20
@@ -102,7 +103,7 @@ func (f listing) commit(version int64) storage.Info {
 
 // hint returns the version of some checkpoint, or 0. Whatever is wrong with it costs only a longer listing.
 func (l *Log) hint(ctx context.Context) int64 {
-	text, _ := storage.ReadFile(ctx, l.Store, l.name(hintName), storage.UnknownSize)
+	text, _ := stores.ReadFile(ctx, l.Store, l.name(hintName), storage.UnknownSize)
 	return max(gjson.GetBytes(text, "version").Int(), 0)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -32,11 +33,11 @@ type Log struct {
 }
 
 // String names the table in messages.
-func (l *Log) String() string { return storage.Redact(l.Root) }
+func (l *Log) String() string { return location.Redact(l.Root) }
 
-func (l *Log) name(file string) string { return storage.Join(l.Root, Folder, file) }
+func (l *Log) name(file string) string { return location.Join(l.Root, Folder, file) }
 
-func (l *Log) describe(file string) string { return storage.Redact(l.name(file)) }
+func (l *Log) describe(file string) string { return location.Redact(l.name(file)) }
 
 // Load returns the table at a version. Without a log that is Empty.
 func (l *Log) Load(ctx context.Context, version int64) (*Snapshot, error) {

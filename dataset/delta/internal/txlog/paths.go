@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/chevron/chevron/dataset/delta/internal/deletion"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 )
 
 // EncodePath spells a relative path as the log has it.
@@ -38,7 +38,7 @@ func IsAbsolute(uri string) bool {
 func (l *Log) Resolve(uri string) (string, error) {
 	name := DecodePath(uri)
 	if !IsAbsolute(uri) {
-		return storage.Join(l.Root, name), nil
+		return location.Join(l.Root, name), nil
 	}
 	scheme, rest := "file", name
 	if uri[0] != '/' {
@@ -46,15 +46,15 @@ func (l *Log) Resolve(uri string) (string, error) {
 	}
 	ours, _, _ := strings.Cut(strings.ToLower(l.Root), "://")
 	switch scheme = strings.ToLower(scheme); {
-	case scheme == "file" && !storage.IsURL(l.Root):
+	case scheme == "file" && !location.IsURL(l.Root):
 		if rest = path.Clean(rest); filepath.VolumeName(rest[1:]) != "" {
 			rest = rest[1:]
 		}
 		return filepath.FromSlash(rest), nil
-	case ours == "s3" && storage.IsURL(l.Root) && (scheme == "s3" || scheme == "s3a" || scheme == "s3n"):
+	case ours == "s3" && location.IsURL(l.Root) && (scheme == "s3" || scheme == "s3a" || scheme == "s3n"):
 		return "s3:" + rest, nil
 	}
-	return "", fault.Unsupported("%s refers to %q, which is in another kind of store", l, storage.Redact(name))
+	return "", fault.Unsupported("%s refers to %q, which is in another kind of store", l, location.Redact(name))
 }
 
 // VectorURI returns the file of a deletion vector as the log would spell it, or "" if there is none.

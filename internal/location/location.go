@@ -1,12 +1,13 @@
-package storage
+// Package location takes apart and joins the names of files, which are local paths or URLs.
+package location
 
 import (
 	"path/filepath"
 	"strings"
 )
 
-// scheme returns that of a URL in lower case, and "" for a path. One letter is a Windows drive.
-func scheme(name string) string {
+// Scheme returns that of a URL in lower case, and "" for a path. One letter is a Windows drive.
+func Scheme(name string) string {
 	before, _, found := strings.Cut(name, "://")
 	before = strings.ToLower(before)
 	if !found || len(before) < 2 || strings.Trim(before, "abcdefghijklmnopqrstuvwxyz0123456789+-") != "" {
@@ -16,9 +17,9 @@ func scheme(name string) string {
 }
 
 // IsURL reports whether name starts with a scheme such as s3://, and so is no local path.
-func IsURL(name string) bool { return scheme(name) != "" }
+func IsURL(name string) bool { return Scheme(name) != "" }
 
-func isWeb(name string) bool { return scheme(name) == "http" || scheme(name) == "https" }
+func isWeb(name string) bool { return Scheme(name) == "http" || Scheme(name) == "https" }
 
 // Join returns the name of something below a folder. Elements may hold slashes on any system, and empty ones are
 // skipped. Nothing is escaped, and ".." is not refused.
@@ -46,7 +47,7 @@ func Split(name string) (folder, base string) {
 	}
 	name = strings.TrimSuffix(Redact(name), "/")
 	i := strings.LastIndexByte(name, '/')
-	if i < len(scheme(name)+"://") {
+	if i < len(Scheme(name)+"://") {
 		return name, ""
 	}
 	return name[:i], name[i+1:]
