@@ -26,16 +26,21 @@ type Reader struct {
 
 var _ array.RecordReader = (*Reader)(nil)
 
-// Read returns a Reader of the rows that opts choose, file by file in the order of their commits. It opens only the
-// files that Files gives for the filter. Release it when done.
-//
-// The types are the table's, so Int96Unit is ignored, as are Name, RowGroups and Rows.
-func (t *Table) Read(ctx context.Context, opts arrowbridge.ReadOptions) (*Reader, error) {
-	return t.ReadShard(ctx, dataset.Shard{}, opts)
+// ReadOptions configure a Reader. The zero value reads everything.
+type ReadOptions struct {
+	// ReadOptions apply to the table as a whole. RowGroups and Rows must be nil. The types are the table's, so
+	// Int96Unit has no effect.
+	arrowbridge.ReadOptions
+	// Shard leaves a share of the rows. All shards must have opened the same version.
+	Shard dataset.Shard
 }
 
-// ReadShard is Read for a share of the rows. All shards must have opened the same version.
-func (t *Table) ReadShard(ctx context.Context, share dataset.Shard, opts arrowbridge.ReadOptions) (*Reader, error) {
+// Read returns a Reader of the rows that opts choose, file by file in the order of their commits. It opens only the
+// files that Files gives for the filter. Release it when done.
+func (t *Table) Read(ctx context.Context, opts ReadOptions) (*Reader, error) {
+	if opts.RowGroups != nil || opts.Rows != nil {
+		return nil, errors.New("a table is not read by row groups or ranges")
+	}
 	s := t.state
 	adds, err := t.plan(opts.Filter, opts.Threads)
 	if err != nil {
@@ -55,10 +60,10 @@ func (t *Table) ReadShard(ctx context.Context, share dataset.Shard, opts arrowbr
 		Storage: s.Log.Store, Schema: schema.WithStrings(s.Mapping.Wanted(s.Schema), opts.Strings, s.PartitionBy),
 		Partitions: s.PartitionBy, Match: s.Mapping.Match, Files: files,
 	}
-	if err := table.KeepShare(ctx, shard.Shard(share), opts.Limits); err != nil {
+	if err := table.KeepShare(ctx, shard.Shard(opts.Shard), opts.Limits); err != nil {
 		return nil, explainMissing(err)
 	}
-	if r.batches, err = scan.NewReader(ctx, table, opts); err != nil {
+	if r.batches, err = scan.NewReader(ctx, table, opts.ReadOptions); err != nil {
 		return nil, err
 	}
 	return r, nil
