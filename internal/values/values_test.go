@@ -98,15 +98,42 @@ func TestLookAlikesAreText(t *testing.T) {
 	}
 }
 
+// checkKept fails if a number does not fit the type that is inferred from it.
+func checkKept(t *testing.T, text string, mark byte) {
+	n, ok := ParseNumber([]byte(text), mark)
+	if !ok {
+		return
+	}
+	switch kind := n.Clue().Resolve(Rules{Reading: Reading{Mark: mark}}); kind.Kind {
+	case Int:
+		_, ok = n.Int64()
+	case Float:
+		_, ok = n.Float64()
+	case Decimal:
+		_, ok = n.Decimal(MaxDigits, int(kind.Scale))
+	}
+	if !ok {
+		t.Fatalf("%q does not fit its own type under the mark %c", text, mark)
+	}
+}
+
 func FuzzValues(f *testing.F) {
 	for _, seed := range []string{"-1,234.50", "1e-7", "2024-03-01T10:00:00.5+02:00", "Mon, 5 Feb 2024 1:02 PM"} {
-		f.Add(seed)
+		f.Add(seed, "%a, %e %b %Y %I:%M %p")
 	}
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Add("1\u00a0234,5", "%y%j %T.%f%z")
+	f.Fuzz(func(t *testing.T, text, layout string) {
 		checkNumber(t, text)
-		Describe([]byte(text), nil).Resolve(Rules{})
-		if layout, err := NewLayout(text); err == nil {
-			layout.Parse([]byte("2024-03-01"))
+		checkKept(t, text, '.')
+		checkKept(t, text, ',')
+		Describe([]byte(text), DefaultNulls()).Resolve(Rules{})
+		ParseClock([]byte(text))
+		if layout, err := NewLayout(layout); err == nil {
+			layout.Parse([]byte(text))
+		}
+		dmy, isDMY := ParseTime([]byte(text), DMY)
+		if mdy, isMDY := ParseTime([]byte(text), MDY); isDMY != isMDY || isDMY && dmy != mdy && !dmy.Traits.Has(EitherOrder) {
+			t.Fatalf("%q is %+v or %+v", text, dmy, mdy)
 		}
 		if got, ok := ParseISO([]byte(text)); ok {
 			if want, err := time.Parse(time.RFC3339Nano, text); err == nil && want.Unix() != got.Seconds {

@@ -16,27 +16,38 @@ import (
 const seeds = 80
 
 // splitByBytes reads CSV with a plain state machine, and spells the rows as readRows does for text columns.
-func splitByBytes(text string, width int) (rows []string, ok bool) {
-	const start, plain, quoted, closed, closedSpace = 0, 1, 2, 3, 4
+// The options give one byte each for the delimiter, the quote and any escape or comment.
+func splitByBytes(text string, width int, opts Options) (rows []string, ok bool) {
+	const start, plain, quoted, closed, closedSpace, comment = 0, 1, 2, 3, 4, 5
+	delimiter, mark := opts.Delimiter[0], opts.Quote[0]
 	var cells []string
 	var cell []byte
-	state := start
-	for _, c := range []byte(text + "\n") {
-		switch {
-		case state == quoted && c == '"':
+	state, valid := start, true
+	text += "\n"
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case state == comment && (c == '\n' || c == '\r'):
+			state = start
+		case state == comment, state == start && cells == nil && text[i:i+1] == opts.Comment:
+			state = comment
+		case state <= quoted && text[i:i+1] == opts.Escape &&
+			strings.Contains("\r\n"+opts.Delimiter+opts.Quote+opts.Escape, text[i+1:i+2]):
+			i++
+			state, cell = max(state, plain), append(cell, text[i])
+		case state == quoted && c == mark:
 			state = closed
-		case state == quoted, state == closed && c == '"':
+		case state == quoted, state == closed && c == mark:
 			state, cell = quoted, append(cell, c)
-		case state == start && c == '"':
+		case state == start && c == mark:
 			state = quoted
-		case c == ',' || c == '\n' || c == '\r':
-			blank := c != ',' && len(cells) == 0 && state < quoted && strings.Trim(string(cell), " \t") == ""
-			if state == start {
+		case c == delimiter || c == '\n' || c == '\r':
+			blank := c != delimiter && cells == nil && state < quoted && strings.Trim(string(cell), " \t") == ""
+			if valid = valid && utf8.Valid(cell); state == start {
 				cells = append(cells, "null")
 			} else {
 				cells = append(cells, quote(string(cell)))
 			}
-			if state, cell = start, nil; c == ',' {
+			if state, cell = start, nil; c == delimiter {
 				continue
 			}
 			if !blank && len(cells) != width {
@@ -53,7 +64,7 @@ func splitByBytes(text string, width int) (rows []string, ok bool) {
 			state, cell = plain, append(cell, c)
 		}
 	}
-	return rows, state != quoted && utf8.ValidString(text)
+	return rows, state == start && valid
 }
 
 // eachCutting converts a text whole and with block edges at many places, which must make no difference.
@@ -69,21 +80,30 @@ func eachCutting(t *testing.T, extension, text string, opts Options, seed uint64
 		}
 		if whole.schema != cut.schema || !slices.Equal(whole.rows, cut.rows) || whole.err != nil || cut.err != nil ||
 			strings.Count(whole.rejects, "\n") != strings.Count(cut.rejects, "\n") {
-			t.Fatalf("%.2000q gave\n%.2000s\nbut with %+v\n%.2000s", text, whole, fixed, cut)
+			t.Fatalf("%.2000q with %+v gave\n%.2000s\nbut with %+v\n%.2000s", text, opts, whole, fixed, cut)
 		}
 	}
 	return whole
 }
 
+// checkCSV reads rows in a dialect that the seed chooses, whose characters take the place of the usual ones.
 func checkCSV(t *testing.T, body string, seed uint64) {
 	t.Helper()
-	text := "a,b,c\n" + body
-	o := eachCutting(t, "csv", text, Options{Strict: true, AllText: true}, seed)
-	if rows, ok := splitByBytes(body, 3); ok != (o.err == nil) || ok && !slices.Equal(o.rows, rows) {
-		t.Fatalf("%q gave\n%s\nwant %v %q", text, o, ok, rows)
+	r := rand.New(rand.NewPCG(seed, 5))
+	opts := Options{
+		Strict: true, AllText: true, Delimiter: pick(r, ",", ",", ";"), Quote: pick(r, `"`, `"`, "'"),
+		Escape: pick(r, "", `\`), Comment: pick(r, "", "#"),
 	}
-	eachCutting(t, "csv", body, Options{}, seed)
-	eachCutting(t, "csv", text, rejecting(typed("b", "int8")), seed)
+	dialect := strings.NewReplacer(",", opts.Delimiter, `"`, opts.Quote)
+	header, body := dialect.Replace("a,b,c\n"), dialect.Replace(body)
+	text := header + body
+	if utf8.ValidString(text) && r.IntN(4) == 0 {
+		text = utf16Of(text)
+	}
+	o := eachCutting(t, "csv", text, opts, seed)
+	if rows, ok := splitByBytes(body, 3, opts); ok != (o.err == nil) || ok && !slices.Equal(o.rows, rows) {
+		t.Fatalf("%q with %+v gave\n%s\nwant %v %q", body, opts, o, ok, rows)
+	}
 }
 
 func pick[T any](r *rand.Rand, choices ...T) T { return choices[r.IntN(len(choices))] }
@@ -98,6 +118,7 @@ func damage(r *rand.Rand, text, with string) string {
 
 func TestCSVAgainstAStateMachine(t *testing.T) {
 	cells := []string{"1", "", "2.5", "é", `"a,b"`, `""`, `"x""y"`, "\"\n1,2,3\r\n\"", `""""`, `5" pipe`, `"q" `, " "}
+	cells = slices.Insert(cells, 6, "#1", `C:\temp\\`)
 	for seed := range uint64(seeds) {
 		r := rand.New(rand.NewPCG(seed, 2))
 		some, ends := cells[:1+r.IntN(len(cells))], []string{pick(r, "\n", "\r\n"), "\r", "\n\n"}[:1+r.IntN(2)*2]
@@ -105,7 +126,10 @@ func TestCSVAgainstAStateMachine(t *testing.T) {
 		for range r.IntN(40) {
 			body.WriteString(pick(r, some...) + "," + pick(r, some...) + "," + pick(r, some...) + pick(r, ends...))
 		}
-		checkCSV(t, damage(r, body.String(), "\",\n\r\xff"), seed)
+		text := damage(r, body.String(), "\",\n\r\xff\\")
+		checkCSV(t, text, seed)
+		eachCutting(t, "csv", text, Options{}, seed)
+		eachCutting(t, "csv", "a,b,c\n"+text, rejecting(typed("b", "int8")), seed)
 	}
 }
 
@@ -136,12 +160,6 @@ func TestTypesDoNotDependOnBlocks(t *testing.T) {
 			t.Fatal(o.err)
 		}
 	}
-}
-
-func FuzzCSV(f *testing.F) {
-	f.Add("1,\"a\"\"\n\",\r\n2,3,4\n", uint64(1))
-	f.Add("Title\n\nk;d;\n1,5;05.06.2024;\n;;\n", uint64(2))
-	f.Fuzz(checkCSV)
 }
 
 // sameValue reports whether got keeps all of want. A key that is missing is null, and a number may be text.
@@ -193,7 +211,6 @@ func decodeAll(text string) (all []any, err error) {
 func checkJSON(t *testing.T, text string, seed uint64) {
 	t.Helper()
 	o := eachCutting(t, "json", text, Options{}, seed)
-	eachCutting(t, "json", text, rejecting(Options{}), seed)
 	records, err := decodeAll(text)
 	if len(records) == 1 && strings.HasPrefix(text, "[") {
 		records = records[0].([]any)
@@ -258,12 +275,8 @@ func TestJSONAgainstEncodingJSON(t *testing.T) {
 			records[i] = `{"v":` + value() + "}"
 		}
 		text := pick(r, strings.Join(records, "\n"), strings.Join(records, ""), "["+strings.Join(records, ",")+"]")
-		checkJSON(t, damage(r, text, "\",:[]{}\\\n0\xff"), seed)
+		text = damage(r, text, "\",:[]{}\\\n0\xff")
+		checkJSON(t, text, seed)
+		eachCutting(t, "json", text, rejecting(Options{}), seed)
 	}
-}
-
-func FuzzJSON(f *testing.F) {
-	f.Add(`{"v":{"a":[1,2.5e3,null],"b":"\u00e9"}}`+"\n"+`{"v":{"a":[]}}`, uint64(1))
-	f.Add(`[{"v":true},{"v":"2024-03-01"}]`, uint64(2))
-	f.Fuzz(checkJSON)
 }
