@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
@@ -114,7 +115,7 @@ func (f *File) readFooter(size int64) error {
 		return fault.Corrupt("the footer claims %d bytes, in a file of %d", length, size)
 	}
 	if length > int64(f.limits.FooterSize) {
-		return overLimit("the footer's size", f.limits.FooterSize, "footer-size")
+		return fault.Over("the footer's size", f.limits.FooterSize, math.MaxUint32, "footer-size")
 	}
 	f.footer = new(pool.Pool).Get(int(length)) // for huge pages, if it is that long
 	return f.readAt(f.footer, f.footerAt)

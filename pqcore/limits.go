@@ -3,11 +3,10 @@ package pqcore
 import (
 	"cmp"
 	"math"
-
-	"github.com/chevron/chevron/internal/fault"
 )
 
-// Limits bound what a file may claim. A zero field means its default.
+// Limits bound what a Parquet file may claim. A zero field means its default. Package convert applies them to its
+// other formats too.
 type Limits struct {
 	FooterSize int // bytes of metadata; 1 GiB by default
 	PageSize   int // bytes of one page, decompressed; 2 GiB, which is also the format's limit
@@ -26,8 +25,4 @@ func (l Limits) withDefaults() Limits {
 		Columns:    cmp.Or(l.Columns, 1_000_000),
 		Depth:      min(cmp.Or(l.Depth, 1000), maxDepth),
 	}
-}
-
-func overLimit(what string, limit int, flag string) error {
-	return fault.Limit("%s is over the limit of %d; --max-%s raises it", what, limit, flag)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"iter"
+	"math"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqcore/internal/codec"
@@ -91,7 +92,7 @@ func (p *pager) header(page *Page, offset int64) error {
 func (p *pager) body(page *Page) (levels, data []byte, err error) {
 	file := p.chunk.file
 	if page.Size > file.limits.PageSize {
-		return nil, nil, overLimit("the page's size", file.limits.PageSize, "page-size")
+		return nil, nil, fault.Over("the page's size", file.limits.PageSize, math.MaxInt32, "page-size")
 	}
 	stored, err := p.fetch(page.Offset+int64(page.HeaderSize), page.StoredSize,
 		max(headerGuess, smallRead-page.StoredSize))

@@ -160,7 +160,7 @@ func (r *ColumnReader) advance(v *Vector, rows int) (started int, err error) {
 }
 
 func (r *ColumnReader) errRowSize() error {
-	return overLimit("the size of a row", r.file.limits.RowSize, "row-size")
+	return fault.Over("the size of a row", r.file.limits.RowSize, math.MaxInt32, "row-size")
 }
 
 // largestRow returns the bytes of values and levels in the largest of v's rows from a slot and an entry.

@@ -1,6 +1,8 @@
 package pqcore
 
 import (
+	"math"
+
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
@@ -37,10 +39,10 @@ func (s *schemaDecoder) tree(depth int) *Node {
 		s.columns++
 	}
 	if s.columns > s.limits.Columns {
-		s.Fail(overLimit("the number of columns", s.limits.Columns, "columns"))
+		s.Fail(fault.Over("the number of columns", s.limits.Columns, math.MaxInt, "columns"))
 	}
 	if depth > s.limits.Depth {
-		s.Fail(overLimit("the schema's depth", s.limits.Depth, "depth"))
+		s.Fail(fault.Over("the schema's depth", s.limits.Depth, maxDepth, "depth"))
 	}
 	for ; children > 0 && s.Err() == nil; children-- {
 		node.Children = append(node.Children, s.tree(depth+1))

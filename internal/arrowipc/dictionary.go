@@ -23,6 +23,7 @@ type dictionary struct {
 	kind     *arrow.DictionaryType
 	children []encoding
 	latest   arrow.ArrayData // the values of the latest batch
+	grown    *flatValues     // for reading deltas
 	unified  unifier         // for writing a file
 }
 

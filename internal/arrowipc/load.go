@@ -1,8 +1,9 @@
 package arrowipc
 
 import (
+	"cmp"
+	"encoding/binary"
 	"fmt"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -12,9 +13,6 @@ import (
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
 )
-
-// maxLength is the most values in one array, as the Arrow specification recommends.
-const maxLength = math.MaxInt32
 
 // A loader walks the nodes and buffers of a batch. A copy of it goes on from the same place.
 type loader struct {
@@ -37,7 +35,30 @@ func (r *Reader) newLoader(m message, batch table) (loader, error) {
 			return l, fault.Unsupported("Arrow compression codec %d is not supported", l.codec-LZ4)
 		}
 	}
-	return l, batch.err()
+	return l, cmp.Or(batch.err(), l.checkSizes())
+}
+
+// checkSizes places every buffer in the body, and adds up what they claim before any is decompressed.
+func (l *loader) checkSizes() error {
+	body := l.body.Bytes()
+	unused, room := int64(len(body)), int64(l.limits.PageSize)
+	for places := l.buffers; len(places) > 0; places = places[bufferWords:] {
+		offset, length := places[0], places[1]
+		if length == 0 {
+			continue
+		}
+		if offset < 0 || length < 0 || length > int64(len(body))-offset || length > unused {
+			return fault.Corrupt("a buffer of %d bytes at %d lies outside a body of %d, or over another",
+				length, offset, len(body))
+		}
+		if unused -= length; l.codec != Uncompressed && length >= 8 {
+			length = max(length-8, int64(binary.LittleEndian.Uint64(body[offset:])))
+		}
+		if room -= length; room < 0 {
+			return errBatchSize(l.limits)
+		}
+	}
+	return nil
 }
 
 // next takes one array's node and the places of its buffers.
@@ -109,7 +130,7 @@ func (l *loader) load(t arrow.DataType, e encoding) (arrow.ArrayData, error) {
 	case length < 0 || nulls < 0 || nulls > length:
 		return nil, fault.Corrupt("an array claims %d values and %d nulls", length, nulls)
 	case length > maxLength:
-		return nil, fault.Limit("an array has %d values, and at most %d are supported", length, maxLength)
+		return nil, errLength(length)
 	case storage.ID() == arrow.NULL:
 		nulls = length
 	}
@@ -141,12 +162,13 @@ func (l *loader) load(t arrow.DataType, e encoding) (arrow.ArrayData, error) {
 	return data, nil
 }
 
+func errLength(length int64) error {
+	return fault.Limit("an array has %d values, and at most %d are supported", length, maxLength)
+}
+
 func (l *loader) buffer(offset, length int64) (*memory.Buffer, error) {
 	if length == 0 {
 		return memory.NewBufferBytes(nil), nil
-	}
-	if offset < 0 || length < 0 || length > int64(l.body.Len())-offset {
-		return nil, fault.Corrupt("a buffer of %d bytes at %d lies outside a body of %d", length, offset, l.body.Len())
 	}
 	stored := memory.SliceBuffer(l.body, int(offset), int(length))
 	if l.codec != Uncompressed {
@@ -177,16 +199,9 @@ func (r *Reader) loadDictionary(m message) error {
 	defer values.Release()
 	if !m.header.flag(dictionaryIsDelta) || d.latest == nil {
 		d.setLatest(values)
-		return nil
+		d.grown = nil
+	} else if err := d.extend(r.mem, values); err != nil {
+		return fmt.Errorf("adding to the dictionary of %s: %w", d.name, err)
 	}
-	pieces := []arrow.Array{array.MakeFromData(d.latest), array.MakeFromData(values)}
-	defer pieces[0].Release()
-	defer pieces[1].Release()
-	joined, err := array.Concatenate(pieces, r.mem)
-	if err != nil {
-		return fault.Unsupported("adding to the dictionary of %s: %v", d.name, err)
-	}
-	defer joined.Release()
-	d.setLatest(joined.Data())
 	return nil
 }

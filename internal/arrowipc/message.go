@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -25,6 +26,7 @@ type messages interface{ next() (message, error) }
 type streamMessages struct {
 	in        io.Reader
 	mem       memory.Allocator
+	limits    Limits
 	offset    int64
 	plausible int64 // a body this large may be allocated at once
 }
@@ -32,7 +34,8 @@ type streamMessages struct {
 func (s *streamMessages) next() (message, error) {
 	m := message{offset: s.offset}
 	length, err := s.word()
-	if length == continuation { // absent before Arrow 0.15
+	marked := length == continuation // not before Arrow 0.15
+	if marked {
 		length, err = s.word()
 		err = cutShort(err)
 	}
@@ -43,6 +46,10 @@ func (s *streamMessages) next() (message, error) {
 		return m, err
 	case length == 0:
 		return m, s.end()
+	case length > int64(s.limits.FooterSize) && !marked:
+		return m, fault.Corrupt("no message starts here")
+	case length > int64(s.limits.FooterSize):
+		return m, fault.Over("the size of a message's header", s.limits.FooterSize, math.MaxUint32, "footer-size")
 	}
 	header, err := readClaimed(memory.DefaultAllocator, s.in, length, 0)
 	if err != nil {
@@ -58,11 +65,18 @@ func (s *streamMessages) next() (message, error) {
 	if m.version < versionV4 || m.version > versionV5 {
 		return m, fault.Unsupported("Arrow metadata version %d is not supported", m.version+1)
 	}
+	if bodyLength > int64(s.limits.PageSize) {
+		return m, errBatchSize(s.limits)
+	}
 	if m.body, err = readClaimed(s.mem, s.in, bodyLength, s.plausible); err == nil {
 		s.offset += length + bodyLength
 		s.plausible = max(s.plausible, 2*bodyLength)
 	}
 	return m, err
+}
+
+func errBatchSize(limits Limits) error {
+	return fault.Over("the batch's size", limits.PageSize, math.MaxInt, "page-size")
 }
 
 func (s *streamMessages) word() (int64, error) {
@@ -85,6 +99,7 @@ type fileMessages struct {
 	in     io.ReaderAt
 	size   int64
 	mem    memory.Allocator
+	limits Limits
 	blocks []int64 // those not yet read
 	read   int64
 }
@@ -99,12 +114,14 @@ func (f *fileMessages) next() (message, error) {
 	if f.read += length; min(offset, headerLength, bodyLength, length) < 0 || length > f.size-offset || f.read > f.size {
 		return message{offset: offset}, fault.Corrupt("the footer places it outside the file, or over another")
 	}
-	block := streamMessages{in: io.NewSectionReader(f.in, offset, length), mem: f.mem, offset: offset, plausible: length}
+	block := streamMessages{
+		in: io.NewSectionReader(f.in, offset, length), mem: f.mem, limits: f.limits, offset: offset, plausible: length,
+	}
 	m, err := block.next()
 	return m, cutShort(err)
 }
 
-func readFooter(in io.ReaderAt, size int64) (table, error) {
+func readFooter(in io.ReaderAt, size int64, limits Limits) (table, error) {
 	const start = int64(len(FileMagic) + 2)
 	tail := make([]byte, 4+len(FileMagic))
 	end := size - int64(len(tail))
@@ -116,6 +133,9 @@ func readFooter(in io.ReaderAt, size int64) (table, error) {
 	length := int64(binary.LittleEndian.Uint32(tail))
 	if string(tail[4:]) != FileMagic || length > end-start {
 		return table{}, fault.Corrupt("the Arrow file has no footer at its end (byte %d); is it cut short?", size)
+	}
+	if length > int64(limits.FooterSize) {
+		return table{}, fault.Over("the footer's size", limits.FooterSize, math.MaxUint32, "footer-size")
 	}
 	footer, err := readClaimed(memory.DefaultAllocator, io.NewSectionReader(in, end-length, length), length, 0)
 	if err != nil {

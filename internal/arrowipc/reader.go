@@ -20,6 +20,7 @@ import (
 type ReadOptions struct {
 	Threads   int
 	Allocator memory.Allocator
+	Limits    Limits
 }
 
 // A Reader checks all that it reads, so damaged input is an error and the batches are safe to use.
@@ -27,6 +28,7 @@ type ReadOptions struct {
 type Reader struct {
 	mem          memory.Allocator
 	threads      int
+	limits       Limits
 	decompressor decompressor
 	messages     messages
 
@@ -42,7 +44,7 @@ type Reader struct {
 // NewStreamReader reads the stream format.
 func NewStreamReader(in io.Reader, opts ReadOptions) (*Reader, error) {
 	r := newReader(opts)
-	messages := &streamMessages{in: in, mem: r.mem}
+	messages := &streamMessages{in: in, mem: r.mem, limits: r.limits}
 	m, err := messages.next()
 	if errors.Is(err, io.EOF) {
 		err = fault.Corrupt("it is empty")
@@ -51,8 +53,11 @@ func NewStreamReader(in io.Reader, opts ReadOptions) (*Reader, error) {
 			err = fault.Corrupt("it does not begin with a schema")
 		}
 	}
+	if errors.Is(err, fault.ErrCorrupt) {
+		err = fmt.Errorf("not an Arrow stream: %w", err)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("not an Arrow stream: %w", err)
+		return nil, err
 	}
 	return r.start(messages, m.header)
 }
@@ -60,23 +65,25 @@ func NewStreamReader(in io.Reader, opts ReadOptions) (*Reader, error) {
 // NewFileReader reads the file format.
 func NewFileReader(in io.ReaderAt, size int64, opts ReadOptions) (*Reader, error) {
 	r := newReader(opts)
-	footer, err := readFooter(in, size)
+	footer, err := readFooter(in, size, r.limits)
 	if err != nil {
 		return nil, err
 	}
 	blocks := append(footer.words(footerDictionaries, blockWords), footer.words(footerBatches, blockWords)...)
-	return r.start(&fileMessages{in: in, size: size, mem: r.mem, blocks: blocks}, footer.child(footerSchema))
+	messages := &fileMessages{in: in, size: size, mem: r.mem, limits: r.limits, blocks: blocks}
+	return r.start(messages, footer.child(footerSchema))
 }
 
 func newReader(opts ReadOptions) *Reader {
 	return &Reader{
 		mem: cmp.Or(opts.Allocator, memory.DefaultAllocator), threads: parallel.Threads(opts.Threads),
-		dictionaries: map[int64]*dictionary{},
+		limits: opts.Limits.withDefaults(), dictionaries: map[int64]*dictionary{},
 	}
 }
 
 func (r *Reader) start(messages messages, schema table) (_ *Reader, err error) {
-	if r.schema, r.encodings, err = (schemaDecoder{dictionaries: r.dictionaries}).schema(schema); err != nil {
+	d := schemaDecoder{dictionaries: r.dictionaries, limits: r.limits}
+	if r.schema, r.encodings, err = d.schema(schema); err != nil {
 		return nil, err
 	}
 	r.messages, r.fields = messages, r.schema.Fields()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"math"
 	"math/bits"
 	"unicode/utf8"
 
@@ -13,9 +14,6 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
 )
-
-// maxReadDepth is far above what any writer allows. It keeps a damaged schema from using up the stack.
-const maxReadDepth = 1000
 
 // DecodeSchema reads a schema message, with or without the length that frames it. A field of a type that is not
 // known, such as Polars' 128-bit integers, gets the null type, so that the other fields still tell theirs.
@@ -29,17 +27,20 @@ func DecodeSchema(message []byte) (*arrow.Schema, error) {
 	if root.number(messageKind, 1, 0) != schemaMessage {
 		return nil, fault.Corrupt("not an Arrow schema")
 	}
-	d := schemaDecoder{dictionaries: map[int64]*dictionary{}, lenient: true}
+	d := schemaDecoder{dictionaries: map[int64]*dictionary{}, limits: Limits{Columns: math.MaxInt}.withDefaults()}
+	d.lenient = true
 	schema, _, err := d.schema(root.child(messageHeader))
 	return schema, err
 }
 
 type schemaDecoder struct {
 	dictionaries map[int64]*dictionary
+	limits       Limits
 	lenient      bool
+	leaves       int
 }
 
-func (d schemaDecoder) schema(t table) (*arrow.Schema, []encoding, error) {
+func (d *schemaDecoder) schema(t table) (*arrow.Schema, []encoding, error) {
 	fields, encodings, err := d.fields(t.tables(schemaFields), 0)
 	metadata := decodeMetadata(t.tables(schemaMetadata))
 	isBigEndian := t.number(schemaEndianness, 2, 0) != 0
@@ -54,9 +55,15 @@ func (d schemaDecoder) schema(t table) (*arrow.Schema, []encoding, error) {
 	return arrow.NewSchema(fields, &metadata), encodings, nil
 }
 
-func (d schemaDecoder) fields(tables []table, depth int) (fields []arrow.Field, encodings []encoding, err error) {
-	if depth > maxReadDepth {
-		return nil, nil, fault.Limit("it is nested more than %d levels deep", maxReadDepth)
+func (d *schemaDecoder) fields(tables []table, depth int) (fields []arrow.Field, encodings []encoding, err error) {
+	if len(tables) == 0 && depth > 0 {
+		d.leaves++
+	}
+	switch {
+	case d.leaves > d.limits.Columns:
+		return nil, nil, fault.Over("the number of columns", d.limits.Columns, math.MaxInt, "columns")
+	case depth > d.limits.Depth:
+		return nil, nil, fault.Over("the schema's depth", d.limits.Depth, maxDepth, "depth")
 	}
 	for _, t := range tables {
 		field, encoding, err := d.field(t, depth)
@@ -88,7 +95,7 @@ func mapDepth(t arrow.DataType) (depth int) {
 	return depth
 }
 
-func (d schemaDecoder) field(t table, depth int) (arrow.Field, encoding, error) {
+func (d *schemaDecoder) field(t table, depth int) (arrow.Field, encoding, error) {
 	field := arrow.Field{
 		Name: t.text(fieldName), Nullable: t.flag(fieldNullable), Metadata: decodeMetadata(t.tables(fieldMetadata)),
 	}
@@ -122,7 +129,7 @@ func (d schemaDecoder) field(t table, depth int) (arrow.Field, encoding, error) 
 }
 
 // dictionary finds or adds a dictionary. Fields may share one.
-func (d schemaDecoder) dictionary(indexing table, values arrow.Field, children []encoding) (*dictionary, error) {
+func (d *schemaDecoder) dictionary(indexing table, values arrow.Field, children []encoding) (*dictionary, error) {
 	id := indexing.number(encodingID, 8, 0)
 	found := d.dictionaries[id]
 	if found == nil {

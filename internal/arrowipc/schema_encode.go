@@ -13,7 +13,7 @@ import (
 
 // EncodeSchema returns a framed schema message.
 func EncodeSchema(schema *arrow.Schema) ([]byte, error) {
-	e := schemaEncoder{builder: newBuilder(), maxDepth: maxReadDepth}
+	e := schemaEncoder{builder: newBuilder(), maxDepth: maxDepth}
 	header, _, err := e.schema(schema)
 	if err != nil {
 		return nil, err

@@ -13,9 +13,6 @@ import (
 	"github.com/chevron/chevron/internal/parallel"
 )
 
-// maxWriteDepth is the most levels that Arrow's C++ and Go readers accept.
-const maxWriteDepth = 64
-
 var errClosed = errors.New("the Arrow writer is closed")
 
 // WriteOptions configure a Writer.

@@ -35,6 +35,14 @@ func Limit(format string, args ...any) error {
 	return kinded{ErrLimit, fmt.Errorf(format, args...)}
 }
 
+// Over reports that what is past the limit that the flag --max-NAME sets, up to most.
+func Over(what string, limit, most int, name string) error {
+	if limit >= most {
+		return Limit("%s is over the limit of %d, which is the most that --max-%s allows", what, limit, name)
+	}
+	return Limit("%s is over the limit of %d; --max-%s raises it", what, limit, name)
+}
+
 // ErrInternal marks a recovered panic, which is always a bug. Tests fail on it.
 var ErrInternal = errors.New("internal error")
 
