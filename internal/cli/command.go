@@ -105,7 +105,7 @@ func (c *Command) build(console *Console, path string) *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		switch {
 		case *printVersion:
-			_, err := fmt.Println(console.name, version.Number)
+			_, err := fmt.Println(console.name, version.Describe())
 			return err
 		case complete != nil:
 			return complete(os.Stdout)
