@@ -3,7 +3,6 @@ package arrowbridge
 import (
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -65,20 +64,6 @@ func (o *ReadOptions) validate() error {
 		return fmt.Errorf("unknown time unit %d", *o.Int96Unit)
 	}
 	return nil
-}
-
-// once returns a function that any goroutine may call, and that passes each message on to notice once.
-func once(notice func(string)) func(string) {
-	var mu sync.Mutex
-	told := map[string]bool{}
-	return func(message string) {
-		mu.Lock()
-		defer mu.Unlock()
-		if notice != nil && !told[message] {
-			told[message] = true
-			notice(message)
-		}
-	}
 }
 
 // StringLayout is one of Arrow's ways to hold text and binary values.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -78,7 +79,7 @@ func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.S
 	if len(o.Encodings)+len(o.BloomColumns)+len(o.SortedBy) == 0 {
 		return nil
 	}
-	shapes, schema := readSchema(stored, nil, &ReadOptions{Notice: once(nil)})
+	shapes, schema := readSchema(stored, nil, &ReadOptions{Notice: notice.Once(nil)})
 	eachLeaf := func(path string, do func(index int)) error {
 		named, _, err := project(shapes, schema, []string{path})
 		for _, leaf := range leavesOf(named) {

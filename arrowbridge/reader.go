@@ -7,12 +7,13 @@ import (
 	"io"
 	"iter"
 	"os"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/batches"
+	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/prefetch"
@@ -33,11 +34,9 @@ type Reader struct {
 	numRows int64
 	closer  io.Closer
 
+	batches *batches.Reader
 	running *scan
-	batch   arrow.RecordBatch
-	done    bool
-	err     error
-	refs    atomic.Int64
+	stopped bool
 }
 
 var _ array.RecordReader = (*Reader)(nil)
@@ -69,9 +68,8 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptio
 		return nil, err
 	}
 	r := &Reader{ctx: ctx}
-	r.refs.Store(1)
-	opts.Notice = once(opts.Notice)
-	r.bytes, r.maker = file, arrayMaker{opts.Allocator, opts.Notice}
+	opts.Notice = notice.Once(opts.Notice)
+	r.bytes.ReaderAt, r.maker = file, arrayMaker{opts.Allocator, opts.Notice}
 	if r.maker.mem == nil {
 		r.maker.mem = memory.NewGoAllocator()
 	}
@@ -83,10 +81,10 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptio
 	r.scratch, r.tempDir = pool.For(r.maker.mem), opts.TempDir
 	if remote, ok := file.(prefetch.Source); ok {
 		r.remote = prefetch.NewReader(ctx, remote, r.scratch)
-		r.bytes = r.remote
+		r.bytes.ReaderAt = r.remote
 	}
 	var err error
-	r.file, err = pqcore.Open(&r.source, size,
+	r.file, err = pqcore.Open(&r.bytes, size,
 		pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: r.maker.mem})
 	if err != nil {
 		r.stop()
@@ -97,6 +95,7 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64, opts ReadOptio
 		r.stop()
 		return nil, &pqcore.Error{File: opts.Name, RowGroup: -1, Offset: -1, Err: err}
 	}
+	r.batches = batches.New(r.schema, r.read, r.stop)
 	return r, nil
 }
 
@@ -165,6 +164,35 @@ func (r *Reader) makeBatch(p part) (output, error) {
 	return batch, nil
 }
 
+func (r *Reader) read() (arrow.RecordBatch, error) {
+	if r.running == nil {
+		r.running = r.scan(r.ctx, &r.planner, r.makeBatch)
+	}
+	next, err := r.running.next()
+	if next == nil {
+		r.stop()
+		return nil, err
+	}
+	return next.(arrow.RecordBatch), nil
+}
+
+func (r *Reader) stop() {
+	if r.stopped {
+		return
+	}
+	if r.remote != nil {
+		r.remote.Close() // first, so that no worker waits for the network
+	}
+	if r.stopped = true; r.running != nil {
+		r.running.close()
+		r.planner.selection.Release()
+		r.matcher.close()
+	}
+	if r.closer != nil {
+		_ = r.closer.Close() // which cannot change what was read
+	}
+}
+
 // Schema returns the schema of the batches.
 func (r *Reader) Schema() *arrow.Schema { return r.schema }
 
@@ -176,82 +204,27 @@ func (r *Reader) Stats() Stats {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stats := r.stats
-	stats.BytesRead = r.bytesRead.Load()
+	stats.BytesRead = r.bytes.count.Load()
 	return stats
 }
 
 // Next moves to the next batch, which is never empty. When it returns false, see Err.
-func (r *Reader) Next() bool {
-	r.releaseBatch()
-	if r.done {
-		return false
-	}
-	if r.running == nil {
-		r.running = r.scan(r.ctx, &r.planner, r.makeBatch)
-	}
-	var next output
-	if next, r.err = r.running.next(); next == nil {
-		r.stop()
-		return false
-	}
-	r.batch = next.(arrow.RecordBatch)
-	return true
-}
+func (r *Reader) Next() bool { return r.batches.Next() }
 
 // RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
-func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batch }
+func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batches.RecordBatch() }
 
 // Record is RecordBatch under its older name, which array.RecordReader still requires.
-func (r *Reader) Record() arrow.RecordBatch { return r.batch }
+func (r *Reader) Record() arrow.RecordBatch { return r.batches.RecordBatch() }
 
 // Err returns the error that ended the batches, if any.
-func (r *Reader) Err() error { return r.err }
+func (r *Reader) Err() error { return r.batches.Err() }
 
 // All yields the remaining batches as Next does, and then the error if there is one.
-func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
-	return func(yield func(arrow.RecordBatch, error) bool) {
-		for r.Next() {
-			if !yield(r.batch, nil) {
-				return
-			}
-		}
-		if r.err != nil {
-			yield(nil, r.err)
-		}
-	}
-}
+func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] { return r.batches.All() }
 
 // Retain adds a reference to the Reader.
-func (r *Reader) Retain() { r.refs.Add(1) }
+func (r *Reader) Retain() { r.batches.Retain() }
 
 // Release drops a reference. The last one stops the Reader's goroutines and frees its buffers.
-func (r *Reader) Release() {
-	if r.refs.Add(-1) == 0 {
-		r.releaseBatch()
-		r.stop()
-	}
-}
-
-func (r *Reader) releaseBatch() {
-	if r.batch != nil {
-		r.batch.Release()
-		r.batch = nil
-	}
-}
-
-func (r *Reader) stop() {
-	if r.done {
-		return
-	}
-	if r.remote != nil {
-		r.remote.Close() // first, so that no worker waits for the network
-	}
-	if r.done = true; r.running != nil {
-		r.running.close()
-		r.planner.selection.Release()
-		r.matcher.close()
-	}
-	if r.closer != nil {
-		r.err = cmp.Or(r.err, r.closer.Close())
-	}
-}
+func (r *Reader) Release() { r.batches.Release() }

@@ -24,18 +24,21 @@ type source struct {
 	scratch *pool.Pool
 	tempDir string
 
-	bytes     io.ReaderAt
-	remote    *prefetch.Reader // the same, unless the file is local
-	bytesRead atomic.Int64
+	bytes  countingReader
+	remote *prefetch.Reader // what bytes reads from, unless the file is local
 
 	mu    sync.Mutex
 	stats Stats
 }
 
-// ReadAt counts what the file reads.
-func (s *source) ReadAt(b []byte, offset int64) (int, error) {
-	n, err := s.bytes.ReadAt(b, offset)
-	s.bytesRead.Add(int64(n))
+type countingReader struct {
+	io.ReaderAt
+	count atomic.Int64
+}
+
+func (c *countingReader) ReadAt(b []byte, offset int64) (int, error) {
+	n, err := c.ReaderAt.ReadAt(b, offset)
+	c.count.Add(int64(n))
 	return n, err
 }
 

@@ -22,8 +22,10 @@ import (
 type Writer struct {
 	ctx      context.Context
 	schema   *arrow.Schema
+	stored   *pqcore.Schema
 	file     *pqcore.Writer
 	metadata map[string]string
+	ended    bool // by Close or Abort
 	err      error
 
 	leaves    []leafWriter
@@ -54,7 +56,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, schema: schema, threads: opts.Threads, rowGroupMeter: newRowGroupMeter(&opts)}
+	w := &Writer{ctx: ctx, schema: schema, stored: stored, threads: opts.Threads, rowGroupMeter: newRowGroupMeter(&opts)}
 	w.metadata = maps.Clone(opts.Metadata)
 	buffers, core := pool.For(opts.Allocator), opts.core()
 	core.Allocator = buffers
@@ -142,7 +144,7 @@ func (w *Writer) endRowGroup() error {
 // Close writes the last row group and the footer. It does not close the io.Writer. A second call returns what the
 // first did.
 func (w *Writer) Close() error {
-	if w.file == nil {
+	if w.ended {
 		if errors.Is(w.err, errWriterClosed) {
 			return nil
 		}
@@ -175,8 +177,8 @@ func (w *Writer) writeFooter() error {
 
 // Abort gives up without writing a footer, so no reader takes the output for complete. After Close it does nothing.
 func (w *Writer) Abort() {
-	if w.file != nil {
+	if !w.ended {
 		w.file.Abort()
-		w.file, w.leaves, w.err = nil, nil, cmp.Or(w.err, errors.New("the Parquet writer was aborted"))
+		w.ended, w.leaves, w.err = true, nil, cmp.Or(w.err, errors.New("the Parquet writer was aborted"))
 	}
 }

@@ -4,14 +4,20 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
-// Size returns the bytes of the row groups that have ended, about how many the open one would add to the file, and how
-// many it takes in memory. It waits for background work, so that the answer depends only on the rows.
-func (w *Writer) Size() (written, pending, held int64) {
-	if w.file == nil {
-		return 0, 0, 0
+// Size is how much a Writer has made of its rows.
+type Size struct {
+	Written int64 // the bytes of the row groups that have ended; after Close, of the whole file
+	Pending int64 // about how many the open row group would add to the file
+	Held    int64 // how many the open row group takes in memory
+}
+
+// Size tells when a file is large enough. It waits for background work, so that the answer depends only on the rows.
+func (w *Writer) Size() Size {
+	size := Size{Written: w.file.Written()}
+	if !w.ended {
+		size.Pending, size.Held = w.file.Size()
 	}
-	pending, held = w.file.Size()
-	return w.file.Written(), pending, held
+	return size
 }
 
 // EndRowGroup ends the open row group early, if it has any rows.
@@ -31,14 +37,17 @@ func (w *Writer) CopyRowGroup(from *pqcore.File, index int) (copied bool, err er
 	return copied, w.err
 }
 
-// Statistics returns the file's columns, and the statistics of each over the row groups that have ended.
-// After Close there are none.
-func (w *Writer) Statistics() (columns []*pqcore.Column, statistics []pqcore.Statistics) {
-	if w.file == nil {
-		return nil, nil
+// ColumnStatistics describe one leaf column of a file.
+type ColumnStatistics struct {
+	Column *pqcore.Column
+	pqcore.Statistics
+}
+
+// Statistics returns those of each leaf over the row groups that have ended, which after Close is the whole file.
+func (w *Writer) Statistics() []ColumnStatistics {
+	all := make([]ColumnStatistics, len(w.stored.Columns))
+	for i, statistics := range w.file.Statistics() {
+		all[i] = ColumnStatistics{w.stored.Columns[i], statistics}
 	}
-	for _, leaf := range w.leaves {
-		columns = append(columns, leaf.column)
-	}
-	return columns, w.file.Statistics()
+	return all
 }

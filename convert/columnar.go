@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/arrowipc"
+	"github.com/chevron/chevron/internal/batches"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/predicate"
@@ -35,12 +36,12 @@ func (j *job) readInTurn() (array.RecordReader, error) {
 	schema, rest := current.Schema(), j.sources[1:]
 	read := func() (arrow.RecordBatch, error) {
 		for {
-			batch, err := pull(current)
-			if err == nil {
+			batch, err := batches.Pull(current)
+			if batch != nil {
 				defer batch.Release()
 				return array.NewRecordBatch(schema, batch.Columns(), batch.NumRows()), nil
 			}
-			if !isEnd(err) || len(rest) == 0 {
+			if err != nil || len(rest) == 0 {
 				return nil, err
 			}
 			next, err := j.openColumnar(rest[0])
@@ -56,7 +57,7 @@ func (j *job) readInTurn() (array.RecordReader, error) {
 			rest = rest[1:]
 		}
 	}
-	return newReader(schema, read, func() { current.Release() }), nil
+	return batches.New(schema, read, func() { current.Release() }), nil
 }
 
 // compareColumns describes the first thing that keeps rows of next from following those of first.
@@ -83,8 +84,8 @@ func (j *job) openColumnar(source *input.Source) (array.RecordReader, error) {
 	}
 	j.filesRead++
 	named := func(err error) error {
-		if err == nil || isEnd(err) {
-			return err
+		if err == nil {
+			return nil
 		}
 		return fmt.Errorf("%s: %w", source.Name, err)
 	}
@@ -101,10 +102,13 @@ func (j *job) openColumnar(source *input.Source) (array.RecordReader, error) {
 	}
 	read := func() (arrow.RecordBatch, error) {
 		batch, err := r.Read()
+		if err == io.EOF { //nolint:errorlint // to take an error that wraps io.EOF for the end would lose rows
+			return nil, nil
+		}
 		return batch, named(err)
 	}
-	batches, err := j.choose(newReader(r.Schema(), read, release))
-	return batches, named(err)
+	chosen, err := j.choose(batches.New(r.Schema(), read, release))
+	return chosen, named(err)
 }
 
 // projectArrow leaves the columns that are wanted, and those that the filter reads.
@@ -126,7 +130,7 @@ func (j *job) projectArrow(r *arrowipc.Reader) error {
 func closeInput(c io.Closer) { _ = c.Close() }
 
 func (j *job) openArrow(source *input.Source) (r *arrowipc.Reader, stream *input.Stream, err error) {
-	opts := arrowipc.ReadOptions{Threads: j.Threads, Allocator: j.Allocator}
+	opts := arrowipc.ReadOptions{Threads: j.Threads, Allocator: j.Allocator, Limits: arrowipc.Limits(j.Limits)}
 	if source.Begins(arrowipc.FileMagic) {
 		if stream, err = source.OpenAt(); err != nil {
 			return nil, nil, err

@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/batches"
 	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/internal/prefetch"
 	"github.com/chevron/chevron/internal/shard"
@@ -107,8 +108,8 @@ func (j *job) readParquet(sources []*input.Source) (array.RecordReader, error) {
 		return nil, err
 	}
 	j.track(r)
-	read := func() (arrow.RecordBatch, error) { return pull(r) }
-	return newReader(r.Schema(), read, func() { r.Release(); store.close() }), nil
+	read := func() (arrow.RecordBatch, error) { return batches.Pull(r) }
+	return batches.New(r.Schema(), read, func() { r.Release(); store.close() }), nil
 }
 
 // track makes r the reader whose counts are reported.

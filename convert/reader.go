@@ -2,24 +2,18 @@ package convert
 
 import (
 	"context"
-	"io"
 	"iter"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/internal/batches"
 )
 
-// A Reader is an array.RecordReader. Release it to close its inputs.
+// A Reader is an array.RecordReader of any input. Apart from Retain and Release, it is not safe for concurrent use.
 type Reader struct {
-	schema *arrow.Schema
-	read   func() (arrow.RecordBatch, error) // gives a batch to release, or io.EOF
-	close  func()
-	job    *job // of a Reader from Open
-
-	references atomic.Int64
-	batch      arrow.RecordBatch
-	err        error
+	batches *batches.Reader
+	job     *job
 }
 
 var _ array.RecordReader = (*Reader)(nil)
@@ -32,109 +26,47 @@ func Open(ctx context.Context, inputs []string, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	var batches array.RecordReader
+	var in array.RecordReader
 	if err = j.open(true); err == nil {
-		batches, err = j.read()
+		in, err = j.read()
 	}
 	if err != nil {
 		j.close()
 		return nil, err
 	}
 	read := func() (arrow.RecordBatch, error) {
-		batch, err := pull(batches)
-		if isEnd(err) {
-			if err := j.commitRejects(); err != nil {
-				return nil, err
-			}
+		batch, err := batches.Pull(in)
+		if batch == nil && err == nil {
+			err = j.commitRejects()
 		}
 		return batch, err
 	}
-	r := newReader(batches.Schema(), read, func() { batches.Release(); j.close() })
-	r.job = j
-	return r, nil
+	return &Reader{batches.New(in.Schema(), read, func() { in.Release(); j.close() }), j}, nil
 }
 
 // Report says what has been read so far.
 func (r *Reader) Report() Report { return r.job.report() }
 
-func newReader(schema *arrow.Schema, read func() (arrow.RecordBatch, error), closeInput func()) *Reader {
-	r := &Reader{schema: schema, read: read, close: closeInput}
-	r.references.Store(1)
-	return r
-}
+// Schema returns the schema of the batches.
+func (r *Reader) Schema() *arrow.Schema { return r.batches.Schema() }
 
-// pull returns the next batch, which the caller releases, or io.EOF.
-func pull(r array.RecordReader) (arrow.RecordBatch, error) {
-	if r.Next() {
-		r.RecordBatch().Retain()
-		return r.RecordBatch(), nil
-	}
-	if err := r.Err(); err != nil {
-		return nil, err
-	}
-	return nil, io.EOF
-}
+// Next moves to the next batch, which is never empty. When it returns false, see Err.
+func (r *Reader) Next() bool { return r.batches.Next() }
 
-// Schema returns the schema of every batch.
-func (r *Reader) Schema() *arrow.Schema { return r.schema }
+// RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
+func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batches.RecordBatch() }
 
-// Next moves to the next batch. When it returns false, check Err.
-func (r *Reader) Next() bool {
-	r.dropBatch()
-	if r.err == nil {
-		r.batch, r.err = r.read()
-	}
-	return r.err == nil
-}
-
-// RecordBatch returns the current batch, which is valid until Next unless it is retained.
-func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batch }
-
-// Record is the older name of RecordBatch.
-func (r *Reader) Record() arrow.RecordBatch { return r.batch }
+// Record is RecordBatch under its older name, which array.RecordReader still requires.
+func (r *Reader) Record() arrow.RecordBatch { return r.batches.RecordBatch() }
 
 // Err returns the error that ended the batches, if any.
-func (r *Reader) Err() error {
-	if isEnd(r.err) {
-		return nil
-	}
-	return r.err
-}
+func (r *Reader) Err() error { return r.batches.Err() }
 
-// All yields the remaining batches, each valid until the next, and then any error.
-func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
-	return func(yield func(arrow.RecordBatch, error) bool) {
-		for r.Next() {
-			if !yield(r.batch, nil) {
-				return
-			}
-		}
-		if err := r.Err(); err != nil {
-			yield(nil, err)
-		}
-	}
-}
+// All yields the remaining batches as Next does, and then the error if there is one.
+func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] { return r.batches.All() }
 
-// Retain adds a reference.
-func (r *Reader) Retain() { r.references.Add(1) }
+// Retain adds a reference to the Reader.
+func (r *Reader) Retain() { r.batches.Retain() }
 
 // Release drops a reference. The last one closes the inputs.
-func (r *Reader) Release() {
-	if r.references.Add(-1) == 0 {
-		r.dropBatch()
-		if r.err == nil {
-			r.err = io.EOF
-		}
-		r.close()
-	}
-}
-
-func (r *Reader) dropBatch() {
-	if r.batch != nil {
-		r.batch.Release()
-		r.batch = nil
-	}
-}
-
-// isEnd does not take an error that merely wraps io.EOF for the end of the batches, which would lose rows.
-func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint // as it says
+func (r *Reader) Release() { r.batches.Release() }

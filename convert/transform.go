@@ -1,13 +1,12 @@
 package convert
 
 import (
-	"io"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/batches"
 	"github.com/chevron/chevron/internal/predicate"
 )
 
@@ -40,9 +39,9 @@ func (o *Options) choose(in array.RecordReader) (array.RecordReader, error) {
 	if c.columns != nil {
 		schema = c.columns.Schema()
 	}
-	return newReader(schema, func() (arrow.RecordBatch, error) {
-		batch, err := pull(in)
-		if err != nil {
+	return batches.New(schema, func() (arrow.RecordBatch, error) {
+		batch, err := batches.Pull(in)
+		if batch == nil {
 			return nil, err
 		}
 		defer batch.Release()
@@ -71,17 +70,15 @@ func (c choice) apply(mem memory.Allocator, batch arrow.RecordBatch) (arrow.Reco
 // cut slices the batches to at most batchRows, ends them after limit rows, and tells count of each one's rows.
 func cut(in array.RecordReader, batchRows, limit int64, count func(rows int64) error) array.RecordReader {
 	var from, rows int64 // in the input's current batch
-	return newReader(in.Schema(), func() (arrow.RecordBatch, error) {
+	return batches.New(in.Schema(), func() (arrow.RecordBatch, error) {
 		if limit == 0 {
-			return nil, io.EOF
+			return nil, nil
 		}
 		for from == rows {
-			batch, err := pull(in)
-			if err != nil {
-				return nil, err
+			if !in.Next() {
+				return nil, in.Err()
 			}
-			from, rows = 0, batch.NumRows()
-			batch.Release()
+			from, rows = 0, in.RecordBatch().NumRows()
 		}
 		n := min(rows-from, batchRows, limit)
 		if err := count(n); err != nil {

@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"iter"
 	"math"
 	"sync"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/batches"
+	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -38,6 +38,8 @@ func (s *Stats) add(other Stats) {
 // A Reader is an array.RecordReader of a Table, in the order of its files.
 // Apart from Retain, Release and Stats, it is not safe for concurrent use.
 type Reader struct {
+	*batches.Reader
+
 	ctx    context.Context
 	cancel context.CancelFunc
 	table  Table
@@ -52,11 +54,6 @@ type Reader struct {
 	mu       sync.Mutex
 	open     []*part
 	finished Stats
-
-	batch arrow.RecordBatch
-	done  bool
-	err   error
-	refs  atomic.Int64
 }
 
 // NewReader returns a Reader of the columns and rows that opts choose, under the table's names. It opens no file whose
@@ -65,12 +62,11 @@ func NewReader(ctx context.Context, t Table, opts arrowbridge.ReadOptions) (_ *R
 	if opts.BatchRows < 0 || opts.Memory < 0 || opts.Limit != nil && *opts.Limit < 0 {
 		return nil, errors.New("the rows in a batch, the memory and the limit cannot be negative")
 	}
-	opts.Allocator, opts.Notice = cmp.Or(opts.Allocator, memory.DefaultAllocator), once(opts.Notice)
+	opts.Allocator, opts.Notice = cmp.Or(opts.Allocator, memory.DefaultAllocator), notice.Once(opts.Notice)
 	r := &Reader{table: t, opts: opts, free: shares, window: shares, left: math.MaxInt64}
 	if opts.Limit != nil {
 		r.left, r.window = *opts.Limit, 1 // the first file may be enough
 	}
-	r.refs.Store(1)
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	if t.Schema == nil {
 		err = r.openOnly()
@@ -81,20 +77,8 @@ func NewReader(ctx context.Context, t Table, opts arrowbridge.ReadOptions) (_ *R
 		r.stop()
 		return nil, err
 	}
+	r.Reader = batches.New(r.schema, r.read, r.stop)
 	return r, nil
-}
-
-// once returns a function that any goroutine may call, and that passes each message on to notice once.
-func once(notice func(string)) func(string) {
-	var told sync.Map
-	var mu sync.Mutex
-	return func(message string) {
-		if _, again := told.LoadOrStore(message, nil); !again && notice != nil {
-			mu.Lock()
-			defer mu.Unlock()
-			notice(message)
-		}
-	}
 }
 
 // openOnly opens a table's single file, to learn the schema.
@@ -138,37 +122,42 @@ func (r *Reader) openAhead() {
 	}
 }
 
-// Next moves to the next batch, which is never empty. When it returns false, see Err.
-func (r *Reader) Next() bool {
-	r.releaseBatch()
-	for !r.done && r.left > 0 {
+func (r *Reader) read() (arrow.RecordBatch, error) {
+	batch, err := r.next()
+	if batch == nil {
+		r.stop()
+		return nil, err
+	}
+	if batch.NumRows() > r.left {
+		defer batch.Release()
+		batch = batch.NewSlice(0, r.left)
+	}
+	r.left -= batch.NumRows()
+	return batch, nil
+}
+
+// next returns a batch of the first file that has one left, or nil.
+func (r *Reader) next() (batch arrow.RecordBatch, err error) {
+	for r.left > 0 {
 		if r.openAhead(); len(r.open) == 0 {
 			break
 		}
 		p := r.open[0]
 		<-p.ready
 		p.reached.Store(true)
-		if r.err = cmp.Or(p.err, context.Cause(r.ctx)); r.err != nil {
-			break
+		if err := cmp.Or(p.err, context.Cause(r.ctx)); err != nil {
+			return nil, err
 		}
-		if r.batch, p.first = p.first, nil; r.batch == nil {
-			if r.batch, r.err = p.next(); r.err != nil {
-				break
-			}
+		if batch, p.first = p.first, nil; batch == nil {
+			batch, err = p.next()
 		}
-		if batch := r.batch; batch != nil {
-			if batch.NumRows() > r.left {
-				r.batch = batch.NewSlice(0, r.left)
-				batch.Release()
-			}
-			r.left -= r.batch.NumRows()
-			return true
+		if batch != nil || err != nil {
+			return batch, err
 		}
 		r.retire()
 		r.window = min(2*r.window, shares)
 	}
-	r.stop()
-	return false
+	return nil, nil
 }
 
 // retire closes the first open file.
@@ -183,7 +172,6 @@ func (r *Reader) retire() {
 }
 
 func (r *Reader) stop() {
-	r.done = true
 	for r.cancel(); len(r.open) > 0; {
 		r.retire()
 	}
@@ -202,48 +190,4 @@ func (r *Reader) Stats() Stats {
 		}
 	}
 	return stats
-}
-
-// Schema returns the schema of the batches.
-func (r *Reader) Schema() *arrow.Schema { return r.schema }
-
-// RecordBatch returns the current batch. Retain it to keep it past the next call of Next.
-func (r *Reader) RecordBatch() arrow.RecordBatch { return r.batch }
-
-// Record is RecordBatch under its older name, which array.RecordReader still requires.
-func (r *Reader) Record() arrow.RecordBatch { return r.batch }
-
-// Err returns the error that ended the batches, if any.
-func (r *Reader) Err() error { return r.err }
-
-// All yields the remaining batches as Next does, and then the error if there is one.
-func (r *Reader) All() iter.Seq2[arrow.RecordBatch, error] {
-	return func(yield func(arrow.RecordBatch, error) bool) {
-		for r.Next() {
-			if !yield(r.batch, nil) {
-				return
-			}
-		}
-		if r.err != nil {
-			yield(nil, r.err)
-		}
-	}
-}
-
-// Retain adds a reference to the Reader.
-func (r *Reader) Retain() { r.refs.Add(1) }
-
-// Release drops a reference. The last one closes the files and frees the buffers.
-func (r *Reader) Release() {
-	if r.refs.Add(-1) == 0 {
-		r.releaseBatch()
-		r.stop()
-	}
-}
-
-func (r *Reader) releaseBatch() {
-	if r.batch != nil {
-		r.batch.Release()
-		r.batch = nil
-	}
 }

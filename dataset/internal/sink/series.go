@@ -90,14 +90,14 @@ func sliceOf(batch arrow.RecordBatch, from, to int) arrow.RecordBatch {
 // checkpoint ends the file if it is full, and otherwise says when to look again.
 func (s *Series) checkpoint() error {
 	w, target := s.open.parquet, s.job.opts.FileSize
-	written, pending, _ := w.Size()
-	size := written + int64(s.correction*float64(pending))
+	before := w.Size()
+	size := before.Written + int64(s.correction*float64(before.Pending))
 	if size >= target-target/32 {
 		if err := w.EndRowGroup(); err != nil {
 			return err
 		}
-		if size, _, _ = w.Size(); pending > 0 {
-			s.correction = float64(size-written) / float64(pending)
+		if size = w.Size().Written; before.Pending > 0 {
+			s.correction = float64(size-before.Written) / float64(before.Pending)
 		}
 		if size >= target-target/8 {
 			return s.Close()
@@ -113,7 +113,7 @@ func (s *Series) checkpoint() error {
 func (s *Series) Copy(from *pqcore.File, index int, size int64) (bool, error) {
 	if s.open != nil && s.open.Rows > 0 {
 		// The file ends on whichever side of the row group is nearer to the target.
-		if written, pending, _ := s.open.parquet.Size(); written+pending+size/2 > s.job.opts.FileSize {
+		if has := s.open.parquet.Size(); has.Written+has.Pending+size/2 > s.job.opts.FileSize {
 			if err := s.Close(); err != nil {
 				return false, err
 			}
@@ -132,7 +132,7 @@ func (s *Series) Copy(from *pqcore.File, index int, size int64) (bool, error) {
 // held returns the bytes of the open row group in memory.
 func (s *Series) held() (held int64) {
 	if s.open != nil {
-		_, _, held = s.open.parquet.Size()
+		held = s.open.parquet.Size().Held
 	}
 	return held
 }
@@ -201,18 +201,17 @@ func (f *file) disown(err error) error {
 func (f *file) finish() (err error) {
 	defer f.abort()
 	j := f.job
-	if j.opts.Statistics && f.parquet.EndRowGroup() == nil {
-		columns, statistics := f.parquet.Statistics()
-		for i, column := range columns {
-			f.Columns = append(f.Columns, Column{column, statistics[i]})
-		}
-	}
 	if err = f.parquet.Close(); err == nil {
 		err = f.disown(f.out.Commit())
 	}
 	if err != nil {
 		j.fail(err)
 		return cmp.Or(context.Cause(j.ctx), err)
+	}
+	if j.opts.Statistics {
+		for _, c := range f.parquet.Statistics() {
+			f.Columns = append(f.Columns, Column{c.Column, c.Statistics})
+		}
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
