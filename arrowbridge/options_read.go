@@ -16,6 +16,7 @@ import (
 type ReadOptions struct {
 	// Columns lists the columns to read, in the order wanted. A path such as actor.geo.lat reads one field of a
 	// struct and none of its neighbours. Put a name that holds a dot in double quotes.
+	// Nil is all columns. An empty list is none, for batches that only count rows.
 	Columns []string
 	// Filter selects rows. Its columns need not be among Columns.
 	Filter filter.Expr
