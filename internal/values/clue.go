@@ -22,7 +22,7 @@ const (
 
 	Fraction    // a decimal mark, an exponent, NaN or an infinity
 	NotFinite   // NaN or an infinity
-	Big         // a whole number beyond 2^53
+	Big         // beyond 2^53 without an exponent, where doubles skip whole numbers
 	Long        // a whole number beyond int64, or over 17 significant digits without an exponent
 	MarkPoint   // a number that can only be read with a decimal point
 	MarkComma   // a number that can only be read with a decimal comma

@@ -23,10 +23,10 @@ func (c *cursor) take(want byte) bool {
 	return false
 }
 
-// spaces also takes the narrow one that ICU puts before AM and PM.
+// spaces also takes those that do not break, as web pages have them in dates and ICU puts one before AM and PM.
 func (c *cursor) spaces() bool {
 	start := c.i
-	for c.take(' ') || c.peek() == 0xe2 && c.word("\u202f") {
+	for c.take(' ') || c.peek() > 0x7f && (c.word("\u00a0") || c.word("\u202f")) {
 		continue
 	}
 	return c.i > start

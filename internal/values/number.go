@@ -11,6 +11,9 @@ const (
 	maxExponent    = 1 << 30
 )
 
+// ExactDigits is how many digits before the mark a number may have and never be Big.
+const ExactDigits = 15
+
 // A Number is a decimal number, held exactly. It refers to the text that it was parsed from.
 type Number struct {
 	text     []byte // digits and separators, without sign and exponent
@@ -128,7 +131,7 @@ var separators = []struct {
 	trait Traits
 }{
 	{",", GroupMark}, {".", GroupMark}, {" ", GroupSpace}, {"'", GroupApostrophe},
-	{"\u00a0", GroupSpace}, {"\u202f", GroupSpace}, {"\u2019", GroupApostrophe},
+	{"\u00a0", GroupSpace}, {"\u2009", GroupSpace}, {"\u202f", GroupSpace}, {"\u2019", GroupApostrophe},
 }
 
 // readGroups takes groups of three digits that follow one kind of separator, and returns that one's first byte.
@@ -169,6 +172,15 @@ func (n *Number) readExponent(b []byte) bool {
 	return true
 }
 
+// isBig reports whether a number with so many digits before the mark, more than ExactDigits, is beyond 2^53.
+func (n *Number) isBig(whole int) bool {
+	limit := uint64(1 << 53)
+	for range min(n.digits, mantissaDigits) - whole {
+		limit *= 10
+	}
+	return whole > ExactDigits+1 || n.mantissa > limit
+}
+
 // Traits returns those of the number's traits that come from its spelling.
 func (n *Number) Traits() Traits { return n.traits }
 
@@ -184,10 +196,10 @@ func (n *Number) Clue() Clue {
 	}
 	whole, scale := n.digits+n.exponent, -n.exponent-n.zeros
 	c.Whole, c.Scale = uint8(min(max(whole, 0), MaxDigits+1)), uint8(min(max(scale, 0), MaxDigits+1))
+	if whole > ExactDigits && !n.written && n.isBig(whole) {
+		c.Traits |= Big
+	}
 	if !c.Has(Fraction) {
-		if n.digits > mantissaDigits || n.mantissa > 1<<53 {
-			c.Traits |= Big
-		}
 		if n.digits > mantissaDigits || n.mantissa > math.MaxInt64 && (!n.negative || n.mantissa != 1<<63) {
 			c.Traits |= Long
 		}

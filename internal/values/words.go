@@ -1,14 +1,24 @@
 package values
 
-// Trim drops the spaces and tabs around b.
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Trim drops what cannot be seen around b: tabs, spaces of any kind, and marks without width, such as those of writing
+// direction that come with text copied from a web page.
 func Trim(b []byte) []byte {
-	for len(b) > 0 && (b[0] == ' ' || b[0] == '\t') {
-		b = b[1:]
-	}
-	for len(b) > 0 && (b[len(b)-1] == ' ' || b[len(b)-1] == '\t') {
-		b = b[:len(b)-1]
+	if len(b) > 0 && (mayBeBlank(b[0]) || mayBeBlank(b[len(b)-1])) {
+		return bytes.TrimFunc(b, isBlank)
 	}
 	return b
+}
+
+func mayBeBlank(c byte) bool { return c <= ' ' || c >= utf8.RuneSelf }
+
+func isBlank(r rune) bool {
+	return r == ' ' || r == '\t' || r >= utf8.RuneSelf && unicode.In(r, unicode.Zs, unicode.Cf)
 }
 
 // NullWords are the words that stand for null in a column that is not text.

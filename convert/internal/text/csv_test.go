@@ -84,8 +84,28 @@ func TestCSVHeaders(t *testing.T) {
 		{name: "--no-header", text: "a\nb\n", opts: Options{NoHeader: true}, schema: "column_1: string", rows: `"a"|"b"`},
 		{
 			name: "years", text: "land,2020,2021\nNL,5,6\nBE,7,8\n",
-			schema: `land: string, "2020": int64, "2021": int64`, rows: `"NL" 5 6|"BE" 7 8`,
+			schema: `land: string, "2020": int64, "2021": int64`, rows: `"NL" 5 6|"BE" 7 8`, says: "line 1|--no-header",
 		},
+		{
+			name: "years above a gap", text: "a,1999,2005\nb,,NA\nc,2001,2003\n", says: "line 1|--header",
+			schema: "column_1: string, column_2: int64, column_3: int64", rows: `"a" 1999 2005|"b" null null|"c" 2001 2003`,
+		},
+		{
+			name: "years above nothing", text: "a,1999,2005\nb,,\n", says: "line 1|--no-header",
+			schema: `a: string, "1999": string, "2005": string`, rows: `"b" null null`,
+		},
+		{name: "one odd value", text: "1,-\n2,3\n", schema: `"1": int64, "-": int64`, rows: "2 3", says: "--no-header"},
+		{name: "bools", text: "a,true\nb,false\n", schema: "a: string, true: bool", rows: `"b" false`, says: "--no-header"},
+		{name: "only a null", text: "a,NA\nb,2\n", schema: "a: string, NA: int64", rows: `"b" 2`, says: "--no-header"},
+		{
+			name: "remark as wide as the table", text: "# a, b\nk,name\nx,y\n", says: `line 1|"# a, b"|--comment`,
+			schema: `"# a": string, b: string`, rows: `"k" "name"|"x" "y"`,
+		},
+		{
+			name: "title as wide as the table", text: "Staff, May\nk,name\nx,y\n", says: "line 1|--skip-rows",
+			schema: "Staff: string, May: string", rows: `"k" "name"|"x" "y"`,
+		},
+		{name: "numbered", text: "#,name\n1,a\n", schema: `"#": int64, name: string`, rows: `1 "a"`},
 		{
 			name: "two rows", text: "t,v\ns,m\n1,2\n3,4\n",
 			schema: "t: string, v: string", rows: `"s" "m"|"1" "2"|"3" "4"`, says: "line 2|second row",
@@ -120,6 +140,7 @@ func TestBadCSV(t *testing.T) {
 	const ab = "a: int64, b: int64"
 	checkCases(t, "csv", []textCase{
 		{name: "short row", text: "a,b,c\n1,2,3\n4,5\n6,7,8\n", fails: true, says: "line 3|--pad-rows|--rejects"},
+		{name: "wrong delimiter", text: "a|b\nc\n", fails: true, says: "line 2|--delimiter"},
 		{name: "padded", text: "a,b\n1,2\n4\n", opts: Options{PadRows: true}, schema: ab, rows: "1 2|4 null"},
 		{name: "long row", text: "a,b\n1,2\n3,4,5\n6,7\n", fails: true, says: "line 3|--rejects"},
 		{name: "open quote", text: "a,b\n1,2\n3,\"x\n4,5\n", fails: true, says: "line 3|never closed"},

@@ -41,6 +41,10 @@ func TestJSONArrangements(t *testing.T) {
 			name: "lone object", text: `{"r":{"d":[{"a":1}]}}`,
 			schema: "r: struct<d: list<struct<a: int64>>>", rows: `{"d":[{"a":1}]}`, says: "--records r.d",
 		},
+		{
+			name: "the longest array", text: `{"l":[{"a":1}],"d":[{"a":1},{"a":2}]}`, says: "--records d",
+			schema: "l: list<struct<a: int64>>, d: list<struct<a: int64>>", rows: `[{"a":1}] [{"a":1},{"a":2}]`,
+		},
 		{name: "scalars", text: "[" + repeat("1234,") + "null]", schema: "value: int64", rows: "1234*|null", says: "value"},
 		{name: "lines of arrays", text: "[1,2]\n[3]\n", schema: "value: list<int64>", rows: "[1,2]|[3]", says: "value"},
 		{

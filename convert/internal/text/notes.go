@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/values"
 )
 
@@ -71,9 +72,9 @@ func (t *Table) tellAll() {
 	for _, notice := range t.planner.Notices(t.plan, t.name) {
 		t.tell(notice, "")
 	}
-	if path, ok := t.plan.RecordsPath(); ok && t.path == nil && t.records == int64(len(t.sources)) {
+	if path, _ := t.plan.RecordsPath(); path != nil && t.path == nil && t.records == int64(len(t.sources)) {
 		t.tell(fmt.Sprintf("%s: the file is one object, which makes one row; --records %s makes a row of each object in "+
-			"that array", t.sources[0].Name, path), "")
+			"that array", t.sources[0].Name, schema.DisplayPath(path)), "")
 	}
 }
 

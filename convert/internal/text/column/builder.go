@@ -5,6 +5,8 @@
 package column
 
 import (
+	"bytes"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
@@ -114,7 +116,9 @@ func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 	if b.pass.JSON {
 		return cell, len(cell) == 0
 	}
-	if b.plan.Type.ID() != arrow.FIXED_SIZE_BINARY {
+	if b.plan.Form == schema.Raw {
+		cell = bytes.Trim(cell, " \t") // the cell is kept whole, and JSON allows no other spaces
+	} else if b.plan.Type.ID() != arrow.FIXED_SIZE_BINARY {
 		cell = values.Trim(cell)
 	}
 	return cell, len(cell) == 0 || b.pass.Nulls.Has(cell)

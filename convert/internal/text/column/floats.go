@@ -18,7 +18,11 @@ func (b *Builder) floats(dst, text []byte, cells []kernel.Span) int {
 	if isEither {
 		scale = max(scale, int(known.EitherScale))
 	}
-	n := kernel.TextFloats(floats, text, cells, mark, whole, scale)
+	plainWhole := whole
+	if !known.Has(values.Big) {
+		plainWhole = min(whole, values.ExactDigits)
+	}
+	n := kernel.TextFloats(floats, text, cells, mark, plainWhole, scale)
 	if mark == '.' {
 		n += exponents(floats[n:], text, cells[n:], whole, scale)
 	}

@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -65,6 +64,31 @@ func (s *sample) isHeader(index int) bool {
 	return s.isRun(index)
 }
 
+// doubtAbout returns why the row that is taken for the header may not be one, as the end of a notice, or nothing.
+func (s *sample) doubtAbout(index int) string {
+	r := s.rows[index]
+	line, named, unnamed := s.text[r.start:r.end], false, false
+	for i, below := range s.kinds(index+1, len(r.cells)) {
+		kind := s.kind(r.cells[i])
+		if kind.Has(typed | values.IsBool) {
+			return "although it holds values; --no-header reads it as data"
+		}
+		if below != 0 && below != values.IsText {
+			named, unnamed = named || kind != 0, unnamed || kind == 0 && i > 0 // an index often has no name
+		}
+	}
+	switch {
+	case isRemark(line) || isComment(line) && !named && len(r.cells) > 1:
+		return "although it may be a comment; --comment skips such lines"
+	case named:
+	case unnamed:
+		return "although it names no column of numbers or dates; --no-header reads it as data"
+	case s.Delimiter == "," && !s.spaced && len(r.cells) > 1 && s.isOneValue(r):
+		return "although it may be a title; --skip-rows starts lower down"
+	}
+	return ""
+}
+
 // isSecondHeader reports whether a row has no values, and text above at least half of the columns that have, or only
 // above those, as a row of units does.
 func (s *sample) isSecondHeader(index int) bool {
@@ -82,8 +106,8 @@ func (s *sample) isSecondHeader(index int) bool {
 	return named > 0 && (2*named >= columns || named == s.rows[index].filled)
 }
 
-// isRun reports whether the numbers or dates in a row are neighbouring years or dates in order. If the next row has
-// such values there too, as with a start and an end, it takes three in even steps.
+// isRun reports whether the numbers or dates in a row are neighbouring years or dates in order. If most values
+// below are such too, as with a start and an end, it takes three in even steps.
 func (s *sample) isRun(index int) bool {
 	var places []int
 	for i, cell := range s.rows[index].cells {
@@ -95,33 +119,46 @@ func (s *sample) isRun(index int) bool {
 		return false
 	}
 	for _, order := range []values.Order{values.DMY, values.MDY} {
-		run, ok := moments(s.rows[index], places, order)
+		run, ok := moments(s.rows[index].cells[places[0]:][:len(places)], order)
 		if !ok || !isMonotonic(run) {
 			continue
 		}
-		if index+1 < len(s.rows) {
-			if _, ok := moments(s.rows[index+1], places, order); ok {
-				return len(run) > 2 && run[0] < 3000 && run[1]-run[0] == run[2]-run[1]
-			}
-		}
-		return true
+		return !s.hasMomentsBelow(index, places) || len(run) > 2 && run[0] < 3000 && run[1]-run[0] == run[2]-run[1]
 	}
 	return false
 }
 
-// moments returns the years, or the dates in seconds, at some places in a row.
-func moments(r row, places []int, order values.Order) (run []int64, ok bool) {
-	for _, i := range places {
-		if i >= len(r.cells) {
-			return nil, false
+// hasMomentsBelow reports whether there are values at some places below a row, and at least half are years or dates.
+func (s *sample) hasMomentsBelow(index int, places []int) bool {
+	all, found := 0, 0
+	for _, r := range s.rows[index+1:] {
+		for _, i := range places {
+			if i < len(r.cells) && s.kind(r.cells[i]) != 0 {
+				all++
+				if _, ok := moment(r.cells[i], values.AnyOrder); ok {
+					found++
+				}
+			}
 		}
-		cell := values.Trim(r.cells[i])
-		n, isNumber := values.ParseNumber(cell, '.')
-		if year, _ := n.Int64(); isNumber && len(cell) == 4 && year >= 1500 && year <= 2200 {
-			run = append(run, year)
-		} else if t, ok := values.ParseTime(cell, order); ok {
-			run = append(run, t.Seconds)
-		} else {
+	}
+	return found > 0 && 2*found >= all
+}
+
+// moment returns a year, or a date in seconds.
+func moment(cell []byte, order values.Order) (int64, bool) {
+	cell = values.Trim(cell)
+	n, isNumber := values.ParseNumber(cell, '.')
+	if year, _ := n.Int64(); isNumber && len(cell) == 4 && year >= 1500 && year <= 2200 {
+		return year, true
+	}
+	t, ok := values.ParseTime(cell, order)
+	return t.Seconds, ok
+}
+
+func moments(cells [][]byte, order values.Order) (run []int64, ok bool) {
+	run = make([]int64, len(cells))
+	for i, cell := range cells {
+		if run[i], ok = moment(cell, order); !ok {
 			return nil, false
 		}
 	}
@@ -136,86 +173,4 @@ func isMonotonic(run []int64) bool {
 		}
 	}
 	return true
-}
-
-// usual returns the commonest width of a row, the wider on a tie, and the most cells that such a row fills.
-func (s *sample) usual() (width, filled int) {
-	counts := map[int]int{}
-	lastWidth := len(s.rows[len(s.rows)-1].cells)
-	for _, r := range s.rows {
-		counts[len(r.cells)]++
-	}
-	if counts[lastWidth] >= 2 && lastWidth > 1 {
-		counts[1] = 0 // however many lines of text there are above it
-	}
-	for w, count := range counts {
-		if count > counts[width] || count == counts[width] && w > width {
-			width = w
-		}
-	}
-	// The labelled lines above a short statement may outnumber its rows.
-	if start := len(s.rows) - counts[lastWidth]; lastWidth >= 2*width && width <= 2 && start > 0 &&
-		s.rows[start].start > s.rows[start-1].end && len(s.rows[start].cells) == lastWidth && s.isHeader(start) {
-		width = lastWidth
-	}
-	for _, r := range s.rows {
-		if len(r.cells) == width {
-			filled = max(filled, r.filled)
-		}
-	}
-	return width, filled
-}
-
-// countTitles returns how many rows are above the table.
-//
-// Some rows are titles by themselves: comments, empty rows, and rows with far fewer fields than the table. A row that
-// merely fills few of its cells, or lacks a few, may be an odd header, so it takes a better one below to displace it.
-func (s *sample) countTitles(noHeader bool) (titles int) {
-	width, filled := s.usual()
-	sure := true
-	for i, r := range s.rows[:len(s.rows)-1] {
-		short, sparse := len(r.cells) < width, 2*r.filled <= filled
-		blankFirstName := len(r.cells) == width && r.filled == width-1 && len(values.Trim(r.cells[0])) == 0
-		switch comment := isComment(s.text[r.start:r.end]); {
-		case comment && width > 1 && len(r.cells) != width, r.err != nil && width > 1 && len(r.cells) == 0,
-			r.filled == 0 && width > 1 && !noHeader, len(r.cells) == 1 && width > 1:
-			if sure {
-				titles = i + 1
-			}
-			continue
-		case noHeader:
-		case comment, (sparse || short) && !blankFirstName && (short || !s.isData(i) || s.isHeader(i+1)):
-			sure = false
-			continue
-		case !sure && s.displaces(i, titles):
-			return i
-		}
-		return titles
-	}
-	if last := len(s.rows) - 1; !sure && s.displaces(last, titles) {
-		return last
-	}
-	return titles
-}
-
-// displaces reports whether the row at index is a better header than the doubtful titles from the given one on.
-func (s *sample) displaces(index, from int) bool {
-	r := s.rows[index]
-	if s.isHeader(index) {
-		return true
-	}
-	// In a table of text alone, only the number of cells tells.
-	return !s.hasValues(r) && r.filled >= len(r.cells)-1 && !slices.ContainsFunc(s.rows[from:index], func(title row) bool {
-		isProse := isRemark(s.text[title.start:title.end]) || 2*title.filled <= r.filled && s.hasValues(title)
-		return title.filled > 1 && 3*title.filled > r.filled && !isProse || title.filled == r.filled
-	})
-}
-
-func isComment(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
-}
-
-// isRemark tells "# exported today" from a header such as "#,name" or "#id,name".
-func isRemark(line []byte) bool {
-	return isComment(line) && bytes.HasPrefix(bytes.TrimLeft(line, "#/"), []byte(" "))
 }

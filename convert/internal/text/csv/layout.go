@@ -39,6 +39,7 @@ type Layout struct {
 	needed  int // columns that are kept even without values
 	padRows bool
 	strict  bool
+	guessed bool // the delimiter was
 	start   block.Start
 	notes   []block.Note
 }
@@ -70,7 +71,7 @@ func Sniff(head []byte, eof bool, opts Options) (*Layout, error) {
 	case len(s.rows) == 0:
 		return nil, block.ErrEmpty
 	}
-	l := &Layout{Dialect: s.Dialect, padRows: opts.PadRows, strict: opts.Strict}
+	l := &Layout{Dialect: s.Dialect, padRows: opts.PadRows, strict: opts.Strict, guessed: opts.Delimiter == ""}
 	if err := l.describe(s, opts); err != nil {
 		return nil, err
 	}
@@ -107,7 +108,8 @@ func (l *Layout) describe(s *sample, opts Options) error {
 	l.noteTitles(s)
 	l.width = max(len(first.cells), 1)
 	names := make([]string, l.width)
-	isHeader := opts.Header || !opts.NoHeader && (opts.Strict || !s.isData(s.titles) || opts.namesMatch(first))
+	isKnown := opts.Header || opts.NoHeader || opts.Strict || opts.namesMatch(first)
+	isHeader := !opts.NoHeader && (isKnown || !s.isData(s.titles))
 	if isHeader {
 		if _, err := block.CheckUTF8(s.text[first.start:first.end]); err != nil {
 			return &block.Problem{Line: s.line(first), Err: err, Final: true}
@@ -115,7 +117,11 @@ func (l *Layout) describe(s *sample, opts Options) error {
 		for i, cell := range first.cells {
 			names[i] = strings.TrimFunc(string(cell), func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' })
 		}
-		l.start.Offset = int64(first.end)
+		if l.start.Offset = int64(first.end); !isKnown {
+			if doubt := s.doubtAbout(s.titles); doubt != "" {
+				l.note(s, first, "%q is read as the header, "+doubt)
+			}
+		}
 		if !opts.Strict && s.isSecondHeader(s.titles+1) {
 			l.note(s, s.rows[s.titles+1], "%q seems to be a second row of the header, and is read as data; "+
 				"--skip-rows starts lower down")
@@ -150,8 +156,10 @@ func (l *Layout) describe(s *sample, opts Options) error {
 
 // namesMatch reports whether a row is the header that a schema expects.
 func (o Options) namesMatch(r row) bool {
-	return len(o.Names) > 0 && !slices.ContainsFunc(r.cells, func(cell []byte) bool {
-		return len(cell) > 0 && !slices.Contains(o.Names, string(values.Trim(cell)))
+	names := slices.Sorted(slices.Values(o.Names))
+	return len(names) > 0 && !slices.ContainsFunc(r.cells, func(cell []byte) bool {
+		_, found := slices.BinarySearch(names, string(values.Trim(cell)))
+		return len(cell) > 0 && !found
 	})
 }
 

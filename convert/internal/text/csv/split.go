@@ -93,11 +93,11 @@ func (p *parser) completeRow(text []byte, first int, valid bool) *block.Problem 
 
 func (l *Layout) wrongWidth(fields int) error {
 	hint := ""
-	switch {
-	case fields < l.width:
+	if fields < l.width {
 		hint = "; --pad-rows fills short rows with nulls"
-	case l.width == 1:
-		hint = "; --delimiter names another character if this one is part of the values"
+	}
+	if l.width == 1 || l.guessed && (fields == 1 || l.Delimiter != ",") {
+		hint += fmt.Sprintf("; --delimiter names another character if %q is part of the values", l.Delimiter)
 	}
 	noun := "fields"
 	if fields == 1 {

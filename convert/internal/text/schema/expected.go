@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
 )
 
 // Expect returns the types of a table that the input will join, for Planner.Expected. They are given to the columns
@@ -26,25 +27,44 @@ func Expect(t arrow.DataType) *Column {
 		if c.Form, c.Item = Map, Expect(t.ItemType()); c.Item == nil || t.KeyType().ID() != arrow.STRING {
 			return nil
 		}
-	case *arrow.ListType:
+	case arrow.ListLikeType:
 		if c.Form, c.Item = List, Expect(t.Elem()); c.Item == nil {
 			return nil
 		}
+		c.expected = t.ID() != arrow.FIXED_SIZE_LIST // which no input shows
+	case *arrow.DictionaryType:
+		if t.ValueType.ID() != arrow.STRING {
+			return Expect(t.ValueType)
+		}
+	case *extensions.JSONType:
+		c.Form, c.Type, c.expected = Raw, jsonType(), false
+	case *extensions.UUIDType:
+	case arrow.ExtensionType:
+		return Expect(t.StorageType())
 	case *arrow.NullType:
 		return nil
+	default: // it must be one that --type could name
+		if _, err := ParseType(t.String()); err != nil {
+			return nil
+		}
 	}
 	return c
 }
 
-// expectedField ignores case, as tables do. It returns nil unless c is an expected struct with such a field.
+// expectedField ignores case, as Delta tables do, unless a name fits exactly. It returns nil unless c is an expected
+// struct with such a field.
 func (c *Column) expectedField(name string) *Column {
 	if c == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(c.Fields, func(f *Column) bool { return strings.EqualFold(f.Name, name) }); i >= 0 {
-		return c.Fields[i]
+	i := slices.IndexFunc(c.Fields, func(f *Column) bool { return f.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(c.Fields, func(f *Column) bool { return strings.EqualFold(f.Name, name) })
 	}
-	return nil
+	if i < 0 {
+		return nil
+	}
+	return c.Fields[i]
 }
 
 // leavesOpen reports whether an expected type only guides what is inferred. So a struct may show new fields, and a

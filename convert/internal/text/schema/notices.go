@@ -69,17 +69,15 @@ func (p *Planner) notice(c *Column, rules values.Rules) (values.Witness, string)
 	return w, fmt.Sprintf("is text because of %q; --type sets the type", w.Text)
 }
 
-// RecordsPath returns the path of the first list of structs that is reached through structs alone.
-func (c *Column) RecordsPath() (string, bool) {
+// RecordsPath returns the path of the longest list of structs that is reached through structs alone, and its count.
+func (c *Column) RecordsPath() (path []string, records int64) {
 	if c.Form == List && c.Item.Form == Struct {
-		return "", true
+		return nil, max(c.Item.shape.Objects, 1) // those of a given type are not counted
 	}
 	for _, f := range c.Fields {
-		if below, ok := f.RecordsPath(); ok && below == "" {
-			return DisplayPath([]string{f.Key}), true
-		} else if ok {
-			return DisplayPath([]string{f.Key}) + "." + below, true
+		if below, n := f.RecordsPath(); n > records {
+			path, records = append([]string{f.Key}, below...), n
 		}
 	}
-	return "", false
+	return path, records
 }

@@ -1,0 +1,90 @@
+package csv
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/chevron/chevron/internal/values"
+)
+
+// usual returns the commonest width of a row, the wider on a tie, and the most cells that such a row fills.
+func (s *sample) usual() (width, filled int) {
+	counts := map[int]int{}
+	lastWidth := len(s.rows[len(s.rows)-1].cells)
+	for _, r := range s.rows {
+		counts[len(r.cells)]++
+	}
+	if counts[lastWidth] >= 2 && lastWidth > 1 {
+		counts[1] = 0 // however many lines of text there are above it
+	}
+	for w, count := range counts {
+		if count > counts[width] || count == counts[width] && w > width {
+			width = w
+		}
+	}
+	// The labelled lines above a short statement may outnumber its rows.
+	if start := len(s.rows) - counts[lastWidth]; lastWidth >= 2*width && width <= 2 && start > 0 &&
+		s.rows[start].start > s.rows[start-1].end && len(s.rows[start].cells) == lastWidth && s.isHeader(start) {
+		width = lastWidth
+	}
+	for _, r := range s.rows {
+		if len(r.cells) == width {
+			filled = max(filled, r.filled)
+		}
+	}
+	return width, filled
+}
+
+// countTitles returns how many rows are above the table.
+//
+// Some rows are titles by themselves: comments, empty rows, and rows with far fewer fields than the table. A row that
+// merely fills few of its cells, or lacks a few, may be an odd header, so it takes a better one below to displace it.
+func (s *sample) countTitles(noHeader bool) (titles int) {
+	width, filled := s.usual()
+	sure := true
+	for i, r := range s.rows[:len(s.rows)-1] {
+		short, sparse := len(r.cells) < width, 2*r.filled <= filled
+		blankFirstName := len(r.cells) == width && r.filled == width-1 && len(values.Trim(r.cells[0])) == 0
+		switch comment := isComment(s.text[r.start:r.end]); {
+		case comment && width > 1 && len(r.cells) != width, r.err != nil && width > 1 && len(r.cells) == 0,
+			r.filled == 0 && width > 1 && !noHeader, len(r.cells) == 1 && width > 1:
+			if sure {
+				titles = i + 1
+			}
+			continue
+		case noHeader:
+		case comment, (sparse || short) && !blankFirstName && (short || !s.isData(i) || s.isHeader(i+1)):
+			sure = false
+			continue
+		case !sure && s.displaces(i, titles):
+			return i
+		}
+		return titles
+	}
+	if last := len(s.rows) - 1; !sure && s.displaces(last, titles) {
+		return last
+	}
+	return titles
+}
+
+// displaces reports whether the row at index is a better header than the doubtful titles from the given one on.
+func (s *sample) displaces(index, from int) bool {
+	r := s.rows[index]
+	if s.isHeader(index) {
+		return true
+	}
+	// In a table of text alone, only the number of cells tells.
+	return !s.hasValues(r) && r.filled >= len(r.cells)-1 && !slices.ContainsFunc(s.rows[from:index], func(title row) bool {
+		isProse := isRemark(s.text[title.start:title.end]) || 2*title.filled <= r.filled && s.hasValues(title)
+		return title.filled > 1 && 3*title.filled > r.filled && !isProse || title.filled == r.filled
+	})
+}
+
+func isComment(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("#")) || bytes.HasPrefix(line, []byte("//"))
+}
+
+// isRemark tells "# exported today" from a header such as "#,name" or "#id,name".
+func isRemark(line []byte) bool {
+	return isComment(line) && bytes.HasPrefix(bytes.TrimLeft(line, "#/"), []byte(" "))
+}
