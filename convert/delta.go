@@ -96,7 +96,7 @@ func toTable(ctx context.Context, inputs []string, folder string, opts *ParquetO
 	}
 	w, out := &tableWriter{ctx: ctx, tx: tx, staged: opts.Shard.Count > 0}, new(folderOutput)
 	defer w.Abort()
-	if tx.Done() {
+	if tx.AlreadyApplied() {
 		return opts.alreadyLoaded(folder, tx.Table().Version()), nil
 	}
 	create := func(j *job) (output, error) {

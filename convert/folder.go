@@ -57,7 +57,11 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 		if opts.Mode == dataset.Overwrite && slices.ContainsFunc(j.inputFiles(), isInside) {
 			return nil, fmt.Errorf("%s holds an input, and is never replaced; name another folder", location.Redact(folder))
 		}
-		return out, nil
+		var err error
+		if opts.Mode == dataset.Append && j.isText() {
+			j.expected, err = dataset.Schema(j.ctx, j.Storage, folder)
+		}
+		return out, err
 	}
 	start := func(j *job, _ io.Writer, schema *arrow.Schema) (sink, error) {
 		write := opts.dataset()

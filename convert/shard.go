@@ -135,7 +135,7 @@ func publishTable(ctx context.Context, folder string, shards []*ShardReport, opt
 	if err != nil {
 		return err
 	}
-	if len(parts) < len(shards) && !tx.Done() {
+	if len(parts) < len(shards) && !tx.AlreadyApplied() {
 		return fmt.Errorf("some shards wrote nothing, because another table than %s had their rows", location.Redact(folder))
 	}
 	_, err = tx.Commit(ctx, parts...)

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/dataset"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/storagetest"
 )
 
@@ -161,43 +162,65 @@ func TestAShardReplacesItsOwnFilesOnly(t *testing.T) {
 	}
 }
 
-// Whichever call of the store is the last that Publish gets to make, readers see the old rows or the new.
+// Whichever call of the store fails in Publish, readers see the old rows or the new.
 func TestStagedRowsAppearAtOnce(t *testing.T) {
+	const output = "memory://bucket/table"
 	old, inputs := folderOf(t, ".csv", "k,n\na,-1\n"), folderOf(t, ".csv", "k,n\na,1\nb,2\n", "k,n\na,3\n")
 	for _, isDelta := range []bool{false, true} {
 		for mode, want := range map[dataset.Mode]int{dataset.Append: 4, dataset.Overwrite: 3} {
-			for failAt, failed := 1, true; failed; failAt++ {
-				output := t.TempDir()
-				opts := convert.ParquetOptions{Delta: isDelta, Layout: dataset.Layout{PartitionBy: []string{"k"}}}
-				_, err := convert.ToParquet(t.Context(), old, output, opts)
-				noError(t, err)
-				opts.Mode, opts.JobID = mode, "monday"
-				reports := writeShards(t, inputs, output, 2, opts)
+			staged := new(storagetest.Memory)
+			opts := convert.ParquetOptions{Delta: isDelta, Layout: dataset.Layout{PartitionBy: []string{"k"}}}
+			opts.Storage = storage.Schemes{"memory": staged}
+			_, err := convert.ToParquet(t.Context(), old, output, opts)
+			noError(t, err)
+			opts.Mode, opts.JobID = mode, "monday"
+			reports := writeShards(t, inputs, output, 2, opts)
+			count := func(t *testing.T, store storage.Store) int {
+				return len(rowsOf(t, []string{output}, convert.Options{Storage: store}))
+			}
 
-				// A second attempt that fails must leave the files of the first.
-				ctx, cancel := context.WithCancel(t.Context())
-				opts.Shard = dataset.Shard{Index: 1, Count: 2}
-				opts.Storage = &storagetest.Spy{Before: func(call storagetest.Call) error {
-					if call.Op == "commit" && strings.Contains(call.Name, "k=b") {
-						cancel()
-					}
-					return ctx.Err()
-				}}
-				_, err = convert.ToParquet(ctx, inputs, output, opts)
-				count := func() int { return len(rowsOf(t, []string{output}, convert.Options{})) }
-				if cancel(); err == nil || convert.Publish(t.Context(), output, reports[1:], convert.Options{}) == nil ||
-					count() != 1 {
-					t.Fatalf("%d rows show before all are published; the second attempt gave %v", count(), err)
+			// A second attempt that fails must leave the files of the first.
+			ctx, cancel := context.WithCancel(t.Context())
+			opts.Shard = dataset.Shard{Index: 1, Count: 2}
+			opts.Storage = &storagetest.Spy{Store: opts.Storage, Before: func(call storagetest.Call) error {
+				if call.Op == "commit" && strings.Contains(call.Name, "k=b") {
+					cancel()
 				}
+				return ctx.Err()
+			}}
+			_, err = convert.ToParquet(ctx, inputs, output, opts)
+			incomplete := convert.Publish(t.Context(), output, reports[1:], convert.Options{Storage: staged})
+			if cancel(); err == nil || incomplete == nil || count(t, staged) != 1 {
+				t.Fatalf("%d rows show before all are published; the second attempt gave %v", count(t, staged), err)
+			}
 
-				spy := &storagetest.Spy{FailAt: failAt, StayDown: true}
-				err = convert.Publish(t.Context(), output, reports, convert.Options{Storage: spy})
-				if failed = spy.Failed(); count() != want && (err == nil || count() != 1) {
-					t.Fatalf("Delta %v, mode %d, call %d: %d rows after %v", isDelta, mode, failAt, count(), err)
+			storagetest.EachFailure(t, func(ctx context.Context, t *testing.T, spy *storagetest.Spy) {
+				spy.Store = staged.Clone()
+				err := convert.Publish(ctx, output, reports, convert.Options{Storage: spy})
+				if n := count(t, spy.Store); n != want && (!errors.Is(err, storagetest.ErrInjected) || n != 1) {
+					t.Fatalf("Delta %v, mode %d: %d rows after %v", isDelta, mode, n, err)
 				}
-				if noError(t, convert.Publish(t.Context(), output, reports, convert.Options{})); count() != want {
-					t.Fatalf("Delta %v, mode %d, call %d: %d rows after a second try", isDelta, mode, failAt, count())
+				noError(t, convert.Publish(t.Context(), output, reports, convert.Options{Storage: spy.Store}))
+				if n := count(t, spy.Store); n != want {
+					t.Fatalf("Delta %v, mode %d: %d rows after a second try", isDelta, mode, n)
 				}
+			})
+		}
+	}
+}
+
+func TestPublishingAgainLeavesLaterRows(t *testing.T) {
+	inputs := folderOf(t, ".csv", "n\n1\n", "n\n2\n")
+	for _, isDelta := range []bool{false, true} {
+		for _, mode := range []dataset.Mode{dataset.Create, dataset.Overwrite} {
+			output := t.TempDir()
+			reports := writeShards(t, inputs, output, 2, convert.ParquetOptions{Delta: isDelta, Mode: mode, JobID: "monday"})
+			noError(t, convert.Publish(t.Context(), output, reports, convert.Options{}))
+			_, err := convert.ToParquet(t.Context(), inputs, output, convert.ParquetOptions{Mode: dataset.Append})
+			noError(t, err)
+			noError(t, convert.Publish(t.Context(), output, reports, convert.Options{}))
+			if rows := rowsOf(t, []string{output}, convert.Options{}); len(rows) != 4 {
+				t.Errorf("Delta %v, mode %d: the rows are %v", isDelta, mode, rows)
 			}
 		}
 	}

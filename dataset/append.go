@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,17 +12,40 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/widen"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/stores"
 )
+
+// Schema returns the columns that rows must fit to be appended to a folder, or nil if it has no data. It leaves out a
+// partition column whose type no file records, which may get any. A nil store is the local files.
+func Schema(ctx context.Context, store storage.Store, folder string) (*arrow.Schema, error) {
+	p, err := inspect(ctx, stores.OrLocal(store), folder, Append)
+	if err != nil || len(p.before.data) == 0 {
+		return nil, err
+	}
+	t, err := p.tableBefore()
+	if err != nil {
+		return nil, err
+	}
+	isGuessed := func(f arrow.Field) bool { return slices.Contains(t.guessed, f.Name) }
+	return arrow.NewSchema(slices.DeleteFunc(t.Schema.Fields(), isGuessed), new(t.Schema.Metadata())), nil
+}
+
+// tableBefore describes the data that was there by one file of each job.
+func (p *publication) tableBefore() (*table, error) {
+	t := newTable(p.ctx, p.store, slices.Clone(p.before.data), arrowbridge.ReadOptions{})
+	leaders := t.leaders()
+	t.keep(func(i int) bool { return leaders[i] == i })
+	return t, t.unify()
+}
 
 // fit returns the schema in which rows of the given one are appended. It gives l the dataset's partitions and buckets,
 // unless it has others.
 func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) {
-	t := newTable(p.ctx, p.store, slices.Clone(p.before.data), arrowbridge.ReadOptions{})
-	leaders := t.leaders()
-	t.keep(func(i int) bool { return leaders[i] == i })
-	if err := t.unify(); err != nil {
+	t, err := p.tableBefore()
+	if err != nil {
 		return nil, err
 	}
 	recorded := t.layouts[0].parse()
@@ -88,7 +112,7 @@ func fitFields(t *table, given []arrow.Field) (fields []arrow.Field, difference 
 		case field.Type.ID() == arrow.NULL || slices.Contains(t.guessed, field.Name):
 			field.Type = own
 		case !widen.Suits(own, field.Type):
-			return nil, fmt.Sprintf("%s is %s there and %s in the new rows; for CSV and JSON, --type sets a column's type",
+			return nil, fmt.Sprintf("%s is %s there and %s in the new rows",
 				colpath.Format(field.Name), field.Type, own)
 		case !arrow.TypeEqual(own, field.Type) && field.Type.ID() != arrow.EXTENSION:
 			field.Type = widen.Plain(field.Type)

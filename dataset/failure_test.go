@@ -1,99 +1,117 @@
 package dataset_test
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/internal/arraytest"
 	"github.com/chevron/chevron/internal/storagetest"
 )
 
 func TestAFailureAtAnyCallLeavesTheOldTableOrTheNew(t *testing.T) {
-	template, source, old, added := t.TempDir(), t.TempDir(), sample(0, 4, 2), sample(4, 3, 3)
-	write(t, template, partitionBy("k"), old)
-	write(t, source, partitionBy("k"), added)
+	const folder, source = "table", "source"
+	template, old, added := new(storagetest.Memory), sample(0, 4, 2), sample(4, 3, 3)
+	opts := partitionBy("k")
+	opts.Storage = template
+	write(t, folder, opts, old)
+	write(t, source, opts, added)
 	oldRows, newRows := sorted(arraytest.Rows(old)), sorted(arraytest.Rows(added))
-	writing := func(mode dataset.Mode) func(*testing.T, string, *storagetest.Spy) error {
-		return func(t *testing.T, folder string, spy *storagetest.Spy) error {
-			opts := partitionBy("k")
-			// One partition is written directly, and the others from the backlog.
-			opts.Mode, opts.Storage, opts.Write.Memory, opts.Write.Allocator = mode, spy, 8<<20, arraytest.Checked(t)
-			_, err := tryWrite(t, folder, opts, added)
-			return err
-		}
+	writing := func(ctx context.Context, opts dataset.WriteOptions) error {
+		opts.PartitionBy, opts.Write.Memory = []string{"k"}, 8<<20 // so that two partitions wait in the backlog
+		_, err := writeUntil(ctx, folder, opts, added)
+		return err
 	}
+	compacting := func(ctx context.Context, opts dataset.WriteOptions) error {
+		_, err := dataset.Compact(ctx, source, folder, dataset.CompactOptions{WriteOptions: opts})
+		return err
+	}
+	byText := dataset.Layout{SortBy: []arrowbridge.SortKey{{Column: "text"}}}
 	for name, job := range map[string]struct {
-		run   func(*testing.T, string, *storagetest.Spy) error
-		after []string
-		kinds int // of failure: once or for good, and then both with a lost answer
+		run    func(context.Context, dataset.WriteOptions) error
+		mode   dataset.Mode
+		layout dataset.Layout
+		after  []string
 	}{
-		"append":    {writing(dataset.Append), sorted(slices.Concat(oldRows, newRows)), 2},
-		"overwrite": {writing(dataset.Overwrite), newRows, 4},
-		"compact": {func(t *testing.T, folder string, spy *storagetest.Spy) error {
-			opts := dataset.WriteOptions{Mode: dataset.Overwrite, Storage: spy}
-			_, err := dataset.Compact(t.Context(), source, folder, dataset.CompactOptions{WriteOptions: opts})
-			return err
-		}, newRows, 1},
+		"append":          {writing, dataset.Append, dataset.Layout{}, sorted(slices.Concat(oldRows, newRows))},
+		"overwrite":       {writing, dataset.Overwrite, dataset.Layout{}, newRows},
+		"sorted":          {writing, dataset.Overwrite, byText, newRows},
+		"compact":         {compacting, dataset.Overwrite, dataset.Layout{}, newRows},
+		"compact, sorted": {compacting, dataset.Overwrite, byText, newRows},
 	} {
-		for kind := range job.kinds {
-			t.Run(fmt.Sprint(name, kind), func(t *testing.T) {
-				t.Parallel()
-				for call := 1; ; call++ {
-					folder := t.TempDir()
-					noError(t, os.CopyFS(folder, os.DirFS(template)))
-					spy := &storagetest.Spy{FailAt: call, StayDown: kind&1 != 0, LoseAnswer: kind&2 != 0}
-					err := job.run(t, folder, spy)
-					rows := sorted(read(t, folder, dataset.ReadOptions{}).rows)
-					switch what := fmt.Sprintf("call %d gave %v", call, err); {
-					case err != nil && !errors.Is(err, storagetest.ErrInjected), err == nil && spy.Failed():
-						t.Fatal(what)
-					case err == nil || strings.Contains(err.Error(), "the new data is complete"):
-						equal(t, what, rows, job.after)
-					case !spy.StayDown:
-						equal(t, what, tree(t, folder), tree(t, template))
-					case !spy.LoseAnswer || !slices.Equal(rows, job.after):
-						equal(t, what, rows, oldRows)
-					}
-					if err == nil {
-						return
-					}
-					if spy.StayDown { // whatever is left must not hide a later write
-						write(t, folder, dataset.WriteOptions{Mode: dataset.Append}, sample(9, 1, 1))
-						want := append(rows, arraytest.Rows(sample(9, 1, 1))...)
-						equal(t, "after an append", sorted(read(t, folder, dataset.ReadOptions{}).rows), sorted(want))
-					}
+		t.Run(name, func(t *testing.T) {
+			storagetest.EachFailure(t, func(ctx context.Context, t *testing.T, spy *storagetest.Spy) {
+				store := template.Clone()
+				rowsNow := func() []string { return sorted(read(t, folder, dataset.ReadOptions{Storage: store}).rows) }
+				opts := dataset.WriteOptions{Layout: job.layout, Mode: job.mode, Storage: spy}
+				spy.Store, opts.Write.Allocator = store, arraytest.Checked(t)
+				err, rows := job.run(ctx, opts), rowsNow()
+				switch what := fmt.Sprint("after ", err); {
+				case !spy.Explains(err):
+					t.Fatal(what)
+				case err == nil || strings.Contains(err.Error(), "the new data is complete"):
+					equal(t, what, rows, job.after)
+				case !spy.Failure.Lasts():
+					equal(t, what, store.Names(), template.Names())
+				case spy.Failure == storagetest.ForGood || !slices.Equal(rows, job.after):
+					equal(t, what, rows, oldRows)
 				}
+				// Whatever is left must not hide a later write.
+				write(t, folder, dataset.WriteOptions{Mode: dataset.Append, Storage: store}, sample(9, 1, 1))
+				equal(t, "after an append", rowsNow(), sorted(append(rows, arraytest.Rows(sample(9, 1, 1))...)))
 			})
-		}
+		})
 	}
 }
 
 func TestAFailedCreateLeavesNoFolder(t *testing.T) {
-	for call := 1; ; call++ {
-		parent, opts := t.TempDir(), partitionBy("k")
-		opts.Storage = &storagetest.Spy{FailAt: call}
-		if _, err := tryWrite(t, filepath.Join(parent, "out"), opts, sample(0, 4, 2)); err == nil {
-			return
+	storagetest.EachFailure(t, func(ctx context.Context, t *testing.T, spy *storagetest.Spy) {
+		parent, opts, batch := t.TempDir(), partitionBy("k"), sample(0, 4, 2)
+		opts.Storage, opts.Write.Allocator = spy, arraytest.Checked(t)
+		_, err := writeUntil(ctx, filepath.Join(parent, "out"), opts, batch)
+		if !spy.Explains(err) {
+			t.Fatal(err)
+		} else if err != nil && !spy.Failure.Lasts() {
+			equal(t, "files", tree(t, parent), []string{"."})
+		} else if got, unread := tryRead(t, parent, dataset.ReadOptions{}); err == nil || unread == nil {
+			equal(t, "rows", sorted(got.rows), sorted(arraytest.Rows(batch)))
 		}
-		equal(t, fmt.Sprint("call ", call), tree(t, parent), []string{"."})
-	}
+	})
 }
 
 func TestAFailureAtAnyCallOfAReadIsReported(t *testing.T) {
 	folder, _ := evolved(t)
-	for call, opts := 1, where(t, "f > 0"); ; call++ {
-		spy := &storagetest.Spy{FailAt: call}
+	want := read(t, folder, where(t, "f > 0")).rows
+	storagetest.EachFailure(t, func(ctx context.Context, t *testing.T, spy *storagetest.Spy) {
+		opts := where(t, "f > 0")
 		opts.Storage = spy
-		if _, err := tryRead(t, folder, opts); errors.Is(err, storagetest.ErrInjected) != spy.Failed() {
-			t.Fatalf("call %d gave %v", call, err)
+		if got, err := readUntil(ctx, t, folder, opts); !spy.Explains(err) {
+			t.Fatal(err)
 		} else if err == nil {
-			return
+			equal(t, "rows", got.rows, want)
 		}
+	})
+}
+
+func TestCleaningUpStopsWhenTheStoreIsDown(t *testing.T) {
+	const files = 300
+	opts := partitionBy("k")
+	opts.Storage = new(storagetest.Memory)
+	write(t, "table", opts, sample(0, files, files))
+	spy := &storagetest.Spy{Store: opts.Storage, Before: func(call storagetest.Call) error {
+		if call.Op == "delete" && strings.HasSuffix(call.Name, ".parquet") {
+			return storagetest.ErrInjected
+		}
+		return nil
+	}}
+	opts.Storage, opts.Mode = spy, dataset.Overwrite
+	_, err := tryWrite(t, "table", opts, sample(0, 1, 1))
+	if wantError(t, err, "the new data is complete"); len(spy.Names("delete")) > files/3 {
+		t.Errorf("%d deletions were tried", len(spy.Names("delete")))
 	}
 }

@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -96,7 +97,13 @@ func writeFile(t testing.TB, folder, name string, batch arrow.RecordBatch) strin
 func tryWrite(
 	t testing.TB, folder string, opts dataset.WriteOptions, batches ...arrow.RecordBatch,
 ) ([]dataset.File, error) {
-	w, err := dataset.NewWriter(t.Context(), folder, batches[0].Schema(), opts)
+	return writeUntil(t.Context(), folder, opts, batches...)
+}
+
+func writeUntil(
+	ctx context.Context, folder string, opts dataset.WriteOptions, batches ...arrow.RecordBatch,
+) ([]dataset.File, error) {
+	w, err := dataset.NewWriter(ctx, folder, batches[0].Schema(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -135,9 +142,13 @@ type result struct {
 	stats         dataset.Stats
 }
 
-func tryRead(t testing.TB, name string, opts dataset.ReadOptions) (got result, _ error) {
+func tryRead(t testing.TB, name string, opts dataset.ReadOptions) (result, error) {
+	return readUntil(t.Context(), t, name, opts)
+}
+
+func readUntil(ctx context.Context, t testing.TB, name string, opts dataset.ReadOptions) (got result, _ error) {
 	opts.Allocator = arraytest.Checked(t)
-	r, err := dataset.Open(t.Context(), []string{name}, opts)
+	r, err := dataset.Open(ctx, []string{name}, opts)
 	if err != nil {
 		return got, err
 	}

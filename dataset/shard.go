@@ -63,13 +63,17 @@ func inspectShared(
 			return job == p.job
 		})
 	}
+	finished := s.Staged && p.published
 	before.hidden = slices.DeleteFunc(before.hidden, func(e entry) bool {
 		if e.base == replacingMark+p.job { // its Publish was cut short
-			before.data, before.replaced = append(before.data, before.replaced...), nil
+			before.data, before.replaced, finished = append(before.data, before.replaced...), nil, false
 		}
 		return e.base == writingMark+p.job || e.base == replacingMark+p.job
 	})
-	if mode == Create && len(before.data)+len(before.others)+len(before.unready)+len(before.replaced) > 0 {
+	if finished { // whatever else is there came later, and is not this job's to replace
+		p.mode = Append
+	}
+	if p.mode == Create && len(before.data)+len(before.others)+len(before.unready)+len(before.replaced) > 0 {
 		return nil, notEmptyError{location.Redact(folder)}
 	}
 	return p, nil

@@ -197,3 +197,16 @@ func TestLayoutsThatCannotBe(t *testing.T) {
 		equal(t, "files", tree(t, folder), []string{"."})
 	}
 }
+
+func TestFewerFilesAreOpenInAnObjectStore(t *testing.T) {
+	const memory, part = 128 << 20, 8 << 20
+	opts, spy := partitionBy("k"), &storagetest.Spy{Store: new(storagetest.Memory)}
+	opts.Storage, opts.Write.Memory, opts.Write.RowGroupRows = spy, memory, 1
+	w, err := dataset.NewWriter(t.Context(), "s3://bucket/table", sample(0, 0, 1).Schema(), opts)
+	noError(t, err)
+	defer w.Abort()
+	noError(t, w.Write(sample(0, 160, 16)))
+	if open := len(spy.Names("create")) - len(spy.Names("commit")); open == 0 || open*part > memory/4 {
+		t.Errorf("%d uploads are open", open)
+	}
+}

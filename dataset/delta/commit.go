@@ -23,7 +23,7 @@ type Result struct {
 }
 
 // Commit makes all the parts visible at once, and ends the transaction. Parts that are in the table already are not
-// added again.
+// added again, and one whose files are no longer as they were written is an error.
 //
 // After another writer's commit it tries the next version, unless that commit conflicts. Appends conflict only with
 // a change of the table that their files do not fit. An overwrite also conflicts with any change of its rows.
@@ -32,11 +32,13 @@ func (tx *Transaction) Commit(ctx context.Context, parts ...Part) (Result, error
 		return Result{}, errEnded
 	}
 	tx.ended = true
-	if tx.Done() {
+	if tx.AlreadyApplied() {
 		return Result{Version: tx.base.Version}, nil
 	}
 	l := load{Transaction: tx}
 	if err := l.take(parts); err != nil {
+		return Result{}, err
+	} else if err := l.checkFiles(ctx); err != nil {
 		return Result{}, err
 	}
 	s, result, err := commit(ctx, tx.base, tx.opts.notice, l.propose)

@@ -1,7 +1,6 @@
 package delta_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/internal/storagetest"
 )
 
 const (
@@ -78,65 +76,6 @@ func TestProcessesAppendBesideOptimize(t *testing.T) {
 	}
 	same(t, "ids", ids(t, open(t, folder)), upTo(writers*appends*rowsEach))
 	t.Logf("%d versions, %d of them by Optimize", open(t, folder).Version()+1, optimized)
-}
-
-// The storage fails at each call in turn: once, for good as if the process had died, and after taking effect.
-func TestAFailureAtEveryStep(t *testing.T) {
-	nine := t.TempDir() // so that the next commit has a checkpoint
-	for v := range int64(10) {
-		load(t, nine, appending(), numbers(v, 1))
-	}
-	loading := func(mode dataset.Mode, first, count int64) func(string, *storagetest.Spy) error {
-		return func(folder string, spy *storagetest.Spy) error {
-			opts := inMode(mode)
-			opts.Storage = spy
-			_, err := write(folder, opts, numbers(first, count))
-			return err
-		}
-	}
-	for name, c := range map[string]struct {
-		from          string
-		before, after int64 // rows
-		run           func(string, *storagetest.Spy) error
-	}{
-		"create":    {t.TempDir(), 0, 2, loading(dataset.Create, 0, 2)},
-		"append":    {nine, 10, 12, loading(dataset.Append, 10, 2)},
-		"overwrite": {nine, 10, 2, loading(dataset.Overwrite, 0, 2)},
-		"optimize": {nine, 10, 10, func(folder string, spy *storagetest.Spy) error {
-			table, err := delta.Open(context.Background(), folder, delta.OpenOptions{Storage: spy})
-			if err == nil {
-				_, err = table.Optimize(context.Background(), delta.OptimizeOptions{})
-			}
-			return err
-		}},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			for step, failed := 1, true; failed; step++ {
-				for kind := range 4 {
-					spy := &storagetest.Spy{FailAt: step, StayDown: kind&1 != 0, LoseAnswer: kind&2 != 0}
-					folder := copyTable(t, c.from)
-					err := c.run(folder, spy)
-					failed = spy.Failed()
-					_, missing := os.Stat(logFile(folder, c.before, ".json"))
-					if err == nil && missing != nil || err != nil && missing == nil && !spy.StayDown {
-						t.Fatalf("call %d, kind %d: the answer is %v, and looking for the commit gives %v", step, kind, err, missing)
-					}
-					switch {
-					case missing == nil:
-						same(t, "the new version", ids(t, open(t, folder)), upTo(c.after))
-					case c.before > 0:
-						same(t, "the old version", ids(t, open(t, folder)), upTo(c.before))
-					default:
-						check(t, c.run(folder, new(storagetest.Spy))) // what is left is in nobody's way
-					}
-					if !failed || spy.Calls()[step-1].Op == "open" || spy.Calls()[step-1].Op == "read" {
-						break // the kinds differ only in what is written
-					}
-				}
-			}
-		})
-	}
 }
 
 func TestRaces(t *testing.T) {

@@ -25,7 +25,7 @@ func appendHour(ctx context.Context, folder string, hour int64, rows string) err
 	var opts delta.WriteOptions
 	opts.Mode, opts.AppID, opts.AppVersion = dataset.Append, "hourly", hour
 	tx, err := delta.Begin(ctx, folder, opts)
-	if err != nil || tx.Done() {
+	if err != nil || tx.AlreadyApplied() {
 		return err
 	}
 	defer tx.Abort()

@@ -16,6 +16,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
+	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/arraytest"
 )
@@ -89,12 +90,18 @@ func appending(partitionBy ...string) delta.WriteOptions {
 
 // stage writes a batch, and leaves the commit to the caller.
 func stage(folder string, opts delta.WriteOptions, batch arrow.RecordBatch) (*delta.Transaction, delta.Part, error) {
-	tx, err := delta.Begin(context.Background(), folder, opts)
+	return stageUntil(context.Background(), folder, opts, batch)
+}
+
+func stageUntil(
+	ctx context.Context, folder string, opts delta.WriteOptions, batch arrow.RecordBatch,
+) (*delta.Transaction, delta.Part, error) {
+	tx, err := delta.Begin(ctx, folder, opts)
 	if err != nil {
 		return nil, delta.Part{}, err
 	}
 	var part delta.Part
-	w, err := tx.NewWriter(context.Background(), batch.Schema())
+	w, err := tx.NewWriter(ctx, batch.Schema())
 	if err == nil {
 		_ = w.Write(batch) // Close has the error too
 		part, err = w.Close()
@@ -106,12 +113,18 @@ func stage(folder string, opts delta.WriteOptions, batch arrow.RecordBatch) (*de
 }
 
 func write(folder string, opts delta.WriteOptions, batch arrow.RecordBatch) (delta.Result, error) {
-	tx, part, err := stage(folder, opts, batch)
+	return writeUntil(context.Background(), folder, opts, batch)
+}
+
+func writeUntil(
+	ctx context.Context, folder string, opts delta.WriteOptions, batch arrow.RecordBatch,
+) (delta.Result, error) {
+	tx, part, err := stageUntil(ctx, folder, opts, batch)
 	if err != nil {
 		return delta.Result{}, err
 	}
 	defer tx.Abort()
-	return tx.Commit(context.Background(), part)
+	return tx.Commit(ctx, part)
 }
 
 func load(t testing.TB, folder string, opts delta.WriteOptions, batch arrow.RecordBatch) delta.Result {
@@ -130,6 +143,21 @@ func open(t testing.TB, folder string, version ...int64) *delta.Table {
 	table, err := delta.Open(t.Context(), folder, opts)
 	check(t, err)
 	return table
+}
+
+// inMemory is the folder of a table in a storagetest.Memory.
+const inMemory = "table"
+
+func openIn(t testing.TB, store storage.Store) *delta.Table {
+	t.Helper()
+	table, err := delta.Open(t.Context(), inMemory, delta.OpenOptions{Storage: store})
+	check(t, err)
+	return table
+}
+
+func in(store storage.Store, opts delta.WriteOptions) delta.WriteOptions {
+	opts.Storage = store
+	return opts
 }
 
 func parse(t testing.TB, where string) filter.Expr {

@@ -134,6 +134,10 @@ func TestPartitionValuesBothWays(t *testing.T) {
 	peer(t, []arrow.RecordBatch{odd}, "append", ours, "k")
 	same(t, "odd values", rows(t, open(t, ours), ""), sorted(odd, odd))
 	sameAtEveryVersion(t, ours)
+
+	ours = t.TempDir()
+	load(t, ours, appending("k"), batchOf(t, "id", int64s, `[1,2]`, "k", arrow.BinaryTypes.Binary, `["AWFi","w6k="]`))
+	sameAtEveryVersion(t, ours)
 }
 
 func TestEachSkipsByTheOthersStatistics(t *testing.T) {

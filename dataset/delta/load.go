@@ -2,9 +2,11 @@ package delta
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"reflect"
 	"slices"
 	"time"
@@ -12,6 +14,9 @@ import (
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/parallel"
 )
 
 // A load is the parts of one commit.
@@ -45,6 +50,23 @@ func (l *load) take(parts []Part) error {
 		return errors.New("a new table needs a part, which gives its schema")
 	}
 	return nil
+}
+
+// checkFiles keeps a table from naming files that were deleted or replaced while their parts waited.
+func (l *load) checkFiles(ctx context.Context) error {
+	log := l.base.Log
+	return parallel.Each(scan.Requests, len(l.adds), func(i int) error {
+		add := l.adds[i]
+		name, err := log.Resolve(add.Path)
+		if err != nil || l.base.Knows(add) {
+			return err
+		}
+		info, err := log.Store.Stat(ctx, name)
+		if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size != add.Size {
+			return fmt.Errorf("%s is missing, or is not what was written; nothing was committed", location.Redact(name))
+		}
+		return err
+	})
 }
 
 func (l *load) propose(s *txlog.Snapshot, winners []*txlog.Actions) (*txlog.Actions, error) {

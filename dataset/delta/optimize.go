@@ -147,6 +147,7 @@ func (t *Table) rewrite(
 	}
 	run := compact.Run{Job: job, Match: to.Mapping.MatchStored, Read: arrowbridge.ReadOptions{
 		Strings: arrowbridge.StringsPlain, Threads: opts.Write.Threads, Memory: memory / 4, Limits: opts.Limits,
+		TempDir: opts.TempDir,
 	}}
 	r := rearrangement{target: to, old: old, opts: &opts}
 	if err = explainMissing(run.Do(ctx, groups)); err == nil {

@@ -1,6 +1,7 @@
 package delta_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -208,13 +209,19 @@ func TestMultiPartCheckpoints(t *testing.T) {
 	same(t, "ids", ids(t, open(t, folder)), upTo(11))
 }
 
-func writeParquet(t testing.TB, name string, batch arrow.RecordBatch) (size int64) {
-	var file strings.Builder
+func parquetOf(t testing.TB, batch arrow.RecordBatch) []byte {
+	var file bytes.Buffer
 	w, err := arrowbridge.NewWriter(t.Context(), &file, batch.Schema(),
 		arrowbridge.WriteOptions{RowGroupRows: 8, PageRows: 2})
 	check(t, err)
-	check(t, errors.Join(w.Write(batch), w.Close(), os.WriteFile(name, []byte(file.String()), 0o666)))
-	return int64(file.Len())
+	check(t, errors.Join(w.Write(batch), w.Close()))
+	return file.Bytes()
+}
+
+func writeParquet(t testing.TB, name string, batch arrow.RecordBatch) (size int) {
+	file := parquetOf(t, batch)
+	check(t, os.WriteFile(name, file, 0o666))
+	return len(file)
 }
 
 func TestStringLayouts(t *testing.T) {

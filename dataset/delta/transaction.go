@@ -81,7 +81,7 @@ func Begin(ctx context.Context, folder string, opts WriteOptions) (*Transaction,
 		return nil, err
 	}
 	tx := &Transaction{opts: opts, base: base}
-	if !tx.Done() {
+	if !tx.AlreadyApplied() {
 		err = tx.check(base)
 	}
 	if err != nil {
@@ -134,8 +134,8 @@ func (tx *Transaction) Table() *Table {
 	return &Table{tx.base}
 }
 
-// Done reports whether the table already has AppVersion of AppID. Commit then does nothing.
-func (tx *Transaction) Done() bool {
+// AlreadyApplied reports whether the table has AppVersion of AppID, or a later one. Commit then does nothing.
+func (tx *Transaction) AlreadyApplied() bool {
 	txn := tx.base.Txn(tx.opts.AppID)
 	return tx.opts.AppID != "" && txn != nil && txn.Version >= tx.opts.AppVersion
 }

@@ -1,8 +1,10 @@
 package delta_test
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -152,4 +154,36 @@ func TestWritingLeaksNothing(t *testing.T) {
 	opts := appending("flag")
 	opts.Write.Allocator = arraytest.Checked(t)
 	load(t, t.TempDir(), opts, everyType(t))
+}
+
+func TestAPartWhoseFileHasChangedIsNotCommitted(t *testing.T) {
+	for _, change := range []func(string) error{os.Remove, func(name string) error { return os.Truncate(name, 9) }} {
+		folder := t.TempDir()
+		tx, part, err := stage(folder, appending("key"), numbers(0, 2))
+		check(t, err)
+		name := onDisk(t, folder)[1]
+		check(t, change(name))
+		_, err = tx.Commit(t.Context(), part)
+		wantError(t, err, name, "nothing was committed")
+		if _, err := delta.Open(t.Context(), folder, delta.OpenOptions{}); !errors.Is(err, delta.ErrNoTable) {
+			t.Errorf("opening gave %v", err)
+		}
+	}
+}
+
+func TestABinaryPartitionColumn(t *testing.T) {
+	keyed := func(key string) arrow.RecordBatch {
+		return batchOf(t, "id", int64s, `[1]`, "k", arrow.BinaryTypes.Binary,
+			fmt.Sprintf("[%q]", base64.StdEncoding.EncodeToString([]byte(key))))
+	}
+	folder, batch := t.TempDir(), keyed("\x00\x01é/")
+	load(t, folder, appending("k"), batch)
+	load(t, folder, appending(), batch)
+	wantInCommit(t, folder, 1, `{"k":"\u0000\u0001é/"}`)
+	result, err := open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{})
+	check(t, err)
+	same(t, "files", []int{result.FilesRemoved, result.FilesAdded}, []int{2, 1})
+	same(t, "rows", rows(t, open(t, folder), ""), sorted(batch, batch))
+	_, err = write(folder, appending(), keyed("\xff"))
+	wantError(t, err, `partition column k holds "\xff"`, "UTF-8")
 }

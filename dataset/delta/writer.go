@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -84,9 +83,7 @@ func (w *Writer) Write(batch arrow.RecordBatch) error {
 
 func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 	defer fault.Recover(&err)
-	sameColumn := func(a, b arrow.Field) bool { return a.Name == b.Name && arrow.TypeEqual(a.Type, b.Type) }
-	if batch == nil || batch.Schema() != w.input &&
-		!slices.EqualFunc(batch.Schema().Fields(), w.input.Fields(), sameColumn) {
+	if !sink.HasSchema(batch, w.input) {
 		return errors.New("the batch does not have the writer's schema")
 	}
 	if batch, err = w.cast(batch, w.logical, schema.Unmapped.Match); err != nil {

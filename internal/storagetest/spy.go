@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/stores"
@@ -21,20 +22,21 @@ type Call struct {
 	Name string
 }
 
+func (c Call) takesEffect() bool { return c.Op == "commit" || c.Op == "delete" }
+
 // A Spy is a Store that records its calls, and can fail them. The zero value passes all to the local files.
 type Spy struct {
 	Store storage.Store // nil for the local files
-	// FailAt is the call that fails, counted from 1.
-	FailAt int
-	// StayDown also fails every later call, as if the process had died.
-	StayDown bool
-	// LoseAnswer lets the call at FailAt take effect before it fails, if it is a commit or a delete.
-	LoseAnswer bool
+	// FailAt is the call that fails, counted from 1, and Failure is how. Only EachFailure can cancel.
+	FailAt  int
+	Failure Failure
 	// Before, if set, runs before each call, on that call's goroutine. An error from it fails the call.
 	Before func(Call) error
 
-	mu    sync.Mutex
-	calls []Call
+	mu     sync.Mutex
+	calls  []Call
+	open   atomic.Int64 // files and writers
+	cancel context.CancelCauseFunc
 }
 
 // Names returns the names of the calls of one kind so far, in order.
@@ -58,15 +60,27 @@ func (s *Spy) Calls() []Call {
 // Failed reports whether FailAt was reached.
 func (s *Spy) Failed() bool { return s.FailAt > 0 && len(s.Calls()) >= s.FailAt }
 
+// Explains reports whether a job that cannot do without any of its calls ended as it should. One that was cancelled
+// may have been too far on to stop.
+func (s *Spy) Explains(err error) bool {
+	if err == nil {
+		return !s.Failed() || s.Failure == Cancelled
+	}
+	return errors.Is(err, ErrInjected)
+}
+
 func (s *Spy) call(op, name string, do func(storage.Store) error) error {
 	s.mu.Lock()
 	s.calls = append(s.calls, Call{op, name})
 	n := len(s.calls)
 	s.mu.Unlock()
-	if n == s.FailAt && s.LoseAnswer && (op == "commit" || op == "delete") {
-		_ = do(stores.OrLocal(s.Store)) // the answer that is lost
-	}
-	if n == s.FailAt || s.StayDown && s.FailAt > 0 && n > s.FailAt {
+	switch {
+	case n == s.FailAt && s.Failure == Cancelled:
+		s.cancel(ErrInjected)
+	case n == s.FailAt && s.Failure >= AnswerLost && (Call{op, name}).takesEffect():
+		_ = do(stores.OrLocal(s.Store))
+		return ErrInjected
+	case n == s.FailAt, n > s.FailAt && s.Failure.Lasts():
 		return ErrInjected
 	}
 	if s.Before != nil {
@@ -75,6 +89,11 @@ func (s *Spy) call(op, name string, do func(storage.Store) error) error {
 		}
 	}
 	return do(stores.OrLocal(s.Store))
+}
+
+func (s *Spy) opened() (closed func()) {
+	s.open.Add(1)
+	return sync.OnceFunc(func() { s.open.Add(-1) })
 }
 
 // Open implements storage.Store.
@@ -86,7 +105,7 @@ func (s *Spy) Open(ctx context.Context, name string, size int64) (file storage.F
 	if err != nil {
 		return nil, err
 	}
-	return spiedFile{file, s, name}, nil
+	return spiedFile{file, s, name, s.opened()}, nil
 }
 
 // Stat implements storage.Store.
@@ -119,7 +138,7 @@ func (s *Spy) Create(ctx context.Context, name string, replace bool) (w storage.
 	if err != nil {
 		return nil, err
 	}
-	return spiedWriter{w, s, name}, nil
+	return spiedWriter{w, s, name, s.opened()}, nil
 }
 
 // Delete implements storage.Store.
@@ -129,8 +148,14 @@ func (s *Spy) Delete(ctx context.Context, name string) error {
 
 type spiedFile struct {
 	storage.File
-	spy  *Spy
-	name string
+	spy    *Spy
+	name   string
+	closed func()
+}
+
+func (f spiedFile) Close() error {
+	f.closed()
+	return f.File.Close()
 }
 
 func (f spiedFile) ReadAt(p []byte, offset int64) (n int, err error) {
@@ -143,8 +168,14 @@ func (f spiedFile) ReadAt(p []byte, offset int64) (n int, err error) {
 
 type spiedWriter struct {
 	storage.Writer
-	spy  *Spy
-	name string
+	spy    *Spy
+	name   string
+	closed func()
+}
+
+func (w spiedWriter) Abort() {
+	w.closed()
+	w.Writer.Abort()
 }
 
 func (w spiedWriter) Write(p []byte) (n int, err error) {

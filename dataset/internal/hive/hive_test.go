@@ -1,10 +1,13 @@
 package hive
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrays"
 )
 
 func TestHashesAreSparks(t *testing.T) {
@@ -81,6 +84,31 @@ func FuzzFolder(f *testing.F) {
 		gotKey, got, ok := Cut(folder)
 		if !ok || gotKey != key || got == nil || *got != value || strings.ContainsAny(folder, `/\`) || folder[0] == '.' {
 			t.Errorf("%q=%q gave %q", key, value, folder)
+		}
+	})
+}
+
+// FuzzValue checks that a value has one spelling, whichever it came in.
+func FuzzValue(f *testing.F) {
+	for _, text := range []string{"-12", "1.50", "1e-7", "NaN", "true", "2024-02-29", "2024-03-01T12:00:00.5+01:00"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, kind := range []arrow.DataType{
+			arrow.BinaryTypes.String, arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Uint64,
+			arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64, arrow.FixedWidthTypes.Date32,
+			&arrow.Decimal128Type{Precision: 20, Scale: 3}, arrow.FixedWidthTypes.Timestamp_ns,
+			&arrow.TimestampType{Unit: arrow.Nanosecond},
+		} {
+			data, err := Parse(&text, kind)
+			if err != nil {
+				continue
+			}
+			spelt := Format(data, 0)
+			again, err := Parse(spelt, kind)
+			if err != nil || !bytes.Equal(arrays.ByteValues(again)(0), arrays.ByteValues(data)(0)) {
+				t.Errorf("%q as %s is spelt %q, which reads as another value: %v", text, kind, *spelt, err)
+			}
 		}
 	})
 }

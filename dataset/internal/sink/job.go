@@ -10,8 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -22,10 +20,8 @@ import (
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/storage"
-	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/stores"
-	"github.com/chevron/chevron/pqcore"
 )
 
 const (
@@ -64,13 +60,7 @@ type File struct {
 	Path       string // below the folder, with slashes
 	Size, Rows int64
 	Partition  []hive.Value // the empty string is null here, as in the path
-	Columns    []Column
-}
-
-// A Column is one leaf of a file's schema. Its bounds are physical values, and a long one is cut but still a bound.
-type Column struct {
-	*pqcore.Column
-	pqcore.Statistics
+	Columns    []arrowbridge.ColumnStatistics
 }
 
 // NewName returns a random Options.Name.
@@ -170,27 +160,4 @@ func (j *Job) Abort() error {
 	created := j.created
 	j.created = nil
 	return Delete(context.WithoutCancel(j.ctx), j.opts.Storage, j.opts.Folder, created)
-}
-
-// Delete removes files below a folder, and then the folders between that they leave empty. It tries every file.
-func Delete(ctx context.Context, store storage.Store, folder string, paths []string) error {
-	var mu sync.Mutex
-	var first error
-	for len(paths) > 0 {
-		_ = parallel.Each(scan.Requests, len(paths), func(i int) error {
-			err := store.Delete(ctx, location.Join(folder, paths[i]))
-			mu.Lock()
-			defer mu.Unlock()
-			first = cmp.Or(first, err)
-			return nil
-		})
-		parents := map[string]bool{}
-		for _, p := range paths {
-			if parent := path.Dir(p); parent != "." && !location.IsURL(folder) {
-				parents[parent] = true
-			}
-		}
-		paths = slices.Collect(maps.Keys(parents))
-	}
-	return first
 }

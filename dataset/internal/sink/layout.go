@@ -54,8 +54,8 @@ func NewLayout(schema *arrow.Schema, opts *Options) (l *Layout, err error) {
 		return nil, fmt.Errorf("--bucket-by: %w", err)
 	}
 	for _, field := range l.Partitions {
-		if l.keys = append(l.keys, field.Name); field.Name == "" || field.Type.ID() == arrow.BINARY {
-			return nil, fmt.Errorf("--partition-by: %s cannot name a folder", colpath.Format(field.Name))
+		if l.keys = append(l.keys, field.Name); field.Name == "" {
+			return nil, errors.New("--partition-by: a column without a name cannot name a folder")
 		}
 	}
 	var stored []arrow.Field

@@ -3,6 +3,7 @@ package sink
 import (
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/values"
 )
 
 // MaxGroups is the most partitions and buckets in one write.
@@ -115,6 +117,9 @@ func (r *router) add(keys arrow.RecordBatch, row, bucket int) error {
 		value, column := hive.Format(key.Data(), row), colpath.Format(r.keys[i])
 		if _, err := hive.Parse(value, key.DataType()); err != nil {
 			return fmt.Errorf("column %s could not be read back: %w", column, err)
+		} else if value != nil && !utf8.ValidString(*value) { // engines agree on no spelling for other bytes
+			return fault.Unsupported("the partition column %s holds %q, and a binary one may hold only UTF-8",
+				column, values.Abridge([]byte(*value)))
 		}
 		if value == nil || *value != "" {
 			g.partition[i] = value

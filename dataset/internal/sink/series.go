@@ -209,9 +209,7 @@ func (f *file) finish() (err error) {
 		return cmp.Or(context.Cause(j.ctx), err)
 	}
 	if j.opts.Statistics {
-		for _, c := range f.parquet.Statistics() {
-			f.Columns = append(f.Columns, Column{c.Column, c.Statistics})
-		}
+		f.Columns = f.parquet.Statistics()
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
 
@@ -44,13 +45,22 @@ func NewWriter(ctx context.Context, schema *arrow.Schema, opts Options) (*Writer
 		w.router = newRouter(j)
 	}
 	if !j.Sorts() {
-		const most, leastMemory, perColumn = 64, 8 << 20, 256 << 10
-		w.most = int(min(max(j.opts.Write.Memory/max(leastMemory, perColumn*int64(schema.NumFields())), 1), most))
+		w.most = j.directGroups()
 	}
 	if w.backlog, err = newBacklog(j, w.router != nil); err != nil {
 		return nil, errors.Join(err, j.Abort())
 	}
 	return w, nil
+}
+
+// directGroups returns how many files the memory lets be open at once.
+func (j *Job) directGroups() int {
+	const most, leastMemory, perColumn, uploadPart = 64, 8 << 20, 256 << 10, 8 << 20
+	each := max(leastMemory, perColumn*int64(j.schema.NumFields()))
+	if location.IsURL(j.opts.Folder) { // each file holds the part that it is filling, and those get a quarter
+		each = max(each, 4*uploadPart)
+	}
+	return int(min(max(j.opts.Write.Memory/each, 1), most))
 }
 
 // Write adds rows. It may retain the batch, whose buffers must not change. The first error sticks.

@@ -151,7 +151,9 @@ func (u *upload) Commit() error {
 		return u.explain(err)
 	}
 	err := u.publish()
-	if err != nil {
+	if err == nil {
+		u.buffers.Put(u.filling) // or it would be kept alive by the free ones that share its slab
+	} else {
 		err = u.reconsider(err)
 	}
 	if err == nil {

@@ -47,12 +47,12 @@ func encode(value any) string {
 func Format(file sink.File, schema *arrow.Schema, leaves int) string {
 	least, most, nulls := tree{}, tree{}, tree{}
 	for _, c := range file.Columns {
-		if c.MaxRep > 0 {
+		if c.Column.MaxRep > 0 {
 			continue
 		} else if leaves--; leaves < 0 {
 			break
 		}
-		path := c.Path()
+		path := c.Column.Path()
 		if c.Nulls >= 0 {
 			nulls.put(path, c.Nulls)
 		}
@@ -60,7 +60,7 @@ func Format(file sink.File, schema *arrow.Schema, leaves int) string {
 		if c.Min == nil || c.Max == nil || arrow.IsFloating(t.ID()) && c.NaNs != 0 {
 			continue
 		}
-		low, high := formatBound(c.Min, c.Type, t, false), formatBound(c.Max, c.Type, t, true)
+		low, high := formatBound(c.Min, c.Column.Type, t, false), formatBound(c.Max, c.Column.Type, t, true)
 		if low != nil && high != nil {
 			least.put(path, low)
 			most.put(path, high)

@@ -1,0 +1,52 @@
+package sink
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/location"
+	"github.com/chevron/chevron/internal/parallel"
+)
+
+// Delete removes files below a folder, and then the folders between that they leave empty.
+//
+// It goes on past a few failures. More of them mean that the store is down, and each may take many seconds of retries.
+func Delete(ctx context.Context, store storage.Store, folder string, paths []string) error {
+	const mostFailures = scan.Requests
+	var mu sync.Mutex
+	var failures []error
+	for len(paths) > 0 {
+		err := parallel.Each(scan.Requests, len(paths), func(i int) error {
+			if err := context.Cause(ctx); err != nil {
+				return err
+			}
+			err := store.Delete(ctx, location.Join(folder, paths[i]))
+			if err == nil {
+				return nil
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if failures = append(failures, err); len(failures) < mostFailures {
+				return nil
+			}
+			return failures[0]
+		})
+		if err != nil {
+			return err
+		}
+		parents := map[string]bool{}
+		for _, p := range paths {
+			if parent := path.Dir(p); parent != "." && !location.IsURL(folder) {
+				parents[parent] = true
+			}
+		}
+		paths = slices.Collect(maps.Keys(parents))
+	}
+	return cmp.Or(failures...)
+}
