@@ -59,7 +59,7 @@ func toFolder(ctx context.Context, inputs []string, folder string, opts *Parquet
 		}
 		var err error
 		if opts.Mode == dataset.Append && j.isText() {
-			j.expected, err = dataset.Schema(j.ctx, j.Storage, folder)
+			j.expected, err = dataset.SchemaForAppend(j.ctx, j.Storage, folder)
 		}
 		return out, err
 	}

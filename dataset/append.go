@@ -18,9 +18,9 @@ import (
 	"github.com/chevron/chevron/internal/stores"
 )
 
-// Schema returns the columns that rows must fit to be appended to a folder, or nil if it has no data. It leaves out a
-// partition column whose type no file records, which may get any. A nil store is the local files.
-func Schema(ctx context.Context, store storage.Store, folder string) (*arrow.Schema, error) {
+// SchemaForAppend returns the columns that rows must fit to be appended to a folder, or nil if it has no data. It
+// leaves out a partition column whose type no file records, which may get any. A nil store is the local files.
+func SchemaForAppend(ctx context.Context, store storage.Store, folder string) (*arrow.Schema, error) {
 	p, err := inspect(ctx, stores.OrLocal(store), folder, Append)
 	if err != nil || len(p.before.data) == 0 {
 		return nil, err

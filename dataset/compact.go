@@ -23,7 +23,7 @@ import (
 // CompactOptions configure Compact.
 type CompactOptions struct {
 	// WriteOptions are for the new dataset. It keeps the partitions and buckets of the old, so those must be unset,
-	// and it is not appended to. Write.Memory bounds reading too.
+	// and it is neither appended to nor shared. Write.Memory bounds reading too.
 	WriteOptions
 	Limits pqcore.Limits
 }
@@ -44,6 +44,8 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 		return Compaction{}, err
 	} else if len(opts.PartitionBy)+len(opts.BucketBy) > 0 || opts.Mode == Append || to == "" {
 		return Compaction{}, errors.New("compaction keeps the partitions and buckets, and creates or overwrites a folder")
+	} else if opts.Shared.Count > 0 {
+		return Compaction{}, errors.New("compaction is not divided into shards")
 	}
 	opts.Storage, opts.Write.Memory = stores.OrLocal(opts.Storage), max(cmp.Or(opts.Write.Memory, 1<<30)/2, 1)
 	read := arrowbridge.ReadOptions{

@@ -42,7 +42,7 @@ func (tx *Transaction) Commit(ctx context.Context, parts ...Part) (Result, error
 		return Result{}, err
 	}
 	s, result, err := commit(ctx, tx.base, tx.opts.notice, l.propose)
-	if result.Committed || l.present || errors.Is(err, txlog.ErrUncertain) {
+	if result.Committed || l.present || errors.Is(err, ErrUncertain) {
 		for _, w := range tx.writers {
 			w.kept = true
 		}

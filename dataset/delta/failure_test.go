@@ -62,6 +62,9 @@ func TestAFailureAtAnyCallLeavesTheOldVersionOrTheNew(t *testing.T) {
 				if err == nil && missing != nil || err != nil && (!spy.Explains(err) || missing == nil && !spy.Failure.Lasts()) {
 					t.Fatalf("the answer is %v, and looking for the commit gives %v", err, missing)
 				}
+				if err != nil && missing == nil && !errors.Is(err, delta.ErrUncertain) {
+					t.Errorf("the commit was made, and the answer is %v", err)
+				}
 				switch {
 				case missing == nil:
 					same(t, "the new version", ids(t, openIn(t, store)), upTo(c.after))
@@ -103,7 +106,7 @@ func TestACancelledVacuumStops(t *testing.T) {
 	const orphans = 200
 	store := tenVersions(t)
 	for i := range orphans {
-		store.Put(fmt.Sprint(inMemory, "/", i, ".parquet"), nil)
+		store.Put(fmt.Sprintf("%s/%032x.parquet", inMemory, i), nil)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	spy := &storagetest.Spy{Store: store, Before: func(call storagetest.Call) error {

@@ -103,15 +103,21 @@ func TestVacuum(t *testing.T) {
 		"_SUCCESS", ".hidden/f.parquet",
 		"inner/_delta_log/0.json", "inner/f.parquet",
 		"README.md", "_k=c/notes.csv", "exports/a.parquet", "eu/a.parquet", // the user's
+		"export.parquet", "_k=c/live.parquet", "backup=1/part-00000-5f1c0a9e2b7d4c13.parquet",
 	} {
 		place(name, 99*day)
 	}
-	young, expired := place("young.parquet", 6*day), place("expired.parquet", 99*day)
-	orphan := place("_k=c/live.parquet", 10*day)
+	young := place("young-0e9cf175b53d4a1fb1328f71eacee991.parquet", 6*day)
+	orphan := place("_k=c/part-00000-0e9cf175-b53d-4a1f-b132-8f71eacee991-c000.snappy.parquet", 10*day)
+	expired := place("expired.parquet", 99*day)
 	vacuum := func(opts delta.VacuumOptions, want ...string) {
 		t.Helper()
+		var notice string
+		opts.Notice = func(message string) { notice += message }
 		files, err := delta.Vacuum(t.Context(), folder, opts)
-		check(t, err)
+		if check(t, err); !strings.Contains(notice, "5f1c0a9e2b7d4c13.parquet, export.parquet in") {
+			t.Errorf("the notice is %q", notice)
+		}
 		var names []string
 		for _, f := range files {
 			if _, err := os.Stat(f.Name); (err == nil) != opts.DryRun {

@@ -158,7 +158,7 @@ func (t *Table) rewrite(
 	}
 	if result.Committed {
 		result.Rows, result.Bytes = r.rows, r.bytes
-	} else if !errors.Is(err, txlog.ErrUncertain) {
+	} else if !errors.Is(err, ErrUncertain) {
 		_ = job.Abort() // what stays is in no version, and a vacuum removes it
 	}
 	return result, err

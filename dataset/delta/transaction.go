@@ -20,22 +20,26 @@ import (
 // again starts from that change.
 var ErrConflict = errors.New("conflict with another writer")
 
+// ErrUncertain matches a commit whose outcome the store did not tell. Its files are kept. Running the job again may
+// add its rows twice, unless it has an AppID.
+var ErrUncertain = txlog.ErrUncertain
+
 // TxnOptions are what only a Delta table offers a write.
 type TxnOptions struct {
 	// AddColumns lets columns and struct fields that the table lacks be added to it, as nullable.
-	AddColumns bool
+	AddColumns bool `json:"add_columns"`
 	// AppID, unless empty, records AppVersion in the table. A write with a version at or below the recorded one does
 	// nothing, so a job can be run again safely.
-	AppID      string
-	AppVersion int64
+	AppID      string `json:"app_id"`
+	AppVersion int64  `json:"app_version"`
 	// AutoCompact merges the small files of each partition that was written to, once it has 20, in a second commit.
-	AutoCompact bool
+	AutoCompact bool `json:"auto_compact"`
 }
 
 // WriteOptions configure a Transaction. The zero value creates a local table with no partitions.
 type WriteOptions struct {
 	// Append and Overwrite keep the table's schema and partition columns, so PartitionBy may be empty for them.
-	// Delta has no buckets.
+	// Delta has no buckets. Shared has no effect, since Parts do its job.
 	dataset.WriteOptions
 	TxnOptions
 }

@@ -3,19 +3,17 @@ package delta
 import (
 	"context"
 	"fmt"
-	"io/fs"
+	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/chevron/chevron/dataset/delta/internal/deletion"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/dataset/storage"
-	"github.com/chevron/chevron/internal/glob"
 	"github.com/chevron/chevron/internal/location"
-	"github.com/chevron/chevron/internal/parallel"
 )
 
 // VacuumOptions configure Vacuum.
@@ -27,10 +25,13 @@ type VacuumOptions struct {
 	Force bool
 	// DryRun deletes nothing.
 	DryRun bool
+	// Notice is told of old Parquet files that are left because they may be a user's.
+	Notice func(message string)
 }
 
 // Vacuum deletes the files of a table that no version within the retention needs and that are older than it, and
-// returns them. It leaves the log, hidden files, other tables below the folder, and what no writer could have left.
+// returns them. A file is the table's if the log has named it, or if it has the place and the random name that writers
+// give. So Vacuum leaves the log, hidden files, other tables below the folder, and what a user keeps beside the data.
 func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, error) {
 	open := func() (*txlog.Snapshot, error) {
 		t, err := Open(ctx, folder, OpenOptions{Storage: opts.Storage})
@@ -62,7 +63,16 @@ func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, err
 	if err != nil {
 		return nil, err
 	}
-	old = slices.DeleteFunc(old, func(f File) bool { return keep.has(f.Name) || !isWritersFile(s, f.Name) })
+	old = slices.DeleteFunc(old, func(f File) bool { return keep.has(f.Name) || !mayBeData(s, f.Name) })
+	foreign, err := neverLogged(ctx, s, old)
+	if err != nil {
+		return nil, err
+	}
+	if len(foreign) > 0 && opts.Notice != nil {
+		opts.Notice(fmt.Sprintf("left %s in %s: not in the log, and not named as a writer names its files",
+			abridge(slices.Sorted(maps.Keys(foreign))), s.Log))
+	}
+	old = slices.DeleteFunc(old, func(f File) bool { return foreign[f.Name] })
 	paths := make([]string, len(old))
 	for i, f := range old {
 		paths[i], old[i].Name = f.Name, location.Join(folder, f.Name)
@@ -73,9 +83,9 @@ func Vacuum(ctx context.Context, folder string, opts VacuumOptions) ([]File, err
 	return old, err
 }
 
-// isWritersFile tells data files and deletion vectors, committed or not, from what a user keeps beside them. They are
-// in the table's folder, in that of a partition, or in one with a short random name.
-func isWritersFile(s *txlog.Snapshot, name string) bool {
+// mayBeData reports a deletion vector, or a Parquet file where writers put theirs: in the table's folder, in that of a
+// partition, or in one with a short random name.
+func mayBeData(s *txlog.Snapshot, name string) bool {
 	folders := strings.Split(name, "/")
 	folders, base := folders[:len(folders)-1], folders[len(folders)-1]
 	if isVector, _ := path.Match("deletion_vector_*.bin", base); isVector {
@@ -89,6 +99,31 @@ func isWritersFile(s *txlog.Snapshot, name string) bool {
 	return !slices.ContainsFunc(folders, func(folder string) bool { return !strings.Contains(folder, "=") })
 }
 
+// randomID is a UUID, with or without its dashes. Writers put one in each name, so that they never collide.
+var randomID = regexp.MustCompile(`[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}`)
+
+// neverLogged returns the names of the files that have no randomID and that no commit which is left has removed.
+func neverLogged(ctx context.Context, s *txlog.Snapshot, files []File) (map[string]bool, error) {
+	names := map[string]bool{}
+	for _, f := range files {
+		if !randomID.MatchString(path.Base(f.Name)) {
+			names[f.Name] = true
+		}
+	}
+	strike := func(removes []*txlog.Remove) {
+		for _, remove := range removes {
+			delete(names, txlog.DecodePath(remove.Path))
+		}
+	}
+	if strike(s.Tombstones()); len(names) == 0 {
+		return nil, nil
+	}
+	return names, s.History(ctx, time.Time{}, 0, func(_ int64, _ time.Time, actions *txlog.Actions) error {
+		strike(actions.Removes)
+		return nil
+	})
+}
+
 // listOld returns the files that were last changed before the cutoff, with names from the table's folder.
 func listOld(ctx context.Context, log *txlog.Log, cutoff time.Time) (old []File, _ error) {
 	err := walk(ctx, log, func(name string, info storage.Info) {
@@ -97,87 +132,4 @@ func listOld(ctx context.Context, log *txlog.Log, cutoff time.Time) (old []File,
 		}
 	})
 	return old, err
-}
-
-// walk visits the files below a table's folder, apart from hidden ones and those of other tables.
-func walk(ctx context.Context, log *txlog.Log, visit func(name string, info storage.Info)) error {
-	for folders := []string{""}; len(folders) > 0; {
-		listed := make([][]storage.Info, len(folders))
-		err := parallel.Each(txlog.Requests, len(folders), func(i int) error {
-			for info, err := range log.Store.List(ctx, location.Join(log.Root, folders[i]), "") {
-				if err != nil || info.Name == txlog.Folder && folders[i] != "" {
-					listed[i] = nil
-					return err
-				} else if !glob.IsHidden(info.Name) {
-					listed[i] = append(listed[i], info)
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		var below []string
-		for i, entries := range listed {
-			for _, info := range entries {
-				if name := path.Join(folders[i], info.Name); info.Folder {
-					below = append(below, name)
-				} else {
-					visit(name, info)
-				}
-			}
-		}
-		folders = below
-	}
-	return nil
-}
-
-// needed is a set of files, in which a false match only keeps a file. So it ignores case, as some file systems do, and
-// has only the last element of a path that starts elsewhere, since that may be this folder by another name.
-type needed map[string]bool
-
-func (n needed) has(name string) bool {
-	name = strings.ToLower(name)
-	return n[name] || n["*/"+path.Base(name)]
-}
-
-func (n needed) add(uri string, vector *deletion.Vector) error {
-	vectorURI, err := txlog.VectorURI(vector)
-	for _, uri := range []string{uri, vectorURI} {
-		name := path.Clean(strings.ToLower(txlog.DecodePath(uri)))
-		if txlog.IsAbsolute(uri) || !fs.ValidPath(name) {
-			name = "*/" + path.Base(name)
-		}
-		n[name] = true
-	}
-	return err
-}
-
-func (n needed) addRemoved(removes []*txlog.Remove, stillNeeded func(*txlog.Remove) bool) error {
-	for _, remove := range removes {
-		if !stillNeeded(remove) {
-			continue
-		} else if err := n.add(remove.Path, remove.DeletionVector); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// neededSince returns the files of all versions that were the latest at some time after the cutoff.
-func neededSince(ctx context.Context, s *txlog.Snapshot, cutoff time.Time) (needed, error) {
-	keep := needed{}
-	for _, add := range s.Files() {
-		if err := keep.add(add.Path, add.DeletionVector); err != nil {
-			return nil, err
-		}
-	}
-	isRecent := func(r *txlog.Remove) bool { return r.DeletionTimestamp > cutoff.UnixMilli() }
-	if err := keep.addRemoved(s.Tombstones(), isRecent); err != nil {
-		return nil, err
-	}
-	// A remove need not have a time, and checkpoints forget those that are older than the table's own retention.
-	return keep, s.History(ctx, cutoff, 0, func(_ int64, _ time.Time, actions *txlog.Actions) error {
-		return keep.addRemoved(actions.Removes, func(r *txlog.Remove) bool { return r.DeletionTimestamp == 0 || isRecent(r) })
-	})
 }

@@ -139,7 +139,7 @@ pqtool vacuum events/ --retain 30d
 	f.BoolVar(&opts.Force, "force", false, "allow a shorter --retain than the table's; stop its other users first")
 	return onTable(cmd, func(ctx context.Context, c *cli.Console, folder string) error {
 		job.Prepare(c)
-		opts.Storage = job.Options.Storage
+		opts.Storage, opts.Notice = job.Options.Storage, c.Notice
 		files, err := delta.Vacuum(ctx, folder, opts)
 		if err != nil {
 			return err

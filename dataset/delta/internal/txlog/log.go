@@ -23,8 +23,8 @@ const Folder = "_delta_log"
 // Latest stands for the newest version.
 const Latest = -1
 
-// Requests is how many small files are read or deleted at once, which hides an object store's latency.
-const Requests = 16
+// requests is how many files of the log are read at once, which hides an object store's latency.
+const requests = 16
 
 // A Log is that of the table in the folder Root.
 type Log struct {
@@ -87,7 +87,7 @@ func (l *Log) load(ctx context.Context, from, version int64) (*Snapshot, error) 
 
 func (l *Log) replay(ctx context.Context, s *Snapshot, found listing, version int64) error {
 	for s.Version < version {
-		files := make([]storage.Info, min(version-s.Version, 4*Requests))
+		files := make([]storage.Info, min(version-s.Version, 4*requests))
 		for i := range files {
 			files[i] = found.commit(s.Version + 1 + int64(i))
 		}
@@ -107,9 +107,9 @@ func (l *Log) replay(ctx context.Context, s *Snapshot, found listing, version in
 
 // readEach reads files of the log, several at once, and hands them over in order.
 func (l *Log) readEach(ctx context.Context, files []storage.Info, use func(i int, actions *Actions) error) error {
-	for first := 0; first < len(files); first += Requests {
-		read := make([]*Actions, min(Requests, len(files)-first))
-		err := parallel.Each(Requests, len(read), func(i int) (err error) {
+	for first := 0; first < len(files); first += requests {
+		read := make([]*Actions, min(requests, len(files)-first))
+		err := parallel.Each(requests, len(read), func(i int) (err error) {
 			read[i], err = l.read(ctx, files[first+i])
 			return err
 		})

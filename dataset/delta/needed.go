@@ -1,0 +1,62 @@
+package delta
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/chevron/chevron/dataset/delta/internal/deletion"
+	"github.com/chevron/chevron/dataset/delta/internal/txlog"
+)
+
+// needed is a set of files, in which a false match only keeps a file. So it ignores case, as some file systems do, and
+// has only the last element of a path that starts elsewhere, since that may be this folder by another name.
+type needed map[string]bool
+
+func (n needed) has(name string) bool {
+	name = strings.ToLower(name)
+	return n[name] || n["*/"+path.Base(name)]
+}
+
+func (n needed) add(uri string, vector *deletion.Vector) error {
+	vectorURI, err := txlog.VectorURI(vector)
+	for _, uri := range []string{uri, vectorURI} {
+		name := path.Clean(strings.ToLower(txlog.DecodePath(uri)))
+		if txlog.IsAbsolute(uri) || !fs.ValidPath(name) {
+			name = "*/" + path.Base(name)
+		}
+		n[name] = true
+	}
+	return err
+}
+
+func (n needed) addRemoved(removes []*txlog.Remove, stillNeeded func(*txlog.Remove) bool) error {
+	for _, remove := range removes {
+		if !stillNeeded(remove) {
+			continue
+		} else if err := n.add(remove.Path, remove.DeletionVector); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// neededSince returns the files of all versions that were the latest at some time after the cutoff.
+func neededSince(ctx context.Context, s *txlog.Snapshot, cutoff time.Time) (needed, error) {
+	keep := needed{}
+	for _, add := range s.Files() {
+		if err := keep.add(add.Path, add.DeletionVector); err != nil {
+			return nil, err
+		}
+	}
+	isRecent := func(r *txlog.Remove) bool { return r.DeletionTimestamp > cutoff.UnixMilli() }
+	if err := keep.addRemoved(s.Tombstones(), isRecent); err != nil {
+		return nil, err
+	}
+	// A remove need not have a time, and checkpoints forget those that are older than the table's own retention.
+	return keep, s.History(ctx, cutoff, 0, func(_ int64, _ time.Time, actions *txlog.Actions) error {
+		return keep.addRemoved(actions.Removes, func(r *txlog.Remove) bool { return r.DeletionTimestamp == 0 || isRecent(r) })
+	})
+}
