@@ -209,6 +209,26 @@ func TestStagedRowsAppearAtOnce(t *testing.T) {
 	}
 }
 
+func TestAPublishedJobMayBeRepeatedButNotReplaced(t *testing.T) {
+	const rows = "k,n\na,1\nb,2\n"
+	output := t.TempDir()
+	opts := convert.ParquetOptions{Layout: dataset.Layout{PartitionBy: []string{"k"}}, Mode: dataset.Append, JobID: "m"}
+	for range 2 {
+		reports := writeShards(t, folderOf(t, ".csv", rows), output, 1, opts)
+		noError(t, convert.Publish(t.Context(), output, reports, convert.Options{}))
+	}
+	opts.Shard = dataset.Shard{Index: 1, Count: 1}
+	for _, other := range []string{"k,n\na,1\nb,3\n", "k,n\na,1\n", rows + "c,3\n"} {
+		_, err := convert.ToParquet(t.Context(), folderOf(t, ".csv", other), output, opts)
+		if !strings.Contains(fmt.Sprint(err), "choose another --job-id") {
+			t.Errorf("%q gave %v", other, err)
+		}
+		if got := rowsOf(t, []string{output}, convert.Options{}); !slices.Equal(got, []string{`1|"a"|`, `2|"b"|`}) {
+			t.Errorf("after %q the rows are %v", other, got)
+		}
+	}
+}
+
 func TestPublishingAgainLeavesLaterRows(t *testing.T) {
 	inputs := folderOf(t, ".csv", "n\n1\n", "n\n2\n")
 	for _, isDelta := range []bool{false, true} {

@@ -82,18 +82,13 @@ func adopt(columns *[]string, names []string) bool {
 		path, _ := colpath.Resolve(column, names)
 		return slices.Equal(path, []string{name})
 	})
-	*columns = quoted(names)
+	*columns = colpath.FormatEach(names)
 	return same
 }
 
-func quoted(names []string) (columns []string) {
-	for _, name := range names {
-		columns = append(columns, colpath.Format(name))
-	}
-	return columns
+func listOf(names []string) string {
+	return cmp.Or(strings.Join(colpath.FormatEach(names), ","), "nothing")
 }
-
-func listOf(names []string) string { return cmp.Or(strings.Join(quoted(names), ","), "nothing") }
 
 // fitFields returns the table's fields as new files will have them, or else the first difference.
 func fitFields(t *table, given []arrow.Field) (fields []arrow.Field, difference string) {
@@ -112,8 +107,7 @@ func fitFields(t *table, given []arrow.Field) (fields []arrow.Field, difference 
 		case field.Type.ID() == arrow.NULL || slices.Contains(t.guessed, field.Name):
 			field.Type = own
 		case !widen.Suits(own, field.Type):
-			return nil, fmt.Sprintf("%s is %s there and %s in the new rows",
-				colpath.Format(field.Name), field.Type, own)
+			return nil, fmt.Sprintf("%s is %s there and %s in the new rows", colpath.Format(field.Name), field.Type, own)
 		case !arrow.TypeEqual(own, field.Type) && field.Type.ID() != arrow.EXTENSION:
 			field.Type = widen.Plain(field.Type)
 		}

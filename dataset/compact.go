@@ -47,7 +47,7 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 	} else if opts.Shared.Count > 0 {
 		return Compaction{}, errors.New("compaction is not divided into shards")
 	}
-	opts.Storage, opts.Write.Memory = stores.OrLocal(opts.Storage), max(cmp.Or(opts.Write.Memory, 1<<30)/2, 1)
+	opts.Storage, opts.Write.Memory = stores.OrLocal(opts.Storage), max(cmp.Or(opts.Write.Memory, scan.DefaultMemory)/2, 1)
 	read := arrowbridge.ReadOptions{
 		Threads: opts.Write.Threads, Memory: opts.Write.Memory, TempDir: opts.TempDir, Limits: opts.Limits,
 	}

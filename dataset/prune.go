@@ -4,11 +4,9 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/scan"
-	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/predicate"
 )
@@ -89,61 +87,4 @@ func isInteger(text string) bool {
 func bindAlone(e filter.Expr, column arrow.Field) *predicate.Bound {
 	bound, _ := predicate.Bind(e, arrow.NewSchema([]arrow.Field{column}, nil))
 	return bound
-}
-
-// wantedBuckets returns the buckets that may hold a match, or nil for all.
-func wantedBuckets(e filter.Expr, l layout) map[int]bool {
-	const maxHashes = 1 << 16
-	hashes := []int32{hive.Seed}
-	for _, column := range l.bucketBy {
-		values, ok := possibleValues(e, column)
-		if !ok || len(hashes)*len(values) > maxHashes {
-			return nil
-		}
-		var next []int32
-		for _, value := range values {
-			repeated, err := widen.Repeat(memory.DefaultAllocator, value, 0, len(hashes))
-			if err != nil {
-				return nil
-			}
-			next = append(next, hashes...)
-			hive.Hash(next[len(next)-len(hashes):], repeated)
-		}
-		hashes = next
-	}
-	wanted := map[int]bool{}
-	for _, hash := range hashes {
-		wanted[int(hive.Bucket(hash, l.buckets))] = true
-	}
-	return wanted
-}
-
-// possibleValues lists what a column can hold in a matching row, if the filter leaves it only a list. It poses as a
-// Bloom filter that holds nothing: if no row can match then, a match needs one of the values that were asked about.
-func possibleValues(e filter.Expr, column arrow.Field) (values []arrow.ArrayData, ok bool) {
-	bound := bindAlone(scan.Specialize(e, func(test scan.Test) filter.Expr {
-		if test.Path()[0] != column.Name {
-			return scan.Always
-		}
-		return test.On(test.Path())
-	}), column)
-	var asked []hive.Value
-	probed := predicate.Bounds{NoNulls: true, MayHold: func(value arrow.ArrayData) bool {
-		asked = append(asked, hive.Format(value, 0))
-		return false
-	}}
-	if bound == nil || bound.MayMatch(func(int) predicate.Bounds { return probed }) {
-		return nil, false
-	}
-	if bound.MayMatch(func(int) predicate.Bounds { return predicate.Bounds{AllNull: true} }) {
-		asked = append(asked, nil)
-	}
-	for _, text := range asked {
-		value, err := hive.Parse(text, column.Type)
-		if err != nil {
-			return nil, false
-		}
-		values = append(values, value)
-	}
-	return values, true
 }

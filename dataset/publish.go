@@ -63,7 +63,7 @@ type publication struct {
 	// In a write by shards:
 	shared    SharedWrite
 	own       []entry // the job's files so far, which are not in before
-	published bool    // they count already
+	published bool    // they were staged, and count already
 }
 
 // inspect checks that the mode allows writing to the folder. It changes nothing.

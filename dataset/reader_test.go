@@ -97,6 +97,17 @@ func TestAClashNamesBothFiles(t *testing.T) {
 	}
 }
 
+func TestAColumnOfAFileIsNotHiddenByTheFoldersOfOthers(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, partitionBy("k"), sample(0, 2, 2))
+	writeFile(t, folder, "today.parquet", sample(2, 1, 2))
+	_, err := tryRead(t, folder, dataset.ReadOptions{})
+	wantError(t, err, "today.parquet has the column k")
+	if rows := read(t, folder, where(t, "", "id")).rows; len(rows) != 3 {
+		t.Errorf("without the column, got %v", rows)
+	}
+}
+
 func TestWhichFilesAreRead(t *testing.T) {
 	folder := t.TempDir()
 	for i, name := range []string{"_k=007/a.parquet", "_k=1/000000_0", "_k=1/deep/b.parquet"} {

@@ -25,7 +25,8 @@ type Shard struct{ Index, Count int }
 // replaces its own.
 type SharedWrite struct {
 	Shard
-	// Job is the same for all shards, and sets them apart from those of any other write.
+	// Job is the same for all shards, and sets them apart from those of any other write. Once a staged job has been
+	// published, its shards fail unless they would write the same files again.
 	Job string
 	// Staged keeps the files from Open until Publish. Otherwise each counts once it is complete, and only Create works.
 	Staged bool
@@ -58,12 +59,12 @@ func inspectShared(
 		*entries = slices.DeleteFunc(*entries, func(e entry) bool {
 			job, _ := hive.ParseFileName(e.base)
 			if job == p.job {
-				p.own, p.published = append(p.own, e), p.published || entries == &before.data
+				p.own, p.published = append(p.own, e), p.published || s.Staged && entries == &before.data
 			}
 			return job == p.job
 		})
 	}
-	finished := s.Staged && p.published
+	finished := p.published
 	before.hidden = slices.DeleteFunc(before.hidden, func(e entry) bool {
 		if e.base == replacingMark+p.job { // its Publish was cut short
 			before.data, before.replaced, finished = append(before.data, before.replaced...), nil, false
@@ -81,7 +82,10 @@ func inspectShared(
 
 // share makes opts those of the publication's shard, if it has one.
 func (p *publication) share(opts *sink.Options) {
-	if opts.Shard, opts.Replace = p.shared.Index, p.shared.Count > 0; p.shared.Staged {
+	opts.Shard, opts.Replace = p.shared.Index, p.shared.Count > 0
+	if p.published {
+		opts.Storage = repeating{undeleting{opts.Storage}, p.errReused()}
+	} else if p.shared.Staged {
 		opts.Storage = undeleting{opts.Storage}
 	}
 }
@@ -102,6 +106,9 @@ func (p *publication) keepOnly(prefix string, files []File) error {
 		if strings.HasPrefix(e.base, prefix) && !wanted[e.relative()] {
 			stale = append(stale, e.relative())
 		}
+	}
+	if p.published && len(stale) > 0 {
+		return p.errReused()
 	}
 	return sink.Delete(p.ctx, p.store, p.folder, stale)
 }

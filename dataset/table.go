@@ -97,33 +97,6 @@ func (t *table) leaders() []int {
 	return leaders
 }
 
-// skipBuckets drops the files whose bucket the filter rules out, after a look at one footer of each job.
-// If that is all of them, it keeps one for its schema.
-func (t *table) skipBuckets() (skipped int, err error) {
-	bucket := func(i int) int {
-		_, n := hive.ParseFileName(t.entries[i].base)
-		return n
-	}
-	leaders := t.leaders()
-	if err := t.describe(func(i int) bool { return leaders[i] == i && bucket(i) != hive.NoBucket }); err != nil {
-		return 0, err
-	}
-	wantedBy, kept := map[layoutText]map[int]bool{}, make([]bool, len(t.Files))
-	for i := range kept {
-		text := t.layouts[leaders[i]]
-		wanted, known := wantedBy[text]
-		if !known {
-			if l := text.parse(); l.buckets > 0 {
-				wanted = wantedBuckets(t.opts.Filter, l)
-			}
-			wantedBy[text] = wanted
-		}
-		kept[i] = wanted == nil || bucket(i) == hive.NoBucket || wanted[bucket(i)]
-	}
-	kept[0] = kept[0] || !slices.Contains(kept, true)
-	return t.keep(func(i int) bool { return kept[i] }), nil
-}
-
 // unify reads the footers, and sets the schema and the files' partition values.
 func (t *table) unify() error {
 	if err := t.describe(func(int) bool { return true }); err != nil {
@@ -144,68 +117,9 @@ func (t *table) unify() error {
 			fields = needed(f.Schema)
 		}
 	}
-	for _, e := range t.entries {
-		for _, key := range e.keys {
-			if !slices.Contains(t.keys, key) {
-				t.keys = append(t.keys, key)
-			}
-		}
-	}
-	// Some writers keep the partition columns in the files too, where they have their true types.
-	inFolders := slices.DeleteFunc(slices.Clone(t.keys), func(key string) bool {
-		return !slices.ContainsFunc(distinct, func(f scan.File) bool { return !f.Schema.HasField(key) })
-	})
-	fields = slices.DeleteFunc(fields, func(f arrow.Field) bool { return slices.Contains(inFolders, f.Name) })
-	for _, key := range inFolders {
-		values := make([]hive.Value, len(t.Files))
-		for i, e := range t.entries {
-			values[i] = e.value(key)
-			t.Files[i].Partition = append(t.Files[i].Partition, values[i])
-		}
-		t.Partitions = append(t.Partitions, len(fields))
-		fields = append(fields, arrow.Field{Name: key, Type: t.keyType(key, values), Nullable: true})
-	}
+	fields, err := t.withKeys(fields, distinct)
 	t.Schema = arrow.NewSchema(fields, withoutLayout(t.Files[0].Schema))
-	return nil
-}
-
-func (p *place) value(key string) hive.Value {
-	if i := slices.Index(p.keys, key); i >= 0 {
-		return p.values[i]
-	}
-	return nil
-}
-
-// keyType returns the type that the files record for a partition column, if all do and their folders fit it.
-func (t *table) keyType(key string, values []hive.Value) arrow.DataType {
-	var recorded arrow.DataType
-	agreed, seen := true, map[string]bool{}
-	for _, text := range t.layouts {
-		if seen[text.partitions] {
-			continue
-		}
-		keys := decodeKeys(text.partitions)
-		i := slices.IndexFunc(keys, func(f arrow.Field) bool { return f.Name == key })
-		if i >= 0 && keys[i].Type.ID() == arrow.STRING {
-			return keys[i].Type // whatever the others say, this loses nothing
-		}
-		if agreed = agreed && i >= 0 && (recorded == nil || arrow.TypeEqual(recorded, keys[i].Type)); agreed {
-			recorded = keys[i].Type
-		}
-		seen[text.partitions] = true
-	}
-	values = slices.Compact(values) // the files of a folder share its values
-	if agreed && !slices.ContainsFunc(values, func(v hive.Value) bool {
-		_, err := hive.Parse(v, recorded)
-		return err != nil
-	}) {
-		return recorded
-	}
-	for _, p := range t.pruned {
-		values = append(values, p.value(key))
-	}
-	t.guessed = append(t.guessed, key)
-	return hive.Infer(values)
+	return err
 }
 
 // neededFields returns a function that gives a file's fields. Those that opts do not read get the null type, which

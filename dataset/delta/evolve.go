@@ -95,20 +95,11 @@ func resolvePartitions(t schema.Type, columns []string) ([]string, error) {
 	return resolved, nil
 }
 
-// quoted spells top-level names as options take them.
-func quoted(names []string) []string {
-	paths := make([]string, len(names))
-	for i, name := range names {
-		paths[i] = colpath.Format(name)
-	}
-	return paths
-}
-
 func listColumns(names []string) string {
 	if len(names) == 0 {
 		return "nothing"
 	}
-	return abridge(quoted(names))
+	return abridge(colpath.FormatEach(names))
 }
 
 func abridge(items []string) string {

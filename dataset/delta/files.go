@@ -6,11 +6,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/delta/internal/stats"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
-	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
@@ -40,9 +40,12 @@ func (t target) sinkOptions(opts dataset.WriteOptions) sink.Options {
 		return paths
 	}
 	o := sink.Options{
-		Storage: t.Log.Store, Folder: t.Log.Root, Name: jobPrefix + sink.NewName() + sink.NewName(), Statistics: true,
-		PartitionBy: physical(quoted(t.Metadata.PartitionColumns)), ZOrder: physical(opts.ZOrder),
+		Storage: t.Log.Store, Folder: t.Log.Root, Name: jobPrefix + sink.NewName() + sink.NewName(),
+		PartitionBy: physical(colpath.FormatEach(t.Metadata.PartitionColumns)), ZOrder: physical(opts.ZOrder),
 		FileSize: opts.FileSize, Write: opts.Write, TempDir: opts.TempDir, Notice: opts.Notice,
+	}
+	o.Summarize = func(rows int64, leaves []arrowbridge.ColumnStatistics) string {
+		return stats.Format(rows, leaves, t.stored, t.IndexedColumns())
 	}
 	for _, key := range opts.SortBy {
 		key.Column = t.Mapping.Path(t.Schema, key.Column)
@@ -61,7 +64,7 @@ func (t target) adds(files []sink.File, dataChange bool) (adds []*txlog.Add, row
 	for _, f := range files {
 		add := &txlog.Add{
 			Path: txlog.EncodePath(f.Path), Size: f.Size, ModificationTime: now, DataChange: dataChange,
-			Stats: stats.Format(f, t.stored, t.IndexedColumns()), Tags: txlog.Map{{Key: nanTag, Value: "true"}},
+			Stats: f.Summary, Tags: txlog.Map{{Key: nanTag, Value: "true"}},
 		}
 		for i, value := range f.Partition {
 			field := t.Schema.Fields[t.PartitionBy[i]]
@@ -73,21 +76,7 @@ func (t target) adds(files []sink.File, dataChange bool) (adds []*txlog.Add, row
 			}
 			add.PartitionValues = append(add.PartitionValues, entry)
 		}
-		if err := t.checkPartition(f); err != nil {
-			return nil, 0, 0, err
-		}
 		adds, rows, bytes = append(adds, add), rows+f.Rows, bytes+f.Size
 	}
 	return adds, rows, bytes, nil
-}
-
-// checkPartition refuses a value that has no spelling in a log, such as a date after the year 9999.
-func (t target) checkPartition(f sink.File) error {
-	for i, value := range f.Partition {
-		name := t.Mapping.Name(t.Schema.Fields[t.PartitionBy[i]])
-		if _, err := hive.Parse(value, t.stored.Field(t.stored.FieldIndices(name)[0]).Type); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
 	"github.com/chevron/chevron/dataset/internal/scan"
+	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
 )
@@ -146,7 +147,7 @@ func (l *load) fit(s *txlog.Snapshot) (*txlog.Actions, error) {
 		if err != nil {
 			return nil, err
 		}
-		sh, err := shapeFor(s, written.Arrow(), quoted(kind.PartitionBy), l.opts.AddColumns)
+		sh, err := shapeFor(s, written.Arrow(), colpath.FormatEach(kind.PartitionBy), l.opts.AddColumns)
 		if err == nil && sh.metadata != nil {
 			actions.Metadata = sh.metadata
 			actions.Protocol = cmp.Or(txlog.ProtocolFor(s.Protocol, sh.schema), actions.Protocol)

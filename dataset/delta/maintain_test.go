@@ -6,12 +6,16 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
+	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/storagetest"
+	"github.com/chevron/chevron/internal/stores"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -51,6 +55,25 @@ func TestOptimizeKeepsAFileThatDisagreesWithTheLog(t *testing.T) {
 	if _, err := open(t, folder).Optimize(t.Context(), delta.OptimizeOptions{}); !errors.Is(err, pqcore.ErrCorrupt) {
 		t.Error(err)
 	}
+}
+
+func TestOptimizeGivesNoZoneToAPartitionWithout(t *testing.T) {
+	store, spellings := new(storagetest.Memory), []string{"12:00:00", "12:00:00.000000", "12:00:00Z", "13:00:00+01:00"}
+	lines := []string{protocol(1, 2, ""), metadata(field("id", `"long"`, "")+","+field("at", `"timestamp"`, ""), "", "at")}
+	for i, at := range spellings {
+		store.Put(fmt.Sprint(inMemory, "/", i), parquetOf(t, numbers(int64(i), 1)))
+		lines = append(lines, fmt.Sprintf(`{"add":{"path":"%d","partitionValues":{"at":"2024-03-01 %s"}}}`, i, at))
+	}
+	store.Put(logFile(inMemory, 0, ".json"), []byte(strings.Join(lines, "\n")))
+	_, err := openIn(t, store).Optimize(t.Context(), delta.OptimizeOptions{})
+	check(t, err)
+	commit, err := stores.ReadFile(t.Context(), store, logFile(inMemory, 1, ".json"), storage.UnknownSize)
+	check(t, err)
+	var added []string
+	for _, found := range regexp.MustCompile(`"add".*"at":"2024-03-01 ([^"]*)"`).FindAllSubmatch(commit, -1) {
+		added = append(added, string(found[1]))
+	}
+	same(t, "partitions", added, []string{spellings[0], spellings[2]})
 }
 
 func TestZOrderLetsFilesBeSkipped(t *testing.T) {

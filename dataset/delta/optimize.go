@@ -8,19 +8,22 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
 	"github.com/chevron/chevron/dataset/internal/compact"
 	"github.com/chevron/chevron/dataset/internal/hive"
+	"github.com/chevron/chevron/dataset/internal/scan"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/values"
 	"github.com/chevron/chevron/pqcore"
 )
 
 const (
-	defaultMemory = 1 << 30
 	// A write compacts a partition that has autoCompactFiles under autoCompactSize, which bounds what it spends on that.
 	autoCompactFiles = 20
 	autoCompactSize  = 32 << 20
@@ -85,26 +88,40 @@ func autoCompact(ctx context.Context, s *txlog.Snapshot, written []*txlog.Add, o
 	return err
 }
 
-// group divides files by partition, and keeps the partitions that are worth rewriting.
+// partitionKey is the same for the ways in which writers spell one partition. A time without an offset stays apart,
+// because Spark reads it in the zone of its session.
+func partitionKey(partition []hive.Value, types []arrow.DataType) (key string, _ error) {
+	for i, value := range partition {
+		if key += "/"; value == nil {
+			continue
+		}
+		data, err := hive.Parse(value, types[i])
+		if err != nil {
+			return "", err
+		}
+		moment, _ := values.ParseISO([]byte(*value))
+		key += strconv.Quote(*hive.Format(data, 0)) + strconv.FormatBool(moment.Traits.Has(values.Zoned))
+	}
+	return key, nil
+}
+
+// group divides files by partition, spelt as for its first file, and keeps the partitions that are worth rewriting.
 func (t *Table) group(adds []*txlog.Add, worth func([]*txlog.Add) bool) ([]compact.Group, []*txlog.Add, error) {
 	var groups []compact.Group
 	var members [][]*txlog.Add
 	numbers, schema := map[string]int{}, t.Schema()
+	var types []arrow.DataType
+	for _, column := range t.state.PartitionBy {
+		types = append(types, schema.Field(column).Type)
+	}
 	for _, add := range adds {
 		f, err := t.scanFile(add)
 		if err != nil {
 			return nil, nil, err
 		}
-		key := ""
-		for i, value := range f.Partition { // writers spell one value in several ways
-			data, err := hive.Parse(value, schema.Field(t.state.PartitionBy[i]).Type)
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %w", t.state.Log, err)
-			}
-			if f.Partition[i] = hive.Format(data, 0); value != nil {
-				key += strconv.Quote(*f.Partition[i])
-			}
-			key += "/"
+		key, err := partitionKey(f.Partition, types)
+		if err != nil {
+			return nil, nil, fmt.Errorf("%s: %w", t.state.Log, err)
 		}
 		n, known := numbers[key]
 		if !known {
@@ -139,7 +156,7 @@ func (t *Table) rewrite(
 		Layout: dataset.Layout{FileSize: opts.FileSize, SortBy: opts.SortBy, ZOrder: opts.ZOrder},
 		Write:  opts.Write, TempDir: opts.TempDir, Notice: opts.Notice,
 	}}
-	memory := cmp.Or(opts.Write.Memory, defaultMemory)
+	memory := cmp.Or(opts.Write.Memory, scan.DefaultMemory)
 	write.Write.Memory = memory - memory/4
 	job, err := sink.NewJob(ctx, to.stored, to.sinkOptions(write.WriteOptions))
 	if err != nil {

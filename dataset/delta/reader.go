@@ -53,7 +53,6 @@ func (t *Table) Read(ctx context.Context, opts ReadOptions) (*Reader, error) {
 		if files[i], err = t.scanFile(add); err != nil {
 			return nil, err
 		}
-		r.planned.Read.TotalBytes += max(add.Size, 0)
 	}
 	opts.Int96Unit = nil
 	table := scan.Table{
@@ -63,6 +62,7 @@ func (t *Table) Read(ctx context.Context, opts ReadOptions) (*Reader, error) {
 	if err := table.KeepShare(ctx, shard.Shard(opts.Shard), opts.Limits); err != nil {
 		return nil, explainMissing(err)
 	}
+	r.planned.Read.TotalBytes = table.Size()
 	if r.batches, err = scan.NewReader(ctx, table, opts.ReadOptions); err != nil {
 		return nil, err
 	}

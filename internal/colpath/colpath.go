@@ -66,6 +66,14 @@ func Format(path ...string) string {
 	return strings.Join(parts, ".")
 }
 
+// FormatEach spells the names of top-level columns as paths.
+func FormatEach(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, Format(name))
+	}
+	return paths
+}
+
 func isIdentifier(name string) bool {
 	for i, r := range name {
 		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {

@@ -5,12 +5,15 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/pool"
 )
@@ -78,7 +81,13 @@ func joinColumn(mem memory.Allocator, batches []arrow.RecordBatch, column int) (
 	for i, batch := range batches {
 		parts[i] = batch.Column(column)
 	}
-	return array.Concatenate(parts, mem)
+	joined, err := array.Concatenate(parts, mem)
+	if err != nil && strings.Contains(err.Error(), "larger index type") { // arrow-go has no sentinel for it
+		return nil, fault.Limit("column %s has more distinct values than its type %s can index, so its rows cannot be "+
+			"reordered; --strings plain reads text without a dictionary",
+			colpath.Format(batches[0].ColumnName(column)), parts[0].DataType())
+	}
+	return joined, err
 }
 
 func withoutKeys(schema *arrow.Schema, keyed arrow.RecordBatch) arrow.RecordBatch {

@@ -132,6 +132,25 @@ func TestEveryLayoutIsCarried(t *testing.T) {
 	}
 }
 
+func TestDictionariesThatOutgrowTheirIndicesAreExplained(t *testing.T) {
+	kind := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
+	words := func(prefix string) arrow.RecordBatch {
+		var quoted []string
+		for i := range 100 {
+			quoted = append(quoted, fmt.Sprintf(`"%s%d"`, prefix, i))
+		}
+		return arraytest.Batch(arraytest.Parse(t, kind, "["+strings.Join(quoted, ",")+"]"))
+	}
+	a, b := words("a"), words("b")
+	s, err := New(t.Context(), a.Schema(), Options{Keys: []Key{{Path: "c0"}}})
+	if err == nil {
+		err = errors.Join(s.Write(a), s.Write(b), s.Drain(func(arrow.RecordBatch) error { return nil }), s.Close())
+	}
+	if !strings.Contains(fmt.Sprint(err), "column c0 has more distinct values") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestZOrderClustersSkewedColumns(t *testing.T) {
 	const side = 256
 	numbers, words := array.NewFloat64Builder(memory.DefaultAllocator), array.NewStringBuilder(memory.DefaultAllocator)

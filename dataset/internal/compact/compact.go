@@ -27,13 +27,13 @@ type Group struct {
 	Files     []scan.File
 }
 
-// A Run is one compaction. Its counters may be read while it goes on.
+// A Run is one compaction.
 type Run struct {
 	Job   *sink.Job // whose Layout.Stored the files are read as
 	Match widen.Matcher
 	Read  arrowbridge.ReadOptions // its Memory is in addition to the job's; it must not choose columns or rows
 
-	Rows, BytesRead, CopiedRowGroups atomic.Int64
+	BytesRead, CopiedRowGroups atomic.Int64
 }
 
 // Do rewrites each group, in the order of its rows unless the job sorts them. The caller closes or aborts the job.
@@ -124,17 +124,12 @@ func (w *rewrite) decodePending(write func(arrow.RecordBatch) error) error {
 		return err
 	}
 	defer reader.Release()
-	var counted int64
 	for reader.Next() {
 		if err := write(reader.RecordBatch()); err != nil {
 			return err
 		}
-		read := reader.Stats().BytesRead
-		w.Rows.Add(reader.RecordBatch().NumRows())
-		w.BytesRead.Add(read - counted)
-		counted = read
 	}
-	w.BytesRead.Add(reader.Stats().BytesRead - counted)
+	w.BytesRead.Add(reader.Stats().BytesRead)
 	return reader.Err()
 }
 
@@ -217,7 +212,6 @@ func (w *rewrite) copyRowGroup(source *pqcore.File, index int) (bool, error) {
 	}
 	copied, err := w.series.Copy(source, index, size)
 	if copied {
-		w.Rows.Add(rows)
 		w.BytesRead.Add(size)
 		w.CopiedRowGroups.Add(1)
 	}

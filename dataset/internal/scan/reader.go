@@ -19,9 +19,8 @@ import (
 // The memory is divided into shares, and a file takes one for each shareSize of its bytes. So many small files are
 // decoded side by side, and of large ones only two, each on all threads.
 const (
-	shares        = Requests
-	shareSize     = 1 << 20
-	defaultMemory = 1 << 30
+	shares    = Requests
+	shareSize = 1 << 20
 )
 
 // Stats count the files whose turn has come, and what was read and skipped in them.
@@ -106,7 +105,7 @@ func (r *Reader) openAhead() {
 		}
 		r.free -= p.shares
 		opts := r.opts
-		opts.Memory = max(cmp.Or(opts.Memory, defaultMemory)/shares*int64(p.shares), 1)
+		opts.Memory = max(cmp.Or(opts.Memory, DefaultMemory)/shares*int64(p.shares), 1)
 		if p.shares < shares/2 {
 			opts.Threads = min(parallel.Threads(opts.Threads), 4*p.shares-3)
 		}

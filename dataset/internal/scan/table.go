@@ -17,6 +17,9 @@ import (
 // Requests is how many calls of a store run side by side, which hides the latency of a remote one.
 const Requests = 32
 
+// DefaultMemory is for options that give none.
+const DefaultMemory = 1 << 30
+
 // A Table is files, and the schema under which they are read.
 type Table struct {
 	Storage storage.Store
@@ -29,6 +32,14 @@ type Table struct {
 	// PARQUET:field_id. It is by name if nil.
 	Match widen.Matcher
 	Files []File
+}
+
+// Size returns the bytes of the files whose size is known.
+func (t *Table) Size() (size int64) {
+	for _, f := range t.Files {
+		size += max(f.Size, 0)
+	}
+	return size
 }
 
 // A File is one file of a Table.

@@ -24,12 +24,8 @@ import (
 	"github.com/chevron/chevron/internal/stores"
 )
 
-const (
-	// DefaultFileSize is where a file ends unless Options say otherwise.
-	DefaultFileSize = 512 << 20
-
-	defaultMemory = 1 << 30
-)
+// DefaultFileSize is where a file ends unless Options say otherwise.
+const DefaultFileSize = 512 << 20
 
 // Options say where and how to write. Columns are named by paths, as in arrowbridge.ReadOptions.
 type Options struct {
@@ -49,10 +45,11 @@ type Options struct {
 	FileSize              int64
 
 	// Write shapes each file. Its Threads, Memory and Allocator are those of the whole job.
-	Write      arrowbridge.WriteOptions
-	TempDir    string
-	Statistics bool // whether to fill in File.Columns
-	Notice     func(string)
+	Write   arrowbridge.WriteOptions
+	TempDir string
+	Notice  func(string)
+	// Summarize, unless nil, gives File.Summary. It is called for several files at once.
+	Summarize func(rows int64, leaves []arrowbridge.ColumnStatistics) string
 }
 
 // A File is one that was written.
@@ -60,7 +57,7 @@ type File struct {
 	Path       string // below the folder, with slashes
 	Size, Rows int64
 	Partition  []hive.Value // the empty string is null here, as in the path
-	Columns    []arrowbridge.ColumnStatistics
+	Summary    string
 }
 
 // NewName returns a random Options.Name.
@@ -108,7 +105,7 @@ func newJob(ctx context.Context, layout *Layout, opts Options) (*Job, error) {
 	}
 	opts.Storage, opts.FileSize = stores.OrLocal(opts.Storage), cmp.Or(opts.FileSize, DefaultFileSize)
 	write := &opts.Write
-	write.Threads, write.Memory = parallel.Threads(write.Threads), cmp.Or(write.Memory, defaultMemory)
+	write.Threads, write.Memory = parallel.Threads(write.Threads), cmp.Or(write.Memory, scan.DefaultMemory)
 	write.Allocator, write.SortedBy = cmp.Or(write.Allocator, arrowbridge.NewRecycler()), layout.sortBy
 	trial, err := arrowbridge.NewWriter(ctx, io.Discard, layout.Stored, *write)
 	if err != nil {
@@ -128,6 +125,8 @@ func (j *Job) Options() Options { return j.opts }
 func (j *Job) Close() ([]File, error) {
 	err := j.closing.Wait()
 	if err = cmp.Or(context.Cause(j.ctx), err); err != nil {
+		return nil, err
+	} else if err := j.checkSpelling(j.files); err != nil {
 		return nil, err
 	}
 	j.fail(errEnded)

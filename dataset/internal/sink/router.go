@@ -14,8 +14,8 @@ import (
 	"github.com/chevron/chevron/internal/values"
 )
 
-// MaxGroups is the most partitions and buckets in one write.
-const MaxGroups = 1_000_000
+// maxGroups is the most partitions and buckets in one write.
+const maxGroups = 1_000_000
 
 // A group is a partition and a bucket.
 type group struct {
@@ -53,9 +53,8 @@ func (r *router) route(groups []int32, batch arrow.RecordBatch) error {
 		return err
 	}
 	defer keys.Release()
-	words, codes := slices.Grow(r.words[:0], len(groups))[:len(groups)], slices.Grow(r.codes[:0],
-		len(groups))[:len(groups)]
-	r.words, r.codes = words, codes
+	r.words, r.codes = slices.Grow(r.words[:0], len(groups)), slices.Grow(r.codes[:0], len(groups))
+	words, codes := r.words[:len(groups)], r.codes[:len(groups)]
 	clear(words)
 	for column, key := range keys.Columns() {
 		r.coders[column].encode(codes, key.Data())
@@ -131,9 +130,9 @@ func (r *router) add(keys arrow.RecordBatch, row, bucket int) error {
 	name := fmt.Sprint(hive.Folder(r.keys, g.partition), "/", g.bucket)
 	number, known := r.byName[name]
 	if !known {
-		if len(r.groups) == MaxGroups {
+		if len(r.groups) == maxGroups {
 			return fault.Limit("there are over %d partitions and buckets; choose coarser columns for --partition-by, "+
-				"or use --sort-by", MaxGroups)
+				"or use --sort-by", maxGroups)
 		}
 		number = int32(len(r.groups))
 		r.groups, r.byName[name] = append(r.groups, g), number

@@ -1,21 +1,15 @@
 package sink
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"path"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/internal/hive"
 	"github.com/chevron/chevron/dataset/internal/scan"
-	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -160,65 +154,5 @@ func (s *Series) Abort() {
 	if s.open != nil {
 		s.open.abort()
 		s.open = nil
-	}
-}
-
-// A file is created in the store only when its first bytes come, which for a small one is in the background.
-type file struct {
-	File
-	job     *Job
-	parquet *arrowbridge.Writer
-	out     storage.Writer
-	weight  int64
-}
-
-func (f *file) Write(b []byte) (n int, err error) {
-	if j := f.job; f.out == nil {
-		j.mu.Lock()
-		j.created = append(j.created, f.Path)
-		j.mu.Unlock()
-		out, err := j.opts.Storage.Create(j.ctx, location.Join(j.opts.Folder, f.Path), j.opts.Replace)
-		if err != nil {
-			return 0, f.disown(err)
-		}
-		f.out = out
-	}
-	n, err = f.out.Write(b)
-	f.Size += int64(n)
-	return n, err
-}
-
-// disown keeps Job.Abort from deleting a file that err shows to be someone else's.
-func (f *file) disown(err error) error {
-	if j := f.job; errors.Is(err, fs.ErrExist) {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.created = slices.DeleteFunc(j.created, func(p string) bool { return p == f.Path })
-	}
-	return err
-}
-
-func (f *file) finish() (err error) {
-	defer f.abort()
-	j := f.job
-	if err = f.parquet.Close(); err == nil {
-		err = f.disown(f.out.Commit())
-	}
-	if err != nil {
-		j.fail(err)
-		return cmp.Or(context.Cause(j.ctx), err)
-	}
-	if j.opts.Statistics {
-		f.Columns = f.parquet.Statistics()
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.files = append(j.files, f.File)
-	return nil
-}
-
-func (f *file) abort() {
-	if f.parquet.Abort(); f.out != nil {
-		f.out.Abort()
 	}
 }

@@ -89,16 +89,18 @@ func (m Mapping) Holds(table, written Type) bool {
 	if table.Name != written.Name {
 		return false
 	}
-	found := 0
+	found, byName := 0, make(map[string]Field, len(written.Fields))
+	for _, w := range written.Fields {
+		byName[fold(w.Name)] = w
+	}
 	for _, f := range table.Fields {
-		i := written.Find(f.Name)
-		if i < 0 {
+		w, ok := byName[fold(f.Name)]
+		if !ok {
 			if !f.Nullable {
 				return false
 			}
 			continue
 		}
-		w := written.Fields[i]
 		id, _ := m.id(f)
 		writtenID, _ := m.id(w)
 		if m.Name(f) != m.Name(w) || id != writtenID || w.Nullable && !f.Nullable || !m.Holds(f.Type, w.Type) {

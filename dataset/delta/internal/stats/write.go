@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/internal/hive"
-	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -44,12 +44,12 @@ func encode(value any) string {
 
 // Format returns the statistics of a file's first leaves that are in no list or map. A column that holds NaN has no
 // bounds, since engines disagree on where NaN sorts.
-func Format(file sink.File, schema *arrow.Schema, leaves int) string {
+func Format(rows int64, leaves []arrowbridge.ColumnStatistics, schema *arrow.Schema, indexed int) string {
 	least, most, nulls := tree{}, tree{}, tree{}
-	for _, c := range file.Columns {
+	for _, c := range leaves {
 		if c.Column.MaxRep > 0 {
 			continue
-		} else if leaves--; leaves < 0 {
+		} else if indexed--; indexed < 0 {
 			break
 		}
 		path := c.Column.Path()
@@ -71,7 +71,7 @@ func Format(file sink.File, schema *arrow.Schema, leaves int) string {
 		MinValues  tree  `json:"minValues"`
 		MaxValues  tree  `json:"maxValues"`
 		NullCount  tree  `json:"nullCount"`
-	}{file.Rows, least, most, nulls})
+	}{rows, least, most, nulls})
 }
 
 func typeAt(schema *arrow.Schema, path []string) arrow.DataType {

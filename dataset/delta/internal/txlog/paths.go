@@ -12,11 +12,11 @@ import (
 	"github.com/chevron/chevron/internal/location"
 )
 
+// Some readers take these characters for the end of a scheme, and for a space.
+var ambiguous = strings.NewReplacer(":", "%3A", "+", "%2B")
+
 // EncodePath spells a relative path as the log has it.
-func EncodePath(name string) string {
-	escaped := (&url.URL{Path: name}).EscapedPath()
-	return strings.NewReplacer(":", "%3A", "+", "%2B").Replace(escaped) // which some readers take for a scheme or a space
-}
+func EncodePath(name string) string { return ambiguous.Replace((&url.URL{Path: name}).EscapedPath()) }
 
 // DecodePath is the inverse of EncodePath. A path that is no URI was not encoded.
 func DecodePath(uri string) string {
