@@ -52,6 +52,8 @@ type Column struct {
 	shape     *Shape
 	needsMark bool // without Mark, some value like those seen would be undecided
 	expected  bool // it came from Expect
+
+	byName, byFoldedName map[string]*Column // the Fields of an expected struct
 }
 
 func jsonType() arrow.DataType {

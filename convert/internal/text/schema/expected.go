@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -14,10 +14,12 @@ func Expect(t arrow.DataType) *Column {
 	c := &Column{Type: t, expected: true}
 	switch t := t.(type) {
 	case *arrow.StructType:
-		c.Form = Struct
+		c.Form, c.byName, c.byFoldedName = Struct, map[string]*Column{}, map[string]*Column{}
 		for _, field := range t.Fields() {
 			if f := Expect(field.Type); f != nil {
 				f.Name, c.Fields = field.Name, append(c.Fields, f)
+				folded := strings.ToLower(f.Name)
+				c.byName[f.Name], c.byFoldedName[folded] = cmp.Or(c.byName[f.Name], f), cmp.Or(c.byFoldedName[folded], f)
 			}
 		}
 		if c.Fields == nil {
@@ -57,14 +59,7 @@ func (c *Column) expectedField(name string) *Column {
 	if c == nil {
 		return nil
 	}
-	i := slices.IndexFunc(c.Fields, func(f *Column) bool { return f.Name == name })
-	if i < 0 {
-		i = slices.IndexFunc(c.Fields, func(f *Column) bool { return strings.EqualFold(f.Name, name) })
-	}
-	if i < 0 {
-		return nil
-	}
-	return c.Fields[i]
+	return cmp.Or(c.byName[name], c.byFoldedName[strings.ToLower(name)])
 }
 
 // leavesOpen reports whether an expected type only guides what is inferred. So a struct may show new fields, and a
