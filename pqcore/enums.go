@@ -27,6 +27,7 @@ const (
 func typeOf(number int) Type { return Type(number + 1) }
 func (t Type) number() int   { return int(t) - 1 }
 
+// String returns the format's name.
 func (t Type) String() string {
 	return nameOf(t, "GROUP", "BOOLEAN", "INT32", "INT64", "INT96", "FLOAT", "DOUBLE", "BYTE_ARRAY",
 		"FIXED_LEN_BYTE_ARRAY")
@@ -42,6 +43,7 @@ const (
 	Repeated
 )
 
+// String returns the format's name in lower case.
 func (r Repetition) String() string { return nameOf(r, "required", "optional", "repeated") }
 
 // Encoding is the form of a page's values or levels.
@@ -60,6 +62,7 @@ const (
 	ByteStreamSplit      Encoding = 9
 )
 
+// String returns the format's name.
 func (e Encoding) String() string {
 	return nameOf(e, "PLAIN", "GROUP_VAR_INT", "PLAIN_DICTIONARY", "RLE", "BIT_PACKED", "DELTA_BINARY_PACKED",
 		"DELTA_LENGTH_BYTE_ARRAY", "DELTA_BYTE_ARRAY", "RLE_DICTIONARY", "BYTE_STREAM_SPLIT", "ALP")
@@ -112,6 +115,7 @@ const (
 
 func (c Codec) id() codec.ID { return codec.ID(c - 1) }
 
+// String returns the format's name.
 func (c Codec) String() string {
 	return nameOf(c, "default", "UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW")
 }

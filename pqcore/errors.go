@@ -23,6 +23,7 @@ type Error struct {
 	Err      error
 }
 
+// Error returns the file and the place in it, and then the cause.
 func (e *Error) Error() string {
 	var place []string
 	if e.RowGroup >= 0 {

@@ -8,8 +8,8 @@ import (
 // Limits bound what a Parquet file may claim. A zero field means its default. Package convert applies them to its
 // other formats too.
 type Limits struct {
-	FooterSize int // bytes of metadata; 1 GiB by default
-	PageSize   int // bytes of one page, decompressed; 2 GiB, which is also the format's limit
+	FooterSize int // bytes of the footer, or of an Arrow message's header; 1 GiB by default
+	PageSize   int // bytes of one page, decompressed; 2 GiB, the format's limit. For a batch of Arrow IPC, 64 GiB
 	RowSize    int // bytes of one row in one leaf column, decoded; 2 GiB, and no more
 	Columns    int // leaf columns; 1,000,000
 	Depth      int // levels of groups in the schema, of which a list or a map takes two; 1,000, and at most 30,000

@@ -33,6 +33,7 @@ const (
 	Unrecognized Kind = -1
 )
 
+// String returns the name that a schema shows.
 func (k Kind) String() string {
 	return nameOf(k+1, "UNRECOGNIZED", "NONE", "STRING", "MAP", "LIST", "ENUM", "DECIMAL", "DATE", "TIME", "TIMESTAMP",
 		"INTERVAL", "INT", "NULL", "JSON", "BSON", "UUID", "FLOAT16", "VARIANT", "GEOMETRY", "GEOGRAPHY")
@@ -48,6 +49,7 @@ const (
 	Nanos
 )
 
+// String returns the format's name.
 func (u TimeUnit) String() string { return nameOf(u, "none", "MILLIS", "MICROS", "NANOS") }
 
 // Logical is a node's annotation. The older "converted types" are read into it and written from it.
@@ -63,6 +65,7 @@ type Logical struct {
 	Version          int      // Variant
 }
 
+// String returns the kind with its parameters, such as DECIMAL(9,2).
 func (l Logical) String() string {
 	switch l.Kind {
 	case Decimal:

@@ -17,6 +17,7 @@ const (
 	DataPageV2
 )
 
+// String returns the format's name.
 func (t PageType) String() string {
 	return nameOf(t, "DATA_PAGE", "INDEX_PAGE", "DICTIONARY_PAGE", "DATA_PAGE_V2")
 }

@@ -88,6 +88,14 @@ func (p *pager) header(page *Page, offset int64) error {
 	}
 }
 
+// nextHeader is header for a walk through the chunk, whose pages still owe the missing entries.
+func (p *pager) nextHeader(page *Page, offset, missing int64) error {
+	if offset >= p.chunk.Offset+p.chunk.StoredSize {
+		return fault.Corrupt("the chunk ends with %d of its values missing", missing)
+	}
+	return p.header(page, offset)
+}
+
 // body returns a page's levels if it is a v2 page, and the rest of it decompressed. Both are from the scratch pool.
 func (p *pager) body(page *Page) (levels, data []byte, err error) {
 	file := p.chunk.file
@@ -126,7 +134,7 @@ func (c *Chunk) Pages() iter.Seq2[Page, error] {
 		defer p.release()
 		var page Page
 		for offset, left := c.Offset, c.Entries; left > 0; offset = page.end() {
-			if err := p.header(&page, offset); err != nil {
+			if err := p.nextHeader(&page, offset, left); err != nil {
 				yield(Page{}, c.errorAt(offset, err))
 				return
 			}

@@ -50,3 +50,8 @@ func (c *Chunk) dropKnownFaults(s *Statistics) {
 		s.Nulls = -1
 	}
 }
+
+// chainsPages reports whether a page cannot be decoded without the one before.
+func (c *Chunk) chainsPages() bool {
+	return c.file.quirks.chainedPrefixes && slices.Contains(c.Encodings, DeltaByteArray)
+}

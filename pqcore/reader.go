@@ -214,7 +214,9 @@ func (r *ColumnReader) reserve(v *Vector, rows int) {
 	if v.Len > 0 {
 		return
 	}
-	expect := func(each float64) int { return int(min(float64(rows)*each, float64(r.opts.MaxBytes))) }
+	// Counts and widths are only claims, and so may be what the caller made MaxBytes from. The stored bytes are there.
+	most := min(int64(r.opts.MaxBytes), max(trustedReserve, r.chunk.StoredSize*trustedExpansion))
+	expect := func(each float64) int { return int(min(float64(rows)*each, float64(most))) }
 	entries := float64(r.chunk.Entries) / float64(r.chunk.Rows)
 	if r.column.MaxRep > 0 {
 		entries *= headroom
@@ -234,7 +236,12 @@ func (r *ColumnReader) reserve(v *Vector, rows int) {
 	v.Data = pool.Reserve(r.file.allocator, v.Data, expect(each*entries)+encoding.Slack)
 }
 
-const headroom = 1.06
+const (
+	headroom = 1.06
+
+	// Before decoding, a buffer gets at most this many bytes, or this many for each that the chunk stores.
+	trustedReserve, trustedExpansion = 1 << 20, 256
+)
 
 // Held returns the bytes of pages and dictionary that the reader keeps between calls.
 func (r *ColumnReader) Held() int {
@@ -243,7 +250,7 @@ func (r *ColumnReader) Held() int {
 
 // Park frees what the reader holds. It stays usable, at the cost of decoding its page and dictionary again.
 func (r *ColumnReader) Park() {
-	if r.chainsPages() {
+	if r.chunk.chainsPages() {
 		return
 	}
 	r.parked = r.left > 0

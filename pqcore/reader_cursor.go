@@ -1,7 +1,6 @@
 package pqcore
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -31,11 +30,6 @@ func (r *ColumnReader) atEnd() bool {
 // Arrow C++ did it for years.
 func (r *ColumnReader) rowsSpanPages() bool { return r.column.MaxRep > 0 && r.locations == nil }
 
-// chainsPages reports whether a page cannot be decoded without the one before.
-func (r *ColumnReader) chainsPages() bool {
-	return r.file.quirks.chainedPrefixes && slices.Contains(r.chunk.Encodings, DeltaByteArray)
-}
-
 func (r *ColumnReader) loadNextPage() error {
 	if err := r.nextDataPage(); err != nil {
 		return err
@@ -46,19 +40,14 @@ func (r *ColumnReader) loadNextPage() error {
 // nextDataPage reads headers up to the next data page's.
 func (r *ColumnReader) nextDataPage() error {
 	r.releasePage()
-	if r.opts.UseOffsetIndex && r.nextPage == r.chunk.Offset {
-		if err := r.loadLocations(); err != nil {
-			return err
-		}
+	if err := r.loadLocations(); err != nil {
+		return err
 	}
 	if r.locations != nil {
 		return r.nextLocatedPage()
 	}
 	for {
-		if r.nextPage >= r.chunk.Offset+r.chunk.StoredSize {
-			return fault.Corrupt("the chunk ends with %d of its values missing", r.unloaded)
-		}
-		if err := r.pager.header(&r.page, r.nextPage); err != nil {
+		if err := r.pager.nextHeader(&r.page, r.nextPage, r.unloaded); err != nil {
 			return err
 		}
 		r.nextPage = r.page.end()
@@ -103,8 +92,9 @@ func (r *ColumnReader) nextLocatedPage() error {
 	return r.count()
 }
 
+// loadLocations reads the offset index before the first page, if it is to be used.
 func (r *ColumnReader) loadLocations() (err error) {
-	if r.locations == nil && !r.chainsPages() {
+	if r.opts.UseOffsetIndex && r.nextPage == r.chunk.Offset && r.locations == nil && !r.chunk.chainsPages() {
 		r.locations, err = r.chunk.PageLocations()
 	}
 	return err
@@ -112,10 +102,8 @@ func (r *ColumnReader) loadLocations() (err error) {
 
 // jump passes over whole pages before target, as far as that can be done without decoding them.
 func (r *ColumnReader) jump(target int64) error {
-	if r.opts.UseOffsetIndex && r.nextPage == r.chunk.Offset {
-		if err := r.loadLocations(); err != nil {
-			return err
-		}
+	if err := r.loadLocations(); err != nil {
+		return err
 	}
 	if r.locations != nil {
 		index := sort.Search(len(r.locations), func(i int) bool { return r.locations[i].FirstRow > target }) - 1
@@ -129,7 +117,7 @@ func (r *ColumnReader) jump(target int64) error {
 		return nil
 	}
 	// Only in a column that does not repeat does a header tell how many rows its page has.
-	for r.column.MaxRep == 0 && !r.chainsPages() && r.row+int64(r.left) <= target {
+	for r.column.MaxRep == 0 && !r.chunk.chainsPages() && r.row+int64(r.left) <= target {
 		if r.leavePage(r.row + int64(r.left)); r.row == target {
 			break
 		}

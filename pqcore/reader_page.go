@@ -137,7 +137,7 @@ func (r *ColumnReader) startRareValues(e Encoding, data []byte) error {
 	case e == DeltaLengthByteArray:
 		decoder = &d.deltaLength
 	case e == DeltaByteArray:
-		if !r.chainsPages() {
+		if !r.chunk.chainsPages() {
 			d.deltaBytes.Forget()
 		}
 		decoder = &d.deltaBytes

@@ -132,6 +132,22 @@ func TestARowMaySpanPages(t *testing.T) {
 	}
 }
 
+func TestClaimedCountsAndWidthsReserveLittle(t *testing.T) {
+	page := handmadePage{Page{Entries: 1}, slices.Concat(levels(0), levels(1), numbers[int64](7).Data)}
+	for _, node := range []Node{
+		{Type: Int64, Repetition: Repeated}, {Type: FixedLenByteArray, Length: maxFixedLength, Repetition: Repeated},
+	} {
+		chunk := handmadeChunk(node, 1, 1<<31, page)
+		v, err := readChunk(chunk)
+		if held := cap(v.Data) + cap(v.Valid) + 2*cap(v.Def) + 2*cap(v.Rep); !errors.Is(err, ErrCorrupt) || held > 8<<20 {
+			t.Errorf("%v took %d bytes and gave %v", node.Type, held, err)
+		}
+		for _, err = range chunk.Pages() {
+		}
+		wantError(t, err, "2147483647 of its values missing")
+	}
+}
+
 func TestPagesThatCannotBeReadSayWhy(t *testing.T) {
 	one := handmadePage{Page{Entries: 1}, numbers[int64](7).Data}
 	lzo := handmadeChunk(int64Node, 1, 1, one)

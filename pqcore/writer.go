@@ -73,6 +73,12 @@ func (w *Writer) Size() (stored, held int64) {
 	return stored, held
 }
 
+// Written returns the bytes of the row groups that have ended, and waits until they are out.
+func (w *Writer) Written() int64 {
+	w.err = cmp.Or(w.err, w.flushing.Wait())
+	return w.offset
+}
+
 // EndRowGroup closes the open row group, which is then written in the background. It does nothing for 0 rows.
 func (w *Writer) EndRowGroup(rows int64) error {
 	if w.err == nil {

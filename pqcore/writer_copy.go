@@ -1,42 +1,11 @@
 package pqcore
 
-import (
-	"cmp"
-	"slices"
-)
-
-// Written returns the bytes of the row groups that have ended, and waits until they are out.
-func (w *Writer) Written() int64 {
-	w.err = cmp.Or(w.err, w.flushing.Wait())
-	return w.offset
-}
-
-// Statistics returns, for each column, those of the row groups that have ended.
-func (w *Writer) Statistics() []Statistics {
-	if w.Written(); w.totals == nil {
-		return slices.Repeat([]Statistics{{AllNull: true}}, len(w.columns))
-	}
-	return slices.Clone(w.totals)
-}
-
-func (w *Writer) addStatistics(chunks []chunkRecord) {
-	if w.totals == nil {
-		w.totals = slices.Repeat([]Statistics{{AllNull: true}}, len(chunks))
-	}
-	for i, before := range w.totals {
-		added := chunks[i].Statistics
-		added.AllNull = added.Nulls == chunks[i].Entries
-		total := mergeStatistics(chunks[i].Column, []Statistics{before, added})
-		if total.AllNull = before.AllNull && added.AllNull; min(before.NaNs, added.NaNs) < 0 {
-			total.NaNs = -1
-		}
-		w.totals[i] = total
-	}
-}
+import "slices"
 
 // CopyRowGroup adds a row group of another file as it is stored, with its statistics, page index and Bloom filters.
 // The open row group must have been ended. It does nothing and reports false if the schemas differ, or if the row
-// group lacks null counts, the places of its pages or the Bloom filters that the options ask for.
+// group lacks null counts, the places of its pages or the Bloom filters that the options ask for, or has pages that
+// depend on a fault of their writer.
 func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 	if w.Written(); w.EndRowGroup(0) != nil {
 		return false, w.err
@@ -50,6 +19,9 @@ func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 		chunk, err := from.Chunk(index, i)
 		if err != nil || chunk.Rows == 0 || chunk.Statistics.Nulls < 0 || column.wantsBloom && !chunk.HasBloomFilter() {
 			return false, err
+		}
+		if chunk.chainsPages() { // only the writer's name tells readers so
+			return false, nil
 		}
 		if pages[i], err = chunk.copiedPages(); pages[i] == nil {
 			return false, err

@@ -180,3 +180,16 @@ func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
 		t.Error("the files differ, or the last column does not hold its values")
 	}
 }
+
+func TestPagesThatReferToTheOneBeforeAreNotCopied(t *testing.T) {
+	opts := WriteOptions{Encodings: map[int]Encoding{0: DeltaByteArray}}
+	from := must(openBytes(writeColumn(t, textNode, opts, texts("ab", "ac")), Limits{}))
+	for writer, want := range map[string]bool{"parquet-mr version 1.7.0": false, "parquet-mr version 1.8.0": true} {
+		from.quirks = quirksOf(writer)
+		w := must(NewWriter(new(bytes.Buffer), from.Schema, opts))
+		if must(w.CopyRowGroup(from, 0)) != want {
+			t.Errorf("%s: copied is not %t", writer, want)
+		}
+		w.Abort()
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -122,7 +123,7 @@ func TestWrongSizeOrCutPage(t *testing.T) {
 
 func TestHugeClaimTakesLittleMemory(t *testing.T) {
 	for _, id := range written {
-		stored := compress(t, id, 0, text(100))
+		stored := compress(t, id, 0, noise(100<<10))
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		expectCorrupt(t, id, stored, math.MaxInt32)
@@ -133,11 +134,20 @@ func TestHugeClaimTakesLittleMemory(t *testing.T) {
 	}
 }
 
-func TestStreamsGrowPastTheTrustedSize(t *testing.T) {
+func TestPagesGrowPastTheTrustedSize(t *testing.T) {
 	src := bytes.Repeat([]byte("0123456"), trustedSize/7+1000)
-	for _, id := range []ID{Gzip, Brotli} {
+	for _, id := range []ID{Gzip, Brotli, Zstd} {
 		expectPage(t, id, compress(t, id, 1, src), src)
 	}
+	var unsized bytes.Buffer
+	w, err := zstd.NewWriter(&unsized)
+	if err == nil {
+		_, err = w.Write(src)
+	}
+	if err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	expectPage(t, Zstd, unsized.Bytes(), src)
 }
 
 func TestGzipMembersAndChecksum(t *testing.T) {

@@ -20,6 +20,17 @@ const (
 	maxZstdRatio   = 32 << 10 // a 4-byte block that repeats one byte 128 Ki times
 )
 
+// Steps of growth keep the discarded buffers to a fifteenth of a huge page.
+const trustedSize, growth = 4 << 20, 16
+
+// believe returns how much of a claimed size to allocate, given the bytes stored and those produced so far.
+func believe(size, stored, produced int) int {
+	for size > max(trustedSize, growth*stored, growth*(produced+1)) {
+		size /= growth
+	}
+	return size
+}
+
 var errTooLong = errors.New("it holds more")
 
 func errTooShort(n int) error { return fmt.Errorf("it holds only %d", n) }
@@ -52,7 +63,7 @@ func decompress(id ID, p *pool.Pool, src []byte, size int) ([]byte, error) {
 	case Snappy:
 		return readBlock(p, src, size, maxSnappyRatio, decodeSnappy)
 	case Zstd:
-		return readBlock(p, src, size, maxZstdRatio, decodeZstd)
+		return readZstd(p, src, size)
 	case LZ4Raw:
 		return readBlock(p, src, size, maxLZ4Ratio, decodeLZ4)
 	case LZ4:

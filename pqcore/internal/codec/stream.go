@@ -18,11 +18,6 @@ import (
 const (
 	defaultGzipLevel, maxGzipLevel     = 6, 9
 	defaultBrotliLevel, maxBrotliLevel = 5, 11
-
-	// A claimed size is believed up to trustedSize, and up to growth times the bytes stored or produced so far.
-	// Steps this large keep the discarded buffers to a fifteenth of a huge page.
-	trustedSize = 4 << 20
-	growth      = 16
 )
 
 var (
@@ -60,10 +55,7 @@ func readBrotli(p *pool.Pool, src []byte, size int) ([]byte, error) {
 func readGrowing(p *pool.Pool, r io.Reader, stored, size int) ([]byte, error) {
 	var page []byte
 	for {
-		step := size
-		for step > max(trustedSize, growth*stored, growth*(len(page)+1)) {
-			step /= growth
-		}
+		step := believe(size, stored, len(page))
 		grown := p.Get(step + Slack)[:step]
 		done := copy(grown, page)
 		p.Put(page)

@@ -1,14 +1,18 @@
 package codec
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/chevron/chevron/internal/pool"
 )
 
 const (
 	maxZstdLevel = 22
+	zstdBlock    = 128 << 10
 	zstdWindow   = 2 << 20 // holds any page of the default size, and bounds each encoder's history
 )
 
@@ -16,6 +20,19 @@ var (
 	zstdDecoders sync.Pool
 	zstdEncoders [zstd.SpeedBestCompression + 1]sync.Pool
 )
+
+// readZstd decodes into ever larger buffers, since the codec's greatest ratio lets 64 KiB claim 2 GiB. A frame that
+// states its size is turned away from a short buffer at no cost.
+func readZstd(p *pool.Pool, src []byte, size int) ([]byte, error) {
+	for step := believe(size, len(src), 0); step < size; step = believe(size, len(src), step) {
+		page, err := readBlock(p, src, step, maxZstdRatio, decodeZstd)
+		if !errors.Is(err, errTooLong) {
+			return page, cmp.Or(err, errTooShort(step))
+		}
+		p.Put(page)
+	}
+	return readBlock(p, src, size, maxZstdRatio, decodeZstd)
+}
 
 func decodeZstd(dst, src []byte) error {
 	decoder, ok := zstdDecoders.Get().(*zstd.Decoder)
@@ -32,7 +49,8 @@ func decodeZstd(dst, src []byte) error {
 	// With the slack, the last block too is decoded by the library's over-copying loop.
 	out, err := decoder.DecodeAll(src, dst[:0:len(dst)+Slack])
 	switch {
-	case errors.Is(err, zstd.ErrDecoderSizeExceeded):
+	case errors.Is(err, zstd.ErrDecoderSizeExceeded),
+		err != nil && len(out) > 0 && len(dst)-len(out) < zstdBlock: // a block that does not fit has no error of its own
 		return errTooLong
 	case err != nil:
 		return err

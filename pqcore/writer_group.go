@@ -1,0 +1,109 @@
+package pqcore
+
+import (
+	"slices"
+
+	"github.com/chevron/chevron/pqcore/internal/thrift"
+)
+
+// A chunkRecord describes a chunk that is in the file.
+type chunkRecord struct {
+	Chunk
+	firstDataPage                      int64
+	columnIndexBytes, offsetIndexBytes []byte
+}
+
+// A rowGroupDraft is a row group that is partly in the file.
+type rowGroupDraft struct {
+	rows, offset int64
+	chunks       []chunkRecord
+	blooms       [][]byte
+}
+
+// writeChunks writes the next chunks of g, and completes it after the last.
+func (w *Writer) writeChunks(g *rowGroupDraft, drafts []*chunkDraft) error {
+	if g.chunks == nil {
+		g.offset, g.chunks = w.offset, make([]chunkRecord, 0, len(w.columns))
+	}
+	for _, draft := range drafts {
+		g.chunks = append(g.chunks, w.writeChunk(w.schema.Columns[len(g.chunks)], draft))
+		g.blooms = append(g.blooms, draft.bloom)
+	}
+	if len(g.chunks) == len(w.columns) {
+		for i, bloom := range g.blooms {
+			g.chunks[i].bloom = w.write(bloom)
+		}
+		w.record(g.rows, g.offset, g.chunks, w.opts.SortedBy)
+	}
+	return w.out.Flush()
+}
+
+func (w *Writer) record(rows, offset int64, chunks []chunkRecord, sortedBy []SortingColumn) {
+	w.addStatistics(chunks)
+	group := rowGroupRecord{
+		rows: rows, offset: offset, sortedBy: sortedBy,
+		metadata:      newSection(len(chunks), func(i int) []byte { return thrift.Encode(chunks[i].encodeMetadata) }),
+		columnIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].columnIndexBytes }),
+		offsetIndexes: newSection(len(chunks), func(i int) []byte { return chunks[i].offsetIndexBytes }),
+	}
+	for i := range chunks {
+		group.size, group.storedSize = group.size+chunks[i].Size, group.storedSize+chunks[i].StoredSize
+	}
+	w.groups = append(w.groups, group)
+}
+
+func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
+	c := chunkRecord{Chunk: Chunk{Column: column, Offset: w.offset, Codec: w.opts.Codec, Encodings: []Encoding{RLE}}}
+	var locations []PageLocation
+	var statistics []Statistics
+	for _, page := range draft.allPages() {
+		at := w.write(page.stored)
+		w.pool.Put(page.stored)
+		c.StoredSize, c.Size = c.StoredSize+at.length, c.Size+int64(page.HeaderSize+page.Size)
+		c.countPage(&page.Page)
+		if page.Type.holdsData() {
+			locations = append(locations, PageLocation{at.offset, int(at.length), c.Rows})
+			statistics = append(statistics, page.statistics)
+			c.Rows, c.Entries = c.Rows+int64(page.rows), c.Entries+int64(page.Entries)
+		}
+	}
+	c.firstDataPage, c.Statistics = locations[0].Offset, mergeStatistics(column, statistics)
+	c.Statistics.Distinct = draft.distinct
+	c.offsetIndexBytes, c.columnIndexBytes = encodeOffsetIndex(locations), encodeColumnIndex(column, statistics)
+	return c
+}
+
+func (c *Chunk) countPage(page *Page) {
+	if !slices.Contains(c.Encodings, page.Encoding) {
+		c.Encodings = append(c.Encodings, page.Encoding)
+	}
+	// Equal pages come together: the dictionary, those that use it, then the rest.
+	if n := len(c.PageCounts); n == 0 || c.PageCounts[n-1].Type != page.Type ||
+		c.PageCounts[n-1].Encoding != page.Encoding {
+		c.PageCounts = append(c.PageCounts, PageCount{Type: page.Type, Encoding: page.Encoding})
+	}
+	c.PageCounts[len(c.PageCounts)-1].Count++
+}
+
+// Statistics returns, for each column, those of the row groups that have ended.
+func (w *Writer) Statistics() []Statistics {
+	if w.Written(); w.totals == nil {
+		return slices.Repeat([]Statistics{{AllNull: true}}, len(w.columns))
+	}
+	return slices.Clone(w.totals)
+}
+
+func (w *Writer) addStatistics(chunks []chunkRecord) {
+	if w.totals == nil {
+		w.totals = slices.Repeat([]Statistics{{AllNull: true}}, len(chunks))
+	}
+	for i, before := range w.totals {
+		added := chunks[i].Statistics
+		added.AllNull = added.Nulls == chunks[i].Entries
+		total := mergeStatistics(chunks[i].Column, []Statistics{before, added})
+		if total.AllNull = before.AllNull && added.AllNull; min(before.NaNs, added.NaNs) < 0 {
+			total.NaNs = -1
+		}
+		w.totals[i] = total
+	}
+}
