@@ -17,6 +17,7 @@ import (
 
 // A File is written under a temporary name until Commit. Devices and pipes are written in place.
 type File struct {
+	ctx      context.Context
 	file     *os.File
 	name     string // for messages
 	path     string
@@ -30,13 +31,13 @@ type File struct {
 // Create starts the file at path. Unless replace is set, a file that is there is an error, now and at Commit.
 // The temporary file is removed as soon as ctx ends, so the process may exit without waiting for the job.
 func Create(ctx context.Context, path string, replace bool) (*File, error) {
-	f := &File{name: path, path: path, replace: replace}
+	f := &File{ctx: ctx, name: path, path: path, replace: replace}
 	if _, err := os.Lstat(path); err == nil && !replace {
 		return nil, f.explain(fs.ErrExist)
 	}
 	old, err := os.Stat(path)
 	if err == nil && (!old.Mode().IsRegular() || isDescriptor(path)) {
-		if f.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
+		if f.file, err = openInPlace(ctx, path); err != nil {
 			return nil, f.explain(err)
 		}
 		f.stop = context.AfterFunc(ctx, func() { _ = f.file.SetWriteDeadline(time.Now()) }) // pipes have deadlines
@@ -61,6 +62,29 @@ func Create(ctx context.Context, path string, replace bool) (*File, error) {
 	return f, nil
 }
 
+// openInPlace gives up when ctx ends, because a FIFO does not open until it has a reader.
+func openInPlace(ctx context.Context, path string) (*os.File, error) {
+	type result struct {
+		file *os.File
+		err  error
+	}
+	opened := make(chan result)
+	go func() {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		select {
+		case opened <- result{file, err}:
+		case <-ctx.Done():
+			_ = file.Close() // nothing was written
+		}
+	}()
+	select {
+	case r := <-opened:
+		return r.file, r.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
 // isDescriptor reports a name for a file that is already open, which a rename would take from under its owner.
 func isDescriptor(path string) bool {
 	return path == "/dev/stdout" || path == "/dev/stderr" ||
@@ -69,7 +93,7 @@ func isDescriptor(path string) bool {
 
 // Borrow writes in place to a file that stays open, such as standard output.
 func Borrow(file *os.File, name string) *File {
-	return &File{file: file, name: name, borrowed: true, stop: func() bool { return true }}
+	return &File{ctx: context.Background(), file: file, name: name, borrowed: true, stop: func() bool { return true }}
 }
 
 // explain names the file as the user did, and never by its temporary name.
@@ -82,6 +106,8 @@ func (f *File) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case f.ctx.Err() != nil: // which has removed the file, or ended the write
+		return context.Cause(f.ctx)
 	case f.size > 0:
 		return fmt.Errorf("writing %s, at byte %d: %w", f.name, f.size, err)
 	}

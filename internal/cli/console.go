@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -20,14 +21,18 @@ import (
 
 // A Console is standard error.
 type Console struct {
-	name    string
-	started time.Time
+	name        string
+	started     time.Time
+	writesFiles atomic.Bool
 
 	mu  sync.Mutex
 	bar *progressbar.ProgressBar // nil unless one is showing
 }
 
 func newConsole(name string) *Console { return &Console{name: name, started: time.Now()} }
+
+// AwaitCleanup makes a signal wait for the job, which has files to take back.
+func (c *Console) AwaitCleanup() { c.writesFiles.Store(true) }
 
 // IsTerminal reports whether a person may be reading file.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

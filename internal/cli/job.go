@@ -104,8 +104,8 @@ func (j *JobFlags) AddDecoding(f *pflag.FlagSet) {
 // AddLimits adds the flags that bound what an input may hold.
 func (j *JobFlags) AddLimits(f *pflag.FlagSet) {
 	l := &j.Options.Limits
-	AddSize(f, &l.FooterSize, "max-footer-size", "refuse a Parquet footer over `SIZE` (default 1GiB)")
-	AddSize(f, &l.PageSize, "max-page-size", "refuse a Parquet page over `SIZE`, decompressed (default 2GiB)")
+	AddSize(f, &l.FooterSize, "max-footer-size", "refuse a Parquet or Arrow footer over `SIZE` (default 1GiB)")
+	AddSize(f, &l.PageSize, "max-page-size", "refuse a page (default 2GiB) or Arrow batch (64GiB) over `SIZE`")
 	AddSize(f, &l.RowSize, "max-row-size", "refuse a row over `SIZE` (default 2GiB a column; for text, 256MiB)")
 	AddCount(f, &l.Columns, "max-columns", "refuse more than `N` leaf columns (default 1000000; for text, 100000)")
 	AddCount(f, &l.Depth, "max-depth", "refuse more than `N` levels of nesting (default 1000; for text, 200)")

@@ -36,6 +36,9 @@ func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job fun
 		return Usage("standard output is a terminal; redirect it, or name a file with -o")
 	}
 	j.Prepare(c)
+	if j.Output != "-" {
+		c.AwaitCleanup()
+	}
 	reportFile, err := j.createReport(ctx, inputs)
 	if err != nil {
 		return err
@@ -54,15 +57,23 @@ func (j *JobFlags) Run(ctx context.Context, c *Console, inputs []string, job fun
 	if reportFile == nil {
 		return nil
 	}
-	if atomicfile.SamePath(j.report, report.Output) {
-		return fmt.Errorf("--report %s is the output, so no report was written", j.report)
+	if err := j.writeReport(reportFile, report); err != nil {
+		// A script must not repeat an append. Nor may this pass for the error of a job that a signal took back.
+		return fmt.Errorf("the output is complete, but there is no report: %v", err) //nolint:errorlint // as it says
 	}
-	encoder := json.NewEncoder(reportFile)
+	return nil
+}
+
+func (j *JobFlags) writeReport(file storage.Writer, report convert.Report) error {
+	if atomicfile.SamePath(j.report, report.Output) {
+		return fmt.Errorf("--report %s is the output", j.report)
+	}
+	encoder := json.NewEncoder(file)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(report); err != nil {
 		return err
 	}
-	return reportFile.Commit()
+	return file.Commit()
 }
 
 // createReport comes before the work, so that a bad path costs no time.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,7 +11,8 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 )
 
-// stopTime is how long a cancelled job gets. One that is stuck on a pipe has already lost its temporary files.
+// stopTime is how long to wait for what may be stuck on standard output or standard error, where nothing interrupts
+// a write.
 const stopTime = 500 * time.Millisecond
 
 // untilSignal runs a job. On an interrupt it cancels the job, and the process then dies of that signal, which is how
@@ -40,17 +42,40 @@ func untilSignal(c *Console, job func(context.Context) error) error {
 	case received = <-signals:
 	}
 	cancel()
-	select {
-	case err := <-done:
-		if err == nil {
-			return nil // the output is complete
+	err := awaitCleanup(c, done, signals)
+	if err == nil {
+		return nil // the output is complete
+	}
+	said := make(chan struct{})
+	go func() {
+		defer close(said)
+		if !errors.Is(err, context.Canceled) {
+			c.fail(err) // it may say what was done, or left
 		}
+		c.say("stopped: " + received.String())
+	}()
+	select {
+	case <-said:
 	case <-time.After(stopTime):
 	}
-	c.say("stopped: " + received.String())
 	signal.Stop(signals)
 	dieOf(received)
 	return nil
+}
+
+// awaitCleanup returns the result of a cancelled job. Taking back thousands of files or an upload may take long.
+func awaitCleanup(c *Console, done <-chan error, signals chan os.Signal) error {
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stopTime):
+	}
+	if !c.writesFiles.Load() {
+		return context.Canceled
+	}
+	signal.Stop(signals) // not sooner, because a signal often comes twice: to the process and to its group
+	go c.say("cleaning up; another signal stops at once, and may leave files behind")
+	return <-done
 }
 
 func dieOf(received os.Signal) {

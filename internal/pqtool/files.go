@@ -138,7 +138,7 @@ func describeSource(ctx context.Context, s *input.Source, o *convert.Options, de
 	at, size, _ := stream.At()
 	d, err := describe(ctx, file{at, size, arrowbridge.ReadOptions{
 		Columns: o.Columns, Strings: o.Strings, Int96Unit: o.Int96Unit, Limits: o.Limits,
-		Threads: o.Threads, Memory: o.Memory, Name: s.Name, Notice: o.Notice,
+		Threads: o.Threads, Memory: o.Memory, TempDir: o.TempDir, Name: s.Name, Notice: o.Notice,
 	}})
 	return d, errors.Join(err, stream.Close())
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"syscall"
 
 	"github.com/chevron/chevron/internal/cli"
@@ -37,12 +38,18 @@ func (e escaper) Write(p []byte) (int, error) {
 func untilClosed(cmd *cli.Command) *cli.Command {
 	run := cmd.Run
 	cmd.Run = func(ctx context.Context, c *cli.Console, args []string) error {
-		if err := run(ctx, c, args); !errors.Is(err, syscall.EPIPE) {
+		if err := run(ctx, c, args); !isClosedPipe(err) {
 			return err
 		}
 		return nil
 	}
 	return cmd
+}
+
+func isClosedPipe(err error) bool {
+	const windowsBrokenPipe, windowsNoData = 109, 232 // ERROR_BROKEN_PIPE and ERROR_NO_DATA, which do not match EPIPE
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return errno == syscall.EPIPE || runtime.GOOS == "windows" && (errno == windowsBrokenPipe || errno == windowsNoData)
 }
 
 // A description is what a command says about one file.

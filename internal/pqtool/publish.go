@@ -34,6 +34,7 @@ cat reports/*.json | pqtool publish s3://lake/trips -
 		if err != nil {
 			return err
 		}
+		c.AwaitCleanup()
 		return convert.Publish(ctx, args[0], reports, *job.Options)
 	}
 	return cmd
