@@ -22,7 +22,7 @@ func Bind(e filter.Expr, schema *arrow.Schema) (*Bound, error) {
 	case root.TooDeep():
 		return nil, &filter.Error{Message: fmt.Sprintf("conditions are nested more than %d deep", syntax.MaxDepth)}
 	}
-	b := binder{schema: schema, seen: map[string]int{}}
+	b := binder{scopes: map[string]scope{"": newScope(schema.Fields())}, seen: map[string]int{}}
 	bound, err := b.bind(root, false)
 	if err != nil {
 		return nil, err
@@ -31,7 +31,7 @@ func Bind(e filter.Expr, schema *arrow.Schema) (*Bound, error) {
 }
 
 type binder struct {
-	schema  *arrow.Schema
+	scopes  map[string]scope // by their struct's path, which is empty for the schema
 	columns []Column
 	seen    map[string]int // indices into columns, by path
 }
@@ -75,55 +75,55 @@ func (b *binder) column(path []string) (int, error) {
 		return index, nil
 	}
 	column := Column{Path: path}
-	fields := b.schema.Fields()
 	for depth := range path {
-		if depth > 0 {
-			parent, ok := layoutOf(column.Type).(*arrow.StructType)
+		parent := colpath.Format(path[:depth]...)
+		if _, known := b.scopes[parent]; !known {
+			t, ok := layoutOf(column.Type).(*arrow.StructType)
 			if !ok {
-				return 0, fmt.Errorf("%s is %s, and a filter reaches only into structs",
-					colpath.Format(path[:depth]...), describe(column.Type))
+				return 0, fmt.Errorf("%s is %s, and a filter reaches only into structs", parent, describe(column.Type))
 			}
-			fields = parent.Fields()
+			b.scopes[parent] = newScope(t.Fields())
 		}
-		index, err := find(fields, path[:depth+1])
+		index, err := b.scopes[parent].find(path, depth)
 		if err != nil {
-			return 0, quoteHint(err, fields, path[:depth], path[depth:])
+			return 0, err
 		}
-		column.Indices, column.Type = append(column.Indices, index), valuesOf(fields[index].Type)
+		column.Indices, column.Type = append(column.Indices, index), valuesOf(b.scopes[parent].fields[index].Type)
 	}
 	b.seen[name], b.columns = len(b.columns), append(b.columns, column)
 	return len(b.columns) - 1, nil
 }
 
-// find returns the index of the field that the last part of path names.
-func find(fields []arrow.Field, path []string) (int, error) {
-	found := -1
-	for i, field := range fields {
-		if field.Name != path[len(path)-1] {
-			continue
-		}
-		if found >= 0 {
-			return 0, fmt.Errorf("more than one column is called %s", colpath.Format(path...))
-		}
-		found = i
-	}
-	if found >= 0 {
-		return found, nil
-	}
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return 0, colpath.Missing(path, names)
+// A scope is the fields of a schema or a struct.
+type scope struct {
+	fields  []arrow.Field
+	indices map[string][]int
 }
 
-// quoteHint replaces err if the rest of a path is one field's name, dots and all.
-func quoteHint(err error, fields []arrow.Field, parent, rest []string) error {
-	whole := append(slices.Clone(parent), strings.Join(rest, "."))
-	if _, missing := find(fields, whole); missing != nil {
-		return err
+func newScope(fields []arrow.Field) scope {
+	s := scope{fields, make(map[string][]int, len(fields))}
+	for i, field := range fields {
+		s.indices[field.Name] = append(s.indices[field.Name], i)
 	}
-	return fmt.Errorf("a name with a dot goes in double quotes: %s", colpath.Format(whole...))
+	return s
+}
+
+// find returns the index of the field that path[depth] names.
+func (s scope) find(path []string, depth int) (int, error) {
+	switch found, dotted := s.indices[path[depth]], strings.Join(path[depth:], "."); {
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return 0, fmt.Errorf("more than one column is called %s", colpath.Format(path[:depth+1]...))
+	case s.indices[dotted] != nil:
+		return 0, fmt.Errorf("a name with a dot goes in double quotes: %s",
+			colpath.Format(append(slices.Clone(path[:depth]), dotted)...))
+	}
+	names := make([]string, len(s.fields))
+	for i, field := range s.fields {
+		names[i] = field.Name
+	}
+	return 0, colpath.Missing(path[:depth+1], names)
 }
 
 // describe names a type briefly.
