@@ -3,12 +3,13 @@ package httpstore_test
 import (
 	"context"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/dataset/storage/httpstore"
-	"github.com/chevron/chevron/internal/stores"
 )
 
 func ExampleNew() {
@@ -17,7 +18,12 @@ func ExampleNew() {
 
 	web := httpstore.New(httpstore.Options{})
 	store := storage.Schemes{"http": web, "https": web}
-	data, err := stores.ReadFile(context.Background(), store, server.URL+"/table.csv", storage.UnknownSize)
+	file, err := store.Open(context.Background(), server.URL+"/table.csv", storage.UnknownSize)
+	if err != nil {
+		log.Panic(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.NewSectionReader(file, 0, file.Size()))
 	fmt.Println(string(data), err)
 	// Output: a,b <nil>
 }
