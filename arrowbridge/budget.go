@@ -24,10 +24,10 @@ func (b budget) batchBytes() int64 { return min(32<<20, b.memory/16) }
 // A groupBudget is how one row group is read.
 type groupBudget struct {
 	stepRows  int
-	laneRows  int64 // after which other strands take over, so that they can run beside these
 	window    int64 // the decoded bytes that may wait for the consumer
 	retain    int64 // the bytes of pages and dictionaries that readers may keep between steps
-	overflows bool  // whether they would need more
+	spare     int64 // how much of that is left when each leaf has one strand
+	overflows bool  // whether they would need far more
 }
 
 // divide sets the size of a row group's steps, and each strand's share of them.
@@ -56,34 +56,15 @@ func (b budget) divide(strands []*strand) groupBudget {
 	if len(strands) == 0 { // only rows are counted
 		g.stepRows = math.MaxInt
 	}
-	b.spread(&g, strands, rowBytes)
+	g.spare = g.retain - retention
+	var stepBytes float64
 	for _, s := range strands {
+		stepBytes += s.rowBytes * float64(min(int64(g.stepRows), s.chunk.Rows))
 		// Metadata does not tell how long dictionary values are. A piece that passes this cuts its batch short.
 		s.opts.MaxBytes = int(min(max(2*s.rowBytes*float64(g.stepRows), float64(2*target)/float64(max(unbounded, 1))), 1<<30))
 	}
+	g.window = max(min(max(2*int64(min(stepBytes, float64(b.batchBytes()))), int64(b.threads)*(2<<20)), b.memory/4), 1)
 	return g
-}
-
-// spread finds work for every thread. A strand is serial, so a row group keeps only as many busy as its heaviest
-// column allows. The others need later rows: further row groups, or lanes of this one where it is cheap to start in
-// the middle.
-func (b budget) spread(g *groupBudget, strands []*strand, rowBytes float64) {
-	const workPerStart = 8
-	var heaviest, start, rows float64
-	for _, s := range strands {
-		heaviest, start, rows = max(heaviest, s.rowBytes), start+startCost(s.chunk), float64(s.chunk.Rows)
-	}
-	threads, stepRows := float64(b.threads), min(float64(g.stepRows), rows)
-	window := max(2*min(rowBytes*stepRows, float64(b.batchBytes())), threads*(2<<20))
-	g.laneRows = math.MaxInt64
-	if lanes := math.Ceil(threads * heaviest / max(rowBytes, 1)); lanes > 1 {
-		laneRows, most := min(max(workPerStart*start/rowBytes, stepRows), rows), threads*threads*(4<<20)
-		if laneRows < rows/2 && laneRows*rowBytes < most {
-			g.laneRows = int64(laneRows)
-		}
-		window = max(window, min(lanes*(laneRows+stepRows)*rowBytes, most))
-	}
-	g.window = int64(max(min(window, float64(b.memory/4)), 1))
 }
 
 func countDataPages(chunk *pqcore.Chunk) (pages float64) {
@@ -103,19 +84,6 @@ func heldBytes(chunk *pqcore.Chunk) float64 {
 	}
 	dictionary := min(2*float64(chunk.DictionarySize), size)
 	return dictionary + (size-dictionary)/pages
-}
-
-// startCost estimates the work of starting in the middle of a chunk, in bytes that could be decoded instead.
-func startCost(chunk *pqcore.Chunk) float64 {
-	const perIndexEntry, perHeader = 100, 2000
-	pages := countDataPages(chunk)
-	switch indexed, _ := chunk.HasPageIndex(); {
-	case pages == 0, !indexed && chunk.Column.MaxRep > 0: // only the levels tell where rows are
-		return float64(chunk.Size)
-	case indexed:
-		return heldBytes(chunk) + pages*perIndexEntry
-	}
-	return heldBytes(chunk) + pages*perHeader
 }
 
 func expectedRowBytes(leaf *shape, chunk *pqcore.Chunk) float64 {

@@ -114,7 +114,7 @@ func TestReaderFailsCleanlyAtEveryRead(t *testing.T) {
 func TestWriterFailsCleanlyAtEveryWrite(t *testing.T) {
 	batch := arraytest.Layouts(t)
 	sabotage(t, func(ctx context.Context, s *saboteur) error {
-		w, err := arrowbridge.NewWriter(ctx, s, batch.Schema(), arrowbridge.WriteOptions{RowGroupRows: 8})
+		w, err := arrowbridge.NewWriter(ctx, s, batch.Schema(), arrowbridge.WriteOptions{RowGroupRows: 8, Async: true})
 		if err != nil {
 			return err
 		}

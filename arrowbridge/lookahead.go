@@ -34,8 +34,9 @@ func (l *lookahead) expect(g *group, rows []RowRange) (passed []func(), err erro
 		passed = l.forget
 		l.rowGroup, l.chunks, l.forget = g.index, map[int]*chunkAhead{}, nil
 	}
-	streams := make([][]prefetch.Range, len(g.strands))
-	for i, s := range g.strands {
+	streams := make([][]prefetch.Range, len(g.relays))
+	for i, r := range g.relays {
+		s := r.at(0)
 		c := l.chunks[s.chunk.Column.Index]
 		if c == nil {
 			c = &chunkAhead{announced: s.chunk.Offset}

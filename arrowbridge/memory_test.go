@@ -69,19 +69,3 @@ func TestRowGroupsEndAtTheirSize(t *testing.T) {
 		t.Errorf("%d row groups", len(file.RowGroups))
 	}
 }
-
-// Threads share one long chunk, each starting at a page in its middle.
-func TestOneChunkIsReadInLanes(t *testing.T) {
-	for _, kind := range []arrow.DataType{text, arrow.ListOf(number)} {
-		g := newGenerator(5, true)
-		batch := g.batch(arrow.NewSchema([]arrow.Field{field("c", kind)}, nil), 60_000)
-		file := write(t, arrowbridge.WriteOptions{PageRows: 3000, DictionarySize: 100}, batch)
-		serial := read(t, file, arrowbridge.ReadOptions{Threads: 1, BatchRows: 700})
-		inLanes := read(t, file, arrowbridge.ReadOptions{Threads: 4, BatchRows: 700})
-		sameRows(t, inLanes.rows, spellRows(batch))
-		if inLanes.batches != serial.batches || inLanes.stats.BytesRead <= serial.stats.BytesRead {
-			t.Errorf("%v: %d batches from %d bytes, and with one thread %d from %d",
-				kind, inLanes.batches, inLanes.stats.BytesRead, serial.batches, serial.stats.BytesRead)
-		}
-	}
-}

@@ -45,6 +45,9 @@ type WriteOptions struct {
 	Memory int64
 	// Allocator may be the recycler that the batches come from. The Writer then shares its idle buffers.
 	Allocator memory.Allocator
+	// Async lets Write return before its batch is encoded, which is faster on many cores. The Writer retains the
+	// batch, whose buffers must not change, and a later call may return its error.
+	Async bool
 }
 
 // A SortKey is one column of the order that rows are in. Nulls come last in both directions.

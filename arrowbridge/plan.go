@@ -56,13 +56,14 @@ func (p *planner) plan(ctx context.Context) (_ *step, err error) {
 		}
 		p.planned = 0
 	}
-	if p.group == nil || p.group.index != p.selection.rowGroup || p.inGroup >= p.group.laneRows {
+	if p.group == nil || p.group.index != p.selection.rowGroup || p.inGroup >= p.group.maxRows {
 		if p.group, err = p.open(p.selection); err != nil {
 			return nil, err
 		}
 		p.inGroup = 0
 	}
-	st := &step{group: p.group}
+	st := &step{group: p.group, place: p.group.steps}
+	p.group.steps++
 	if p.ahead != nil && p.planned == 0 {
 		if st.passed, err = p.ahead.expect(p.group, p.selection.ranges); err != nil {
 			return nil, err

@@ -60,7 +60,8 @@ func TestRandomDataComesBackUnchanged(t *testing.T) {
 		relaid.Strings = arrowbridge.StringLayout(1 + g.IntN(5))
 		sameRows(t, read(t, file, relaid).rows, want)
 
-		if opts.Threads = 5 - opts.Threads; !bytes.Equal(write(t, opts, g.split(batch)...), file) {
+		opts.Threads, opts.Async = 5-opts.Threads, g.IntN(2) == 0
+		if !bytes.Equal(write(t, opts, g.split(batch)...), file) {
 			t.Error("other batches and threads gave other bytes")
 		}
 	})

@@ -47,11 +47,16 @@ func (m *rowGroupMeter) room() (rows, weight int64) {
 	return min(m.maxRows-m.rows, 1<<30), min(m.untilCheckpoint, maxSlice)
 }
 
-// add counts rows that were written, and reports whether the row group is full.
-func (m *rowGroupMeter) add(file *pqcore.Writer, rows int, weight int64) bool {
+// add counts rows that were written, and reports whether they have reached a checkpoint.
+func (m *rowGroupMeter) add(rows int, weight int64) bool {
 	m.rows, m.untilCheckpoint = m.rows+int64(rows), m.untilCheckpoint-weight
-	if m.rows == m.maxRows || m.untilCheckpoint > 0 {
-		return m.rows == m.maxRows
+	return m.rows == m.maxRows || m.untilCheckpoint <= 0
+}
+
+// isFull measures the row group at a checkpoint, and sets the next.
+func (m *rowGroupMeter) isFull(file *pqcore.Writer) bool {
+	if m.rows == m.maxRows {
+		return true
 	}
 	stored, held := file.Size()
 	m.setCheckpoint(stored, held)

@@ -46,6 +46,7 @@ type scan struct {
 // A step is some rows of a row group.
 type step struct {
 	group  *group
+	place  int // among the group's steps
 	ranges []RowRange
 	rows   int
 	passed []func() // free what was fetched for earlier row groups
@@ -72,16 +73,19 @@ type pendingOutput struct {
 	bytes int64
 }
 
-// A group is a row group that is being read, or one lane of it.
+// A group is a row group that is being read, or as much of one as a spool holds.
 type group struct {
 	index   int
 	shapes  []*shape
-	strands []*strand
+	relays  []*relay // one for each leaf
 	spool   *spool
+	maxRows int64
+	steps   int // that the planner has made
 	groupBudget
 
 	assembling *step // the first that is not assembled, or nil
-	starved    int   // strands without a piece
+	due        int   // the place of the step whose pieces are taken next
+	starved    int   // that step's strands without a piece
 	busy       bool  // whether its assembly is queued or running
 }
 
@@ -143,7 +147,7 @@ func (s *scan) feed() {
 func (s *scan) admits() bool {
 	const stepsPerThread, maxStrands = 32, 40_000
 	return s.steps == 0 || s.buffered < s.window && s.steps < stepsPerThread*s.threads &&
-		s.steps*len(s.last.group.strands) < maxStrands
+		s.steps*len(s.last.group.relays) < maxStrands
 }
 
 func (s *scan) add(next *step) {
@@ -160,8 +164,8 @@ func (s *scan) add(next *step) {
 	s.window, s.buffered = next.group.window, s.buffered+next.carriedBytes
 
 	g := next.group
-	for _, strand := range g.strands {
-		if strand.step == nil {
+	for _, r := range g.relays {
+		if strand := r.at(next.place); strand.step == nil {
 			strand.step = next
 			s.schedule(strand)
 		}
@@ -237,15 +241,17 @@ func (s *scan) drop(first *step) {
 
 // retire frees a row group that no worker is in.
 func (s *scan) retire(g *group) {
-	for _, strand := range g.strands {
-		strand.close()
-		for _, p := range strand.pieces {
-			p.release(s.file)
+	for _, r := range g.relays {
+		for _, strand := range r.strands {
+			strand.close()
+			for _, p := range strand.pieces {
+				p.release(s.file)
+			}
+			s.retain -= strand.retained
 		}
-		s.retain -= strand.retained
 	}
 	g.spool.close()
-	g.strands, g.spool = nil, nil
+	g.relays, g.spool = nil, nil
 }
 
 // close stops the goroutines and frees everything that the consumer has not taken.

@@ -53,6 +53,14 @@ func (st *step) following() *step {
 	return nil
 }
 
+// stepAfter returns the next step that is the strand's turn, if there is one yet.
+func (s *strand) stepAfter(st *step) *step {
+	for st = st.following(); st != nil && s.relay.at(st.place) != s; {
+		st = st.following()
+	}
+	return st
+}
+
 func (s *scan) work() {
 	a := assembler{mem: s.maker.mem}
 	s.mu.Lock()
@@ -105,13 +113,14 @@ func (s *scan) runStrand(strand *strand) {
 	s.free(expected)
 	s.retain, strand.retained = s.retain+retained-strand.retained, retained
 
-	if strand.pieces = append(strand.pieces, pieces...); len(strand.pieces) == len(pieces) {
+	strand.pieces = append(strand.pieces, pieces...)
+	if len(strand.pieces) == len(pieces) && strand.relay.at(g.due) == strand {
 		g.starved--
 		s.scheduleAssembly(g)
 	}
 	if strand.done < st.rows {
 		strand.stalled = true
-	} else if strand.step, strand.done = st.following(), 0; strand.step != nil {
+	} else if strand.step, strand.done = strand.stepAfter(st), 0; strand.step != nil {
 		s.schedule(strand)
 	}
 }
@@ -120,20 +129,24 @@ func (s *scan) runStrand(strand *strand) {
 func (s *scan) runAssembly(g *group, a *assembler) {
 	st := g.assembling
 	p := part{step: st, from: st.assembled, rows: st.rows - st.assembled}
-	for _, strand := range g.strands {
-		p.rows = min(p.rows, strand.pieces[0].rows)
+	for _, r := range g.relays {
+		p.rows = min(p.rows, r.at(st.place).pieces[0].rows)
 	}
-	pieces := make([]piece, len(g.strands))
+	if st.assembled+p.rows == st.rows {
+		g.due++
+	}
+	pieces := make([]piece, len(g.relays))
 	var pending pendingOutput
-	for i, strand := range g.strands {
+	for i, r := range g.relays {
+		strand := r.at(st.place)
 		pieces[i] = strand.take(p.rows)
 		pending.bytes += pieces[i].bytes
-		if len(strand.pieces) > 0 {
-			continue
-		}
-		if g.starved++; strand.stalled {
+		if len(strand.pieces) == 0 && strand.stalled {
 			strand.stalled = false
 			s.schedule(strand)
+		}
+		if len(r.at(g.due).pieces) == 0 {
+			g.starved++
 		}
 	}
 	err := s.unlocked(func() (err error) {

@@ -53,6 +53,10 @@ func TestValuesThatWouldChangeAreRefused(t *testing.T) {
 		w := must(arrowbridge.NewWriter(t.Context(), io.Discard, batch.Schema(), arrowbridge.WriteOptions{}))
 		wantError(t, w.Write(batch), "column c", want)
 		wantError(t, w.Close(), want)
+
+		async := arrowbridge.WriteOptions{Async: true, Threads: 4}
+		w = must(arrowbridge.NewWriter(t.Context(), io.Discard, batch.Schema(), async))
+		wantError(t, errors.Join(w.Write(batch), w.Close()), "column c", want)
 	}
 	w := must(arrowbridge.NewWriter(t.Context(), io.Discard, arrow.NewSchema([]arrow.Field{field("c", text)}, nil),
 		arrowbridge.WriteOptions{}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -106,19 +107,23 @@ func upTo(limit int64, next selector) selector {
 func (s *source) openGroup(
 	selected *selection, shapes []*shape, typeOf func(*shape, *pqcore.Chunk) arrow.DataType,
 ) (*group, error) {
-	g := &group{index: selected.rowGroup, shapes: shapes}
+	g := &group{index: selected.rowGroup, shapes: shapes, maxRows: math.MaxInt64}
+	var strands []*strand
 	for _, leaf := range leavesOf(shapes) {
 		chunk, err := s.file.Chunk(g.index, leaf.column.Index)
 		if err != nil {
 			return nil, err
 		}
 		t := typeOf(leaf, chunk)
-		g.strands = append(g.strands, &strand{leaf: leaf, chunk: chunk, arrayType: t, opts: pqcore.ColumnOptions{
+		strands = append(strands, &strand{leaf: leaf, chunk: chunk, arrayType: t, opts: pqcore.ColumnOptions{
 			Indices:        arrays.Storage(t).ID() == arrow.DICTIONARY,
 			UseOffsetIndex: selected.ranges[0] != RowRange{0, chunk.Rows},
 		}})
 	}
-	g.groupBudget, g.starved = s.budget.divide(g.strands), len(g.strands)
+	if g.groupBudget, g.starved = s.budget.divide(strands), len(strands); s.remote != nil {
+		g.spare = 0 // bytes arrive in order, so a relay would only wait
+	}
+	s.budget.spread(g, strands)
 	return g, s.startSpool(g, selected.ranges)
 }
 

@@ -40,9 +40,9 @@ func (s *source) startSpool(g *group, ranges []RowRange) error {
 	if err != nil {
 		return err
 	}
-	g.spool, g.laneRows = &spool{file, rows, stepRows, s.maker.mem, s.scratch}, rows.rows()
-	for _, strand := range g.strands {
-		if !strand.opts.Indices { // whose batches share the dictionary anyway
+	g.spool, g.maxRows = &spool{file, rows, stepRows, s.maker.mem, s.scratch}, rows.rows()
+	for _, r := range g.relays {
+		if strand := r.at(0); !strand.opts.Indices { // whose batches share the dictionary anyway
 			strand.spool = g.spool
 		}
 	}

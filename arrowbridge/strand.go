@@ -57,6 +57,7 @@ type strand struct {
 	chunk    *pqcore.Chunk
 	opts     pqcore.ColumnOptions
 	rowBytes float64 // expected
+	relay    *relay
 
 	reader     *pqcore.ColumnReader
 	arrayType  arrow.DataType

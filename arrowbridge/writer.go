@@ -29,7 +29,8 @@ type Writer struct {
 	err      error
 
 	leaves    []leafWriter
-	threads   int
+	encoding  *parallel.Lanes // one for each leaf
+	backlog   int64           // the weight that they may have left to do when Write returns
 	shredders sync.Pool
 
 	rowGroupMeter
@@ -45,7 +46,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	const bytesPerThread = 8 << 20 // a few copies of a page
+	const backlogPerThread, bytesPerThread = 1 << 20, 8 << 20 // that and a few copies of a page
 	opts.Threads = int(min(int64(parallel.Threads(opts.Threads)), 1+cmp.Or(opts.Memory, defaultMemory)/bytesPerThread))
 	var mapper schemaWriter
 	nodes, _, err := mapper.fields(schema.Fields())
@@ -56,7 +57,10 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, schema: schema, stored: stored, threads: opts.Threads, rowGroupMeter: newRowGroupMeter(&opts)}
+	w := &Writer{ctx: ctx, schema: schema, stored: stored, rowGroupMeter: newRowGroupMeter(&opts)}
+	if w.encoding = parallel.NewLanes(len(stored.Columns), opts.Threads); opts.Async {
+		w.backlog = int64(opts.Threads-1) * backlogPerThread
+	}
 	w.metadata = maps.Clone(opts.Metadata)
 	buffers, core := pool.For(opts.Allocator), opts.core()
 	core.Allocator = buffers
@@ -73,7 +77,8 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	return w, nil
 }
 
-// Write adds a batch's rows. Afterwards the caller may release the batch or reuse its buffers. The first error sticks.
+// Write adds a batch's rows. Afterwards the caller may release the batch or, unless the Writer is Async, reuse its
+// buffers. The first error sticks.
 func (w *Writer) Write(batch arrow.RecordBatch) error {
 	if w.err == nil {
 		w.err = w.write(batch)
@@ -95,8 +100,8 @@ func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 		if err := w.encode(batch, from, to, weight); err != nil {
 			return err
 		}
-		if w.add(w.file, to-from, weight) {
-			if err := w.endRowGroup(); err != nil {
+		if w.add(to-from, weight) {
+			if err := w.checkpoint(); err != nil {
 				return err
 			}
 		}
@@ -124,15 +129,28 @@ func (w *Writer) check(batch arrow.RecordBatch) error {
 }
 
 func (w *Writer) encode(batch arrow.RecordBatch, from, to int, weight int64) error {
-	const weightPerThread = 32 << 10 // less is done before another goroutine has started
-	return parallel.Each(min(w.threads, int(weight/weightPerThread)+1), len(w.leaves), func(i int) error {
+	const weightPerLeaf = 512 // what its array takes, however short
+	batch.Retain()
+	w.encoding.Add(weight+weightPerLeaf*int64(len(w.leaves)), func(i int) error {
 		leaf, s := &w.leaves[i], w.shredders.Get().(*shredder)
 		defer w.shredders.Put(s)
 		return s.write(leaf, batch.Column(leaf.path[0].index).Data(), from, to)
-	})
+	}, batch.Release)
+	return w.encoding.Help(w.backlog)
+}
+
+// checkpoint ends the row group if it is full.
+func (w *Writer) checkpoint() error {
+	if err := w.encoding.Wait(); err != nil || !w.isFull(w.file) {
+		return err
+	}
+	return w.endRowGroup()
 }
 
 func (w *Writer) endRowGroup() error {
+	if err := w.encoding.Wait(); err != nil {
+		return err
+	}
 	rows := w.rows
 	w.restart()
 	for i := range w.leaves {
@@ -178,6 +196,7 @@ func (w *Writer) writeFooter() error {
 // Abort gives up without writing a footer, so no reader takes the output for complete. After Close it does nothing.
 func (w *Writer) Abort() {
 	if !w.ended {
+		_ = w.encoding.Wait() // whose error no longer matters
 		w.file.Abort()
 		w.ended, w.leaves, w.err = true, nil, cmp.Or(w.err, errors.New("the Parquet writer was aborted"))
 	}

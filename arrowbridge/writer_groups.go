@@ -1,6 +1,8 @@
 package arrowbridge
 
 import (
+	"cmp"
+
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -13,6 +15,7 @@ type Size struct {
 
 // Size tells when a file is large enough. It waits for background work, so that the answer depends only on the rows.
 func (w *Writer) Size() Size {
+	w.err = cmp.Or(w.err, w.encoding.Wait())
 	size := Size{Written: w.file.Written()}
 	if !w.ended {
 		size.Pending, size.Held = w.file.Size()
@@ -45,6 +48,7 @@ type ColumnStatistics struct {
 
 // Statistics returns those of each leaf over the row groups that have ended, which after Close is the whole file.
 func (w *Writer) Statistics() []ColumnStatistics {
+	w.err = cmp.Or(w.err, w.encoding.Wait())
 	all := make([]ColumnStatistics, len(w.stored.Columns))
 	for i, statistics := range w.file.Statistics() {
 		all[i] = ColumnStatistics{w.stored.Columns[i], statistics}

@@ -74,6 +74,7 @@ func ToParquet(ctx context.Context, inputs []string, output string, opts Parquet
 	} else if isFolder {
 		return toFolder(ctx, inputs, output, &opts)
 	}
+	write.Async = true // no source changes a batch that it has given away
 	return toFile(ctx, inputs, output, ".parquet", opts.Options,
 		func(j *job, out io.Writer, s *arrow.Schema) (sink, error) {
 			if sorts {
