@@ -1,6 +1,7 @@
 """Writes the benchmark inputs that a folder lacks. The same scale and seed give the same rows."""
 
 import argparse
+import math
 import subprocess
 import tarfile
 import tempfile
@@ -103,7 +104,8 @@ def write(text: Path, scale: float, seed: int) -> None:
     if text.stem == "flights":
         with tempfile.TemporaryDirectory() as scratch:
             db.read_parquet(str(real_flights(Path(scratch)))).create_view("flights")
-            save(db, f"from flights limit {int(3e6 * scale)}", text)
+            repeated = " union all ".join(["from flights"] * math.ceil(scale))
+            save(db, f"{repeated} limit {int(3e6 * scale)}", text)
     else:
         query, rows = GENERATED[text.stem]
         save(db, query.format(rows=int(rows * scale)), text)
