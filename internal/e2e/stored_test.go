@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// TestWhatEachReleaseStoredStillOpens runs the same scripts on a copy of each folder of frozen files.
+func TestWhatEachReleaseStoredStillOpens(t *testing.T) {
+	folders, err := filepath.Glob(root + "/testdata/formats/*")
+	check(t, err)
+	if len(folders) == 0 {
+		t.Fatal("there are no frozen files")
+	}
+	for _, folder := range folders {
+		t.Run(filepath.Base(folder), func(t *testing.T) {
+			testscript.Run(t, testscript.Params{
+				Dir:                 "testdata/stored",
+				RequireExplicitExec: true,
+				Setup: func(env *testscript.Env) error {
+					env.Setenv("GORACE", os.Getenv("GORACE"))
+					return os.CopyFS(env.WorkDir, os.DirFS(folder))
+				},
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){"holds": holds},
+			})
+		})
+	}
+}
+
+// holds checks that every file that matches a pattern has the rows of a file of JSON Lines.
+func holds(ts *testscript.TestScript, _ bool, args []string) {
+	paths, err := filepath.Glob(ts.MkAbs(args[0]))
+	if len(paths) == 0 {
+		ts.Fatalf("nothing matches %s: %v", args[0], err)
+	}
+	for _, path := range paths {
+		ts.Check(ts.Exec("pqtool", "cat", path, "--to", "jsonl"))
+		if got := ts.ReadFile("stdout"); got != ts.ReadFile(args[1]) {
+			ts.Fatalf("%s has other rows than %s:\n%s", path, args[1], got)
+		}
+	}
+}
