@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	flagLine = regexp.MustCompile(`(?m)^  (?:(-\w), )?(--\S+)(?: (\S+))?  +(.*)`)
+	// Help gives a default as "(default 1GiB)", "(default: all)" or "snappy (default)".
+	statedDefault = regexp.MustCompile(`\(default:? ([^)]+)\)|(\S+) \(default\)`)
+)
+
+func TestTheFlagsAreAsRecorded(t *testing.T) {
+	var entries []string
+	for name := range commands {
+		entries = append(entries, describeCommand(t, name)...)
+	}
+	checkRecord(t, "testdata/flags.txt", entries)
+}
+
+// describeCommand reads the help and the completions, which are what a user is told, of a command and those below it.
+func describeCommand(t *testing.T, words ...string) (entries []string) {
+	run := func(args ...string) string { return must(t, words[0], args...) }
+	command, help := strings.Join(words, " "), run(slices.Concat(words[1:], []string{"--help"})...)
+	flags := flagLine.FindAllStringSubmatch(help, -1)
+	if len(flags) == 0 {
+		t.Fatalf("found no flags in the help of %s", command)
+	}
+	for _, f := range flags {
+		shorthand, name, value, usage := f[1], f[2], f[3], f[4]
+		add := func(fact string) { entries = append(entries, command+" "+name+": "+fact) }
+		add("takes " + cmp.Or(value, "no value"))
+		if shorthand != "" {
+			add("is also " + shorthand)
+		}
+		if stated := statedDefault.FindStringSubmatch(usage); stated != nil {
+			add("default " + stated[1] + stated[2])
+		}
+		if value != "" && strings.Contains(usage, " or ") {
+			choices := strings.Fields(run(slices.Concat([]string{"__completeNoDesc"}, words[1:], []string{name, ""})...))
+			for _, choice := range choices[:len(choices)-1] { // the last line is for the shell
+				add("accepts " + choice)
+			}
+		}
+	}
+	_, listed, _ := strings.Cut(help, "\nCommands:\n")
+	listed, _, _ = strings.Cut(listed, "\n\n")
+	for line := range strings.Lines(listed) {
+		entries = append(entries, describeCommand(t, slices.Concat(words, strings.Fields(line)[:1])...)...)
+	}
+	return entries
+}
