@@ -9,46 +9,53 @@ import (
 	"github.com/chevron/chevron/internal/pool"
 )
 
-func TestHomesAgainstTwin(t *testing.T) {
-	t.Run("32", checkHomes[uint32])
-	t.Run("64", checkHomes[uint64])
-}
-
-func checkHomes[T word](t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	for n := 1; n <= lookupRun; n++ {
-		table, keys := keyTable{pool: new(pool.Pool)}, narrow[T](someWords(r, 2*n, 1+r.IntN(64)))
-		table.keys.Allocator = table.pool
-		number(&table, make([]uint32, n), keys[:n], false)
-		keys, want := keys[n/2:][:n], make([]uint32, n)
-		wantMisses := lookUpHomesPortable(&table, want, keys)
-		guard.Run(func(m *guard.Memory) {
-			got, guarded := guard.Make[uint32](m, n), table
-			guarded.slots, guarded.keys.Data = guard.Copy(m, table.slots), guard.Copy(m, table.keys.Data)
-			if misses := lookUpHomes(&guarded, got, guard.Copy(m, keys)); misses != wantMisses || !slices.Equal(got, want) {
-				t.Fatalf("%v with misses %b, want %v with %b", got, misses, want, wantMisses)
-			}
-		})
-	}
-}
-
-func TestOwnKeysAgainstTwin(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
+func TestKeyKernelsAgainstTwins(t *testing.T) {
 	for round := range 500 {
-		n, data, offsets := 1+round%40, []byte{}, []int32{0}
-		for range n {
-			for range r.IntN(maxOwnKey+1) + r.IntN(50)/49 {
-				data = append(data, byte(r.Uint32()))
-			}
-			offsets = append(offsets, int32(len(data)))
-		}
-		data, want := append(data, "eight..."...), make([]uint64, n)
-		short := ownKeysPortable(want, offsets, data)
-		guard.Run(func(m *guard.Memory) {
-			got := guard.Make[uint64](m, n)
-			if ownKeys(got, guard.Copy(m, offsets), guard.Copy(m, data)) != short || short && !slices.Equal(got, want) {
-				t.Fatalf("offsets %v: %x, want %x and %v", offsets, got, want, short)
-			}
-		})
+		checkKeyKernels(t, uint64(round), uint16(round))
 	}
+}
+
+func FuzzKernels(f *testing.F) {
+	f.Add(uint64(1), uint16(40))
+	f.Fuzz(checkKeyKernels)
+}
+
+func checkKeyKernels(t *testing.T, seed uint64, size uint16) {
+	r, n := rand.New(rand.NewPCG(seed, 2)), 1+int(size)%lookupRun
+	checkHomes[uint32](t, r, n)
+	checkHomes[uint64](t, r, n)
+	checkOwnKeys(t, r, n)
+}
+
+func checkHomes[T word](t *testing.T, r *rand.Rand, n int) {
+	table, keys := keyTable{pool: new(pool.Pool)}, narrow[T](someWords(r, 2*n, 1+r.IntN(64)))
+	table.keys.Allocator = table.pool
+	number(&table, make([]uint32, n), keys[:n], false)
+	keys, want := keys[n/2:][:n], make([]uint32, n)
+	wantMisses := lookUpHomesPortable(&table, want, keys)
+	guard.Run(func(m *guard.Memory) {
+		got, guarded := guard.Make[uint32](m, n), table
+		guarded.slots, guarded.keys.Data = guard.Copy(m, table.slots), guard.Copy(m, table.keys.Data)
+		if misses := lookUpHomes(&guarded, got, guard.Copy(m, keys)); misses != wantMisses || !slices.Equal(got, want) {
+			t.Fatalf("%v with misses %b, want %v with %b", got, misses, want, wantMisses)
+		}
+	})
+}
+
+func checkOwnKeys(t *testing.T, r *rand.Rand, n int) {
+	data, offsets := []byte{}, []int32{0}
+	for range n {
+		for range r.IntN(maxOwnKey+1) + r.IntN(50)/49 {
+			data = append(data, byte(r.Uint32()))
+		}
+		offsets = append(offsets, int32(len(data)))
+	}
+	data, want := append(data, "eight..."...), make([]uint64, n)
+	short := ownKeysPortable(want, offsets, data)
+	guard.Run(func(m *guard.Memory) {
+		got := guard.Make[uint64](m, n)
+		if ownKeys(got, guard.Copy(m, offsets), guard.Copy(m, data)) != short || short && !slices.Equal(got, want) {
+			t.Fatalf("offsets %v: %x, want %x and %v", offsets, got, want, short)
+		}
+	})
 }
