@@ -77,7 +77,10 @@ func (c *ColumnWriter) choose(staged *run, all bool) bool {
 		return true
 	}
 
-	distinct := forecastDistinct(interner, &seen, count)
+	distinct := count
+	if seen.PlainSize()/max(seen.Len(), 1) <= patience { // or else a sample would copy values that no dictionary holds
+		distinct = forecastDistinct(interner, &seen, count)
+	}
 	pays := dictionaryPays(&seen, distinct, count, opts.DictionarySize)
 	if opts.TryEncodings {
 		pays = c.tryEncodings(&page.values, distinct, count)
