@@ -97,9 +97,9 @@ func (t *Table) survey(ctx context.Context, goal block.Goal, s sizes, limit int6
 func (t *Table) finishSurvey(r *run, limit int64) error {
 	// The workers are given a better plan now and then, since they are slow on values that theirs does not foresee.
 	pass, stale := r.pass.Load(), false
-	var bytes, rows, parts, replanAt int64
-	for ; bytes <= limit || rows == 0; parts++ {
-		if pass.Goal == block.Convert || pass.Goal == block.Scan && stale && parts >= replanAt {
+	var bytes, rows, replanAt int64
+	for bytes <= limit || rows == 0 {
+		if pass.Goal == block.Convert || pass.Goal == block.Scan && stale && bytes >= replanAt {
 			if err := t.replan(); err != nil {
 				return err
 			}
@@ -107,8 +107,8 @@ func (t *Table) finishSurvey(r *run, limit int64) error {
 				pass = t.newPass(block.Scan, r.sizes)
 				r.pass.Store(pass)
 			}
-			const columnsPerPart = 256 // that can be planned in a small share of a part's time
-			stale, replanAt = false, parts+int64(t.plan.Width()/columnsPerPart)
+			const bytesPerColumn = 512 // of unforeseen values, which take as long as planning it
+			stale, replanAt = false, bytes+int64(t.plan.Width())*bytesPerColumn
 		}
 		part, err := r.next()
 		if errors.Is(err, errEnd) {
