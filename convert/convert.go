@@ -148,7 +148,11 @@ func InferSchema(ctx context.Context, inputs []string, opts Options) (string, er
 	}
 	defer j.close()
 	if !j.isText() {
-		return "", fmt.Errorf("%s, and only CSV and JSON have a schema to infer", j.firstInput())
+		advice := "pqtool schema prints the one it has"
+		if !j.isParquet() {
+			advice = "pqtool head shows its columns and types"
+		}
+		return "", fmt.Errorf("%s, and only CSV and JSON have a schema to infer; %s", j.firstInput(), advice)
 	}
 	if err := j.open(true); err != nil {
 		return "", err

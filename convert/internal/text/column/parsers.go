@@ -21,10 +21,12 @@ type parser func(dst, text []byte) (values.Clue, error)
 
 // The reasons why a value does not fit. All but the first are told.
 var (
-	errMisfit    = errors.New("")
-	errMark      = errors.New("; --decimal-mark says whether . or , comes before a fraction")
-	errOrder     = errors.New("; --date-order says whether the day or the month comes first")
-	errSpelling  = errors.New("; --type also takes a layout, such as %d.%m.%y")
+	errMisfit   = errors.New("")
+	errMark     = errors.New("; --decimal-mark says whether . or , comes before a fraction")
+	errOrder    = errors.New("; --date-order says whether the day or the month comes first")
+	errSpelling = errors.New("; --type also takes a layout, such as %d.%m.%y")
+	errCount    = errors.New("; --type also takes 'timestamp[ms] epoch' for a count of s, ms, us or ns, or a layout " +
+		"such as %Y%m%d")
 	errOffset    = errors.New("; timestamp[us, tz=UTC] takes offsets")
 	errWallClock = errors.New("; it has no offset, and the clocks of that zone show it twice or never")
 	errUnlisted  = errors.New("; --schema must list a column that has values")

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -60,6 +61,8 @@ func (b *Builder) parseTime(text []byte, isClock bool) (t values.Time, err error
 		t, ok = values.ParseTime(text, b.plan.Order)
 	}
 	switch {
+	case !ok && b.plan.Given && len(bytes.Trim(text, "0123456789")) == 0:
+		return values.Time{}, errCount
 	case !ok || t.Traits.Has(values.ShortYear):
 		return values.Time{}, errSpelling
 	case !b.plan.Allows(t.Traits):

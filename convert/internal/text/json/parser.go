@@ -128,7 +128,8 @@ func (p *parser) endWindow() {
 	case !p.isCutOff() || w.AtEOF() && (p.open != "" || w.Pos < p.end):
 		p.result.Fatal = &block.Problem{Line: p.failedLine(), Err: p.syntaxError(), Final: true}
 	case w.AtEOF() && p.path != nil && !p.found:
-		err := fmt.Errorf("--records: there is no array at %s", schema.DisplayPath(p.path))
+		err := fmt.Errorf("--records: there is no array at %s; a path is written a.b, and --print-schema without "+
+			"--records shows them all", schema.DisplayPath(p.path))
 		p.result.Fatal = &block.Problem{Line: p.failedLine(), Err: err, Final: true}
 	case !w.Drained() && p.text[w.Pos-1] == '\r':
 		w.Pos-- // with a \n it is one line end

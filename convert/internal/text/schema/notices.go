@@ -63,6 +63,8 @@ func (p *Planner) notice(c *Column, rules values.Rules) (values.Witness, string)
 		return w, ""
 	case c.Form == Raw:
 		return w, fmt.Sprintf("is JSON text because it mixes kinds of value, first at %q", w.Text)
+	case p.JSON && facts.Has(values.IsNumber) && facts.Has(values.IsText|values.IsTime):
+		return w, fmt.Sprintf("is text because it mixes strings and numbers, first at %q", w.Text)
 	case w.Has(values.IsText) && !p.JSON:
 		return w, fmt.Sprintf("is text because of %q; --null makes a word null, and --type sets the type", w.Text)
 	}

@@ -27,7 +27,9 @@ func ParseType(text string) (*Column, error) {
 	}
 	p := parser{rest: text}
 	c := p.column(2)
-	if p.skip(); p.rest != "" {
+	if p.skip(); strings.HasPrefix(p.rest, ",") && strings.Contains(p.rest, "=") {
+		p.fail("unexpected %q after the type; repeat --type for each column", p.rest)
+	} else if p.rest != "" {
 		p.fail("unexpected %q after the type", p.rest)
 	}
 	return c, p.err
