@@ -37,18 +37,9 @@ func (d floats) nearest(number string) uint64 {
 	}
 	f, _ := strconv.ParseFloat(number, 64)
 	if d.width == 16 {
-		return halfBits(f)
+		return uint64(arrays.HalfBits(f))
 	}
 	return math.Float64bits(f)
-}
-
-// halfBits rounds to 16 bits. Arrow's float16.New truncates instead.
-func halfBits(f float64) uint64 {
-	const fractionBits, leastExponent, infinity = 10, -14, 0x7c00
-	sign, magnitude := math.Float64bits(f)>>63<<15, min(math.Abs(f), 1<<16)
-	exponent := max(math.Ilogb(magnitude), leastExponent)
-	steps := math.RoundToEven(math.Ldexp(magnitude, fractionBits-exponent))
-	return sign | min(uint64(exponent-leastExponent)<<fractionBits+uint64(steps), infinity)
 }
 
 func (d floats) locate(literal syntax.Literal) (span[uint64], error) {

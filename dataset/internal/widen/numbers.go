@@ -8,7 +8,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/float16"
 
 	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/cast"
@@ -76,9 +75,7 @@ func (f filler) fillNumbers(data arrow.ArrayData) {
 	case arrow.FLOAT16:
 		floats := make([]float64, data.Len())
 		for i, bits := range arrays.Values[uint16](data, 1) {
-			if floats[i] = float64(float16.FromBits(bits).Float32()); bits&0x7c00 == 0 { // subnormal, which arrow-go misreads
-				floats[i] = math.Copysign(math.Ldexp(float64(bits&0x3ff), -24), floats[i])
-			}
+			floats[i] = arrays.HalfValue(bits)
 		}
 		fillFrom(f, floats)
 	}
