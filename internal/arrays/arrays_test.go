@@ -63,7 +63,7 @@ func TestTake(t *testing.T) {
 	})
 }
 
-func TestFilter(t *testing.T) {
+func TestFilterBatch(t *testing.T) {
 	eachSlice(t, func(t *testing.T, a arrow.Array) {
 		for _, mask := range []uint16{0, 0xffff, 0x5555, 0x0206} {
 			var want []string
@@ -72,8 +72,14 @@ func TestFilter(t *testing.T) {
 					want = append(want, value)
 				}
 			}
-			kept, err := Filter(arraytest.Checked(t), a.Data(), []byte{byte(mask), byte(mask >> 8)})
-			expectValues(t, kept, err, want)
+			kept, err := FilterBatch(arraytest.Checked(t), arraytest.Batch(a), []byte{byte(mask), byte(mask >> 8)})
+			if err != nil {
+				t.Fatal(err)
+			}
+			data := kept.Column(0).Data()
+			data.Retain()
+			kept.Release()
+			expectValues(t, data, nil, want)
 		}
 	})
 }

@@ -124,23 +124,9 @@ func addValidity(p *parts, present selection) bool {
 	return true
 }
 
-// Filter returns the slots of data whose bit is set in mask. Bit 0 is the first slot's, even if data is a slice.
-func Filter(mem memory.Allocator, data arrow.ArrayData, mask []byte) (arrow.ArrayData, error) {
-	scratch, indices, err := Indices(mem, mask, data.Len())
-	if err != nil {
-		return nil, err
-	}
-	defer scratch.Release()
-	if len(indices) == data.Len() {
-		data.Retain()
-		return data, nil
-	}
-	return take(mem, data, selection{indices: indices})
-}
-
-// FilterBatch is Filter for every column.
+// FilterBatch returns the rows whose bit is set in mask. Bit 0 is the first row's, even if the batch is a slice.
 func FilterBatch(mem memory.Allocator, batch arrow.RecordBatch, mask []byte) (arrow.RecordBatch, error) {
-	scratch, indices, err := Indices(mem, mask, int(batch.NumRows()))
+	scratch, indices, err := setBits(mem, mask, int(batch.NumRows()))
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,8 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 )
 
-// Indices lists the set bits among mask's first n, in a buffer that the caller releases.
-// To filter many columns by one mask, call it once and then Take.
-func Indices(mem memory.Allocator, mask []byte, n int) (*memory.Buffer, []int32, error) {
+// setBits lists the set bits among mask's first n, in a buffer that the caller releases.
+func setBits(mem memory.Allocator, mask []byte, n int) (*memory.Buffer, []int32, error) {
 	if n > math.MaxInt32 || len(mask) < (n+7)/8 {
 		return nil, nil, fmt.Errorf("a mask of %d bytes cannot select from %d values", len(mask), n)
 	}
