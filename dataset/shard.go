@@ -95,7 +95,7 @@ type undeleting struct{ storage.Store }
 
 func (undeleting) Delete(context.Context, string) error { return nil }
 
-// keepOnly deletes what earlier attempts left: the job's files that start with prefix and are not among paths.
+// keepOnly deletes what earlier attempts left: the job's files that start with prefix and are not among files.
 func (p *publication) keepOnly(prefix string, files []File) error {
 	wanted := map[string]bool{}
 	for _, f := range files {

@@ -28,7 +28,7 @@ const (
 	graceTime = 15 * time.Second
 )
 
-// sizeOfPart doubles for each thousand parts after the first 16 GiB, so that those that S3 allows hold 4 TiB.
+// sizeOfPart doubles for each thousand parts after the first 16 GiB, so that the 10,000 of S3 hold 3.9 TiB.
 func sizeOfPart(index int) int { return partSize << max(index/1000-1, 0) }
 
 // An upload is one request if it is smaller than a part, and otherwise a multipart upload.
