@@ -116,7 +116,8 @@ func (j *job) inputFiles() (names []string) {
 func (j *job) checkFormats() error {
 	for _, source := range j.sources {
 		if source.Format.IsText() != j.isText() {
-			return fmt.Errorf("%s and %s is %s; convert them separately", j.firstInput(), source.Name, source.Format)
+			return fmt.Errorf("%s and %s is %s; convert them separately, with patterns such as 'folder/*.parquet'",
+				j.firstInput(), source.Name, source.Format)
 		}
 	}
 	if t := j.Text; !j.isText() && (len(t.Types) > 0 || t.AllText || t.Schema != "" || t.CleanNames || t.Rejects != "") {

@@ -135,6 +135,9 @@ func (t *Table) conclude() error {
 	switch {
 	case len(t.plan.Fields) == 0 && t.emptyFiles == len(t.sources):
 		t.forgetNotes()
+		if t.csv.SkipRows > 0 {
+			return fmt.Errorf("%s: %w after --skip-rows %d", t.sources[0].Name, block.ErrEmpty, t.csv.SkipRows)
+		}
 		return fmt.Errorf("%s: %w", t.sources[0].Name, block.ErrEmpty)
 	case len(t.plan.Fields) == 0:
 		return fmt.Errorf("%s: the input is empty of keys, so there are no columns; --schema gives some", t.sources[0].Name)
