@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,6 +31,7 @@ type Command struct {
 	Example   string // one a line
 	Arguments string // such as "INPUT..."
 	Commands  []*Command
+	PlainText bool // it reads CSV and JSON, but has no TextFlags
 	// Run gets a context that ends on SIGINT or SIGTERM.
 	Run func(ctx context.Context, c *Console, args []string) error
 
@@ -62,22 +65,48 @@ func (c *Command) Main(args []string) int {
 	root := c.build(console, c.Name)
 	root.CompletionOptions.DisableDefaultCmd = true // "completion" may be a file's name
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return usageError{err} })
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError{suggestFlag(cmd, err)} })
 	if len(args) == 0 {
 		fmt.Fprint(os.Stderr, c.help(c.Name))
 		return exitUsage
 	}
-	root.SetArgs(args)
-	ran, err := root.ExecuteC()
+	ran, err := c.execute(root, console, args)
+	if err != nil {
+		console.fail(suggestReader(err))
+	}
+	if console.advice != "" {
+		console.say(console.advice)
+	}
 	if err == nil {
 		return exitDone
 	}
-	console.fail(err)
 	if errors.Is(err, convert.ErrUsage) {
 		fmt.Fprintf(os.Stderr, "See %s --help.\n", ran.CommandPath())
 		return exitUsage
 	}
 	return exitFailed
+}
+
+// execute returns the command that the arguments name.
+func (c *Command) execute(root *cobra.Command, console *Console, args []string) (*cobra.Command, error) {
+	root.SetArgs(args)
+	if strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+			cmd.Flags().VisitAll(func(f *pflag.Flag) { _, f.Usage = pflag.UnquoteUsage(f) })
+		}
+		return root.ExecuteC()
+	}
+	cmd, _, _ := root.Find(args) // which fails only for a command without Args
+	if cmd == root && c.Run == nil && args[0] != "help" && !strings.HasPrefix(args[0], "-") {
+		return root, c.noSuchCommand(args) // its flags are unknown too, but that is not the mistake
+	}
+	if slices.ContainsFunc(c.Commands, func(sub *Command) bool { return sub.PlainText && sub.Name == cmd.Name() }) {
+		console.plainText = cmd.CommandPath()
+	}
+	if err := checkDashes(cmd, args); err != nil {
+		return cmd, err
+	}
+	return root.ExecuteC()
 }
 
 func (c *Command) build(console *Console, path string) *cobra.Command {

@@ -24,15 +24,23 @@ type Console struct {
 	name        string
 	started     time.Time
 	writesFiles atomic.Bool
+	plainText   string // the running command, if it is PlainText
 
-	mu  sync.Mutex
-	bar *progressbar.ProgressBar // nil unless one is showing
+	mu     sync.Mutex
+	bar    *progressbar.ProgressBar // nil unless one is showing
+	advice string                   // on the messages so far, to follow the last
 }
 
 func newConsole(name string) *Console { return &Console{name: name, started: time.Now()} }
 
 // AwaitCleanup makes a signal wait for the job, which has files to take back.
 func (c *Console) AwaitCleanup() { c.writesFiles.Store(true) }
+
+// TerminalWidth returns the columns of the terminal that file is, or 0.
+func TerminalWidth(file *os.File) int {
+	width, _, _ := term.GetSize(int(file.Fd()))
+	return max(width, 0)
+}
 
 // IsTerminal reports whether a person may be reading file.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
@@ -42,6 +50,9 @@ func (c *Console) say(message string) {
 	defer c.mu.Unlock()
 	if c.bar != nil {
 		_ = c.bar.Clear() // there is nowhere to report a failure
+	}
+	if c.plainText != "" && c.advice == "" {
+		c.advice = suggestPipe(c.plainText, message)
 	}
 	fmt.Fprintf(os.Stderr, "%s: %s\n", c.name, Escape(message))
 }

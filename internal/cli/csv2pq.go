@@ -11,6 +11,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/internal/input"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -31,12 +32,12 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	job := JobFlags{Options: &opts.Options}
 	job.AddGeneral(cmd.Group("General"))
 	job.AddChoosing(cmd.Group("Choosing data"))
-	input := cmd.Group("Text input")
-	AddChoice(input, &opts.From, "from", "`FORMAT` of the input: %s (default: by its first bytes and name)",
+	reading := cmd.Group("Text input")
+	AddChoice(reading, &opts.From, "from", "`FORMAT` of the input: %s (default: by its first bytes and name)",
 		[]Option[convert.Format]{
 			{"csv", convert.CSV}, {"json", convert.JSON}, {"arrow", convert.Arrow}, {"parquet", convert.Parquet},
 		})
-	text.AddInput(input)
+	text.AddInput(reading)
 	text.AddTypes(cmd.Group("Types"))
 	job.AddDecoding(cmd.Group("Parquet input"))
 	AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
@@ -61,6 +62,9 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 			return err
 		}
 		if !text.PrintSchema {
+			if err := checkOutputName(job.Output, input.Parquet); err != nil {
+				return err
+			}
 			return job.Run(ctx, c, inputs, func() (convert.Report, error) {
 				return convert.ToParquet(ctx, inputs, job.Output, opts)
 			})
@@ -78,16 +82,20 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 
 // AddParquetOutput adds the flags that shape a Parquet file.
 func AddParquetOutput(f *pflag.FlagSet, o *arrowbridge.WriteOptions) {
+	codecs := []string{"snappy", "zstd", "gzip", "brotli", "lz4", "none"}
 	f.Func("compression", "`NAME[:LEVEL]`: snappy (default), zstd, gzip, brotli, lz4 or none", func(text string) error {
 		var err error
 		name, level, hasLevel := strings.Cut(text, ":")
 		var n int64
-		if o.Codec, err = pqcore.ParseCodec(name); err == nil && hasLevel {
+		if o.Codec, err = pqcore.ParseCodec(name); err != nil {
+			return errors.New("use " + alternatives(codecs))
+		} else if hasLevel {
 			n, err = parseCount(level, 1)
 		}
 		o.Level = int(n)
 		return err
 	})
+	completeWith(f, "compression", codecs...)
 	AddChoice(f, &o.OptimizeSize, "optimize", "`GOAL`: %s, which uses zstd and newer encodings (default compat)",
 		[]Option[bool]{{"compat", false}, {"size", true}})
 	AddSize(f, &o.RowGroupSize, "row-group-size", "end a row group at `SIZE` in the file (default 128MiB)")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/internal/input"
 )
 
 // ParquetToArrow is the pq2arrow command. It returns the exit status.
@@ -33,6 +34,9 @@ pq2arrow trips.parquet -o - | python consume.py          a stream on standard ou
 	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) error {
+		if err := checkOutputName(job.Output, input.Arrow); err != nil {
+			return err
+		}
 		return job.Run(ctx, c, inputs, func() (convert.Report, error) {
 			return convert.ToArrow(ctx, inputs, job.Output, opts)
 		})

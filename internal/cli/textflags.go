@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
@@ -26,12 +28,17 @@ func (t *TextFlags) AddInput(f *pflag.FlagSet) {
 	f.StringVar(&o.Quote, "quote", "", "`CHAR` around fields, or none (default \")")
 	f.StringVar(&o.Escape, "escape", "", "`CHAR` that makes the next one literal, such as \\")
 	f.StringVar(&o.Comment, "comment", "", "skip lines that start with `TEXT`")
-	f.BoolVar(&o.Header, "header", false, "the first row holds names, whatever it looks like")
+	f.BoolFunc("header", "the first row holds names, whatever it looks like", func(text string) (err error) {
+		o.Header, err = strconv.ParseBool(text)
+		o.NoHeader = o.NoHeader || !o.Header // --header=false is no request to guess
+		return err
+	})
 	f.BoolVar(&o.NoHeader, "no-header", false, "the first row is data")
 	f.IntVar(&o.SkipRows, "skip-rows", 0, "skip the first `N` lines of each CSV file")
 	f.StringVar(&o.Encoding, "encoding", "", "character set `NAME`, such as windows-1252 (default UTF-8)")
 	f.StringArrayVar(&o.Null, "null", nil, "`WORD` that is null unless in text, in place of NA N/A NULL \\N; repeats")
 	f.StringVar(&o.DateOrder, "date-order", "", "read 05/06/2024 in this `ORDER`: dmy or mdy")
+	completeWith(f, "date-order", "dmy", "mdy")
 	f.StringVar(&o.DecimalMark, "decimal-mark", "", "`CHAR` before a fraction: . or ,")
 	f.BoolVar(&o.PadRows, "pad-rows", false, "fill short rows with nulls")
 	f.StringVar(&o.Rejects, "rejects", "", "keep bad records in `FILE` and go on")
@@ -68,6 +75,9 @@ func (t *TextFlags) Options() (convert.TextOptions, error) {
 		}
 		if len(schema) == 0 {
 			return o, fmt.Errorf("--schema: %s is empty", t.schemaFile)
+		}
+		if !utf8.Valid(schema) {
+			return o, fmt.Errorf("--schema: %s is not UTF-8 text, such as --print-schema prints", t.schemaFile)
 		}
 		o.Schema = string(schema)
 	}

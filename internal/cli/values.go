@@ -34,7 +34,11 @@ func AddChoice[T any](f *pflag.FlagSet, target *T, name, usage string, options [
 		}
 		return errors.New("use " + list)
 	})
-	f.Lookup(name).Annotations = map[string][]string{choicesKey: names}
+	completeWith(f, name, names...)
+}
+
+func completeWith(f *pflag.FlagSet, name string, words ...string) {
+	f.Lookup(name).Annotations = map[string][]string{choicesKey: words}
 }
 
 // choicesKey is the annotation that lists the words to complete a flag with.

@@ -3,6 +3,7 @@ package pqtool
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/pflag"
 
@@ -24,7 +25,9 @@ pqtool head trips.parquet -n 3 --columns pickup,fare --where 'fare > 100'
 `}
 	width := defaultHeadWidth
 	cli.AddCount(cmd.Group("Output"), &width, "width", "cut cells to `N` characters (default 40)")
-	job, choosing := readRows(cmd, func(r *convert.Reader, _ int) error { return render.Rows(stdout(), r, width) })
+	job, choosing := readRows(cmd, func(r *convert.Reader, _ int) error {
+		return render.Rows(stdout(), r, width, cli.TerminalWidth(os.Stdout))
+	})
 	job.Options.Limit = new(int64(defaultHeadRows))
 	limit := choosing.Lookup("limit")
 	limit.Shorthand, limit.Usage = "n", limit.Usage+" (default 10)"
@@ -58,6 +61,7 @@ pqtool cat orders.parquet --spreadsheet > orders.csv
 
 // readRows makes cmd show the rows that its flags choose. It returns those flags.
 func readRows(cmd *cli.Command, show func(r *convert.Reader, threads int) error) (*cli.JobFlags, *pflag.FlagSet) {
+	cmd.PlainText = true
 	choosing := cmd.Group("Choosing data")
 	job := addReading(cmd)
 	job.AddChoosing(choosing)
@@ -81,7 +85,7 @@ func countCommand() *cli.Command {
 	cmd := &cli.Command{Name: "count", Arguments: inputs, Summary: "prints the number of rows.", Example: `
 pqtool count trips/                                         from the footers alone
 pqtool count trips.parquet --where 'fare > 100' --explain   reads only fare
-`}
+`, PlainText: true}
 	choosing := cmd.Group("Choosing data")
 	job := addReading(cmd)
 	job.AddWhere(choosing)

@@ -142,3 +142,11 @@ func TestCut(t *testing.T) {
 		}
 	}
 }
+
+func TestAFoldedTableKeepsItsLinesWithinTheWidth(t *testing.T) {
+	table := NewTable("a", ">b", "c", ">d")
+	table.Add("one", "22", "more than fits", "44")
+	if got, want := table.Folded(7), "a     b\none  22\n\nc\nmore than fits\n\n d\n44\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

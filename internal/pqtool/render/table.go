@@ -1,8 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,6 +14,8 @@ import (
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/cli"
 )
+
+const gap = "  "
 
 // A Table is text in aligned columns, for people to read.
 type Table struct {
@@ -41,22 +45,45 @@ func (t *Table) Add(cells ...string) {
 
 // Text returns the table with indent before each line.
 func (t *Table) Text(indent string) string {
-	var b strings.Builder
+	return t.columns(indent, 0, t.widths())
+}
+
+// Folded is Text in parts of at most lineWidth, one below the other. A terminal would wrap the rows into each other.
+func (t *Table) Folded(lineWidth int) string {
+	var parts []string
+	widths := t.widths()
+	for from, to := 0, 0; to < len(widths); from = to {
+		for used := 0; to < len(widths) && (to == from || used+widths[to] <= lineWidth); to++ {
+			used += widths[to] + len(gap)
+		}
+		parts = append(parts, t.columns("", from, widths[from:to]))
+	}
+	return strings.Join(parts, "\n")
+}
+
+func (t *Table) widths() []int {
 	widths := make([]int, len(t.right))
 	for _, row := range t.rows {
 		for i, cell := range row {
 			widths[i] = max(widths[i], uniseg.StringWidth(cell))
 		}
 	}
+	return widths
+}
+
+// columns lays out as many columns as there are widths.
+func (t *Table) columns(indent string, from int, widths []int) string {
+	var b strings.Builder
 	for _, row := range t.rows {
+		row = row[from:min(len(row), from+len(widths))]
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
-			if cells[i] = cell + padding; t.right[i] {
+			if cells[i] = cell + padding; t.right[from+i] {
 				cells[i] = padding + cell
 			}
 		}
-		b.WriteString(strings.TrimRight(indent+strings.Join(cells, "  "), " ") + "\n")
+		b.WriteString(strings.TrimRight(indent+strings.Join(cells, gap), " ") + "\n")
 	}
 	return b.String()
 }
@@ -79,7 +106,8 @@ func Cut(cell string, width int) string {
 }
 
 // Rows writes the rows of r as a table under their columns' names and types, with cells cut to a width.
-func Rows(w io.Writer, r array.RecordReader, width int) error {
+// The table is folded to lineWidth, unless that is 0.
+func Rows(w io.Writer, r array.RecordReader, width, lineWidth int) error {
 	var names, types []string
 	t := new(Table)
 	for _, field := range r.Schema().Fields() {
@@ -106,7 +134,7 @@ func Rows(w io.Writer, r array.RecordReader, width int) error {
 	if err := r.Err(); err != nil {
 		return err
 	}
-	_, err := io.WriteString(w, t.Text(""))
+	_, err := io.WriteString(w, t.Folded(cmp.Or(lineWidth, math.MaxInt)))
 	return err
 }
 
