@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -83,30 +84,28 @@ func (o WriteOptions) resolveColumns(core *pqcore.WriteOptions, stored *pqcore.S
 		return nil
 	}
 	shapes, schema := readSchema(stored, nil, &ReadOptions{Notice: notice.Once(nil)})
-	eachLeaf := func(path string, do func(index int)) error {
-		named, _, err := project(shapes, schema, []string{path})
-		for _, leaf := range leavesOf(named) {
-			do(leaf.column.Index)
-		}
-		return err
-	}
-	core.Encodings = map[int]pqcore.Encoding{}
-	for _, path := range slices.Sorted(maps.Keys(o.Encodings)) { // a struct comes before its fields
-		if err := eachLeaf(path, func(index int) { core.Encodings[index] = o.Encodings[path] }); err != nil {
-			return err
-		}
-	}
-	for _, path := range o.BloomColumns {
-		if err := eachLeaf(path, func(index int) { core.BloomFilters = append(core.BloomFilters, index) }); err != nil {
-			return err
-		}
-	}
+	encoded := slices.Sorted(maps.Keys(o.Encodings)) // a struct comes before its fields
+	paths := slices.Concat(encoded, o.BloomColumns)
 	for _, key := range o.SortedBy {
-		if err := eachLeaf(key.Column, func(index int) {
-			core.SortedBy = append(core.SortedBy, pqcore.SortingColumn{Column: index, Descending: key.Descending})
-		}); err != nil {
-			return err
+		paths = append(paths, key.Column)
+	}
+	routes, err := arrays.Locate(schema, paths)
+	core.Encodings = map[int]pqcore.Encoding{}
+	for i, route := range routes {
+		named := shapes[route[0]]
+		for _, child := range route[1:] {
+			named = named.children[child]
+		}
+		for _, leaf := range leavesOf([]*shape{named}) {
+			switch index, key := leaf.column.Index, i-len(encoded)-len(o.BloomColumns); {
+			case i < len(encoded):
+				core.Encodings[index] = o.Encodings[paths[i]]
+			case key < 0:
+				core.BloomFilters = append(core.BloomFilters, index)
+			default:
+				core.SortedBy = append(core.SortedBy, pqcore.SortingColumn{Column: index, Descending: o.SortedBy[key].Descending})
+			}
 		}
 	}
-	return nil
+	return err
 }

@@ -1,8 +1,6 @@
 package arrowbridge
 
 import (
-	"slices"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/arrays"
@@ -70,10 +68,11 @@ func (s *shape) narrow(field arrow.Field) *shape {
 	}
 	narrowed := *s
 	narrowed.field, narrowed.children = field, nil
+	whole, _ := arrays.Storage(s.field.Type).(*arrow.StructType)
 	for _, wanted := range arrays.Storage(field.Type).(arrow.NestedType).Fields() {
 		index := 0
-		if !s.isList() {
-			index = slices.IndexFunc(s.children, func(child *shape) bool { return child.field.Name == wanted.Name })
+		if whole != nil {
+			index, _ = whole.FieldIdx(wanted.Name)
 		}
 		narrowed.children = append(narrowed.children, s.children[index].narrow(wanted))
 	}

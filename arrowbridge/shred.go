@@ -35,31 +35,32 @@ func (s *shredder) write(leaf *leafWriter, data arrow.ArrayData, from, to int) e
 		s.held = s.held[:0]
 		s.release()
 	}()
-	v, err := s.shred(leaf, s.slice(data, from, to))
+	v, err := s.shred(leaf, data, from, to)
 	if err != nil {
 		return fmt.Errorf("cannot write column %s: %w", pathName(leaf.path), err)
 	}
 	return leaf.out.Write(v)
 }
 
-func (s *shredder) shred(leaf *leafWriter, data arrow.ArrayData) (*pqcore.Vector, error) {
-	rows, isNested := data.Len(), len(leaf.path) > 1
+func (s *shredder) shred(leaf *leafWriter, data arrow.ArrayData, from, to int) (*pqcore.Vector, error) {
+	rows, isNested := to-from, len(leaf.path) > 1
 	if isNested {
 		s.levels.Reset(rows)
 	}
 	var v pqcore.Vector
 	for depth, at := range leaf.path {
-		var err error
-		if data, err = s.expand(leaf, data); err != nil {
+		own, children, err := s.enter(leaf, data, from, to)
+		if err != nil {
 			return nil, err
 		}
-		if v = flatVector(data); isNested {
+		if data, v = own, flatVector(own); isNested {
 			err = s.levels.Nulls(v.Valid, v.ValidOffset, at.optional)
 		} else if !at.optional && v.Valid != nil && simd.CountBits(v.Valid, v.ValidOffset, v.Len) < v.Len {
 			err = nested.ErrNull
 		}
 		if err == nil && depth+1 < len(leaf.path) {
-			data, err = s.descend(data, leaf.path[depth+1].index)
+			data = children[leaf.path[depth+1].index]
+			from, to, err = s.descend(own)
 		}
 		if err != nil {
 			return nil, err
@@ -77,14 +78,29 @@ func (s *shredder) hold(data arrow.ArrayData) arrow.ArrayData {
 	return data
 }
 
-func (s *shredder) slice(data arrow.ArrayData, from, to int) arrow.ArrayData {
-	if from == 0 && to == data.Len() {
-		return data
+// enter returns some slots of data, in a layout without indirection, and the children that go with them.
+func (s *shredder) enter(
+	leaf *leafWriter, data arrow.ArrayData, from, to int,
+) (own arrow.ArrayData, children []arrow.ArrayData, err error) {
+	switch {
+	case from == 0 && to == data.Len():
+	case arrays.Storage(data.DataType()).ID() == arrow.STRUCT:
+		// A slice would retain every field, once for each leaf.
+		nulls := 0
+		if data.NullN() != 0 {
+			nulls = array.UnknownNullCount
+		}
+		own = array.NewData(data.DataType(), to-from, data.Buffers(), nil, nulls, data.Offset()+from)
+		return s.hold(own), data.Children(), nil
+	default:
+		data = s.hold(array.NewSliceData(data, int64(from), int64(to)))
 	}
-	return s.hold(array.NewSliceData(data, int64(from), int64(to)))
+	if own, err = s.expand(leaf, data); err != nil {
+		return nil, nil, err
+	}
+	return own, own.Children(), nil
 }
 
-// expand returns data in a layout without indirection.
 func (s *shredder) expand(leaf *leafWriter, data arrow.ArrayData) (arrow.ArrayData, error) {
 	for {
 		if err := s.seed(leaf, data); err != nil {
@@ -118,9 +134,8 @@ func (s *shredder) seed(leaf *leafWriter, data arrow.ArrayData) error {
 }
 
 // descend returns the slots of a child that belong to those of data.
-func (s *shredder) descend(data arrow.ArrayData, index int) (arrow.ArrayData, error) {
-	from, to := data.Offset(), data.Offset()+data.Len()
-	var err error
+func (s *shredder) descend(data arrow.ArrayData) (from, to int, err error) {
+	from, to = data.Offset(), data.Offset()+data.Len()
 	switch t := arrays.Storage(data.DataType()).(type) {
 	case *arrow.StructType:
 	case *arrow.FixedSizeListType:
@@ -142,8 +157,5 @@ func (s *shredder) descend(data arrow.ArrayData, index int) (arrow.ArrayData, er
 			err = nested.List(&s.levels, arrays.Offsets[int32](data))
 		}
 	}
-	if err != nil {
-		return nil, err
-	}
-	return s.slice(data.Children()[index], from, to), nil
+	return from, to, err
 }

@@ -2,6 +2,7 @@ package arrays
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -17,6 +18,7 @@ type Projection struct {
 
 // A choice is a field that is kept, whole or with the chosen children only.
 type choice struct {
+	parent   *choice
 	index    int
 	whole    bool
 	children []*choice
@@ -33,20 +35,41 @@ func Project(schema *arrow.Schema, paths []string) (*Projection, error) {
 	p := &Projection{}
 	p.root.open(schema.Fields)
 	for _, text := range paths {
-		path, err := []string{text}, error(nil)
-		if _, isName := p.root.named[text]; !isName {
-			path, err = colpath.Parse(text)
-		}
-		if err == nil {
-			err = p.root.choose(path, 0)
-		}
-		if err != nil {
+		if _, err := p.root.find(text); err != nil {
 			return nil, err
 		}
 	}
 	metadata := schema.Metadata()
 	p.schema = arrow.NewSchema(p.root.narrowChildren(), &metadata)
 	return p, nil
+}
+
+// Locate returns, for each path, the indices that lead to its field: that of a column, and then those of children.
+func Locate(schema *arrow.Schema, paths []string) ([][]int, error) {
+	root, routes := new(choice).open(schema.Fields), make([][]int, len(paths))
+	for i, text := range paths {
+		c, err := root.find(text)
+		if err != nil {
+			return nil, err
+		}
+		for ; c != root; c = c.parent {
+			routes[i] = append(routes[i], c.index)
+		}
+		slices.Reverse(routes[i])
+	}
+	return routes, nil
+}
+
+// find chooses a field of the root. Text that is exactly a column's name needs no quotes.
+func (c *choice) find(text string) (*choice, error) {
+	if _, isName := c.named[text]; isName {
+		return c.choose([]string{text}, 0)
+	}
+	path, err := colpath.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return c.choose(path, 0)
 }
 
 // open lists the fields below c, once, so that choosing thousands of them takes linear time.
@@ -67,29 +90,25 @@ const ambiguous = -1
 
 func (c *choice) child(index int) *choice {
 	if c.chosen[index] == nil {
-		c.chosen[index] = &choice{index: index, field: c.fields[index]}
+		c.chosen[index] = &choice{parent: c, index: index, field: c.fields[index]}
 		c.children = append(c.children, c.chosen[index])
 	}
 	return c.chosen[index]
 }
 
 // choose finds path[depth] among the fields of c, which is open.
-func (c *choice) choose(path []string, depth int) error {
+func (c *choice) choose(path []string, depth int) (*choice, error) {
 	index, found := c.named[path[depth]]
 	switch {
 	case !found:
-		names := make([]string, len(c.fields))
-		for i := range names {
-			names[i] = c.fields[i].Name
-		}
-		return colpath.Missing(path[:depth+1], names)
+		return nil, c.missing(path[:depth+1])
 	case index == ambiguous:
-		return fmt.Errorf("more than one column is named %s", colpath.Format(path[:depth+1]...))
+		return nil, fmt.Errorf("more than one column is named %s", colpath.Format(path[:depth+1]...))
 	}
 	c = c.child(index)
 	if depth == len(path)-1 {
 		c.whole = true
-		return nil
+		return c, nil
 	}
 	for {
 		switch t := Storage(c.field.Type).(type) {
@@ -102,9 +121,24 @@ func (c *choice) choose(path []string, depth int) error {
 		case arrow.ListLikeType:
 			c = c.open(func() []arrow.Field { return []arrow.Field{t.ElemField()} }).child(0)
 		default:
-			return colpath.Missing(path[:depth+2], nil)
+			return nil, colpath.Missing(path[:depth+2], nil)
 		}
 	}
+}
+
+// missing reports that c lacks the last part of path. That is often the name of a field one level further down.
+func (c *choice) missing(path []string) error {
+	last := len(path) - 1
+	names := make([]string, len(c.fields))
+	for i, field := range c.fields {
+		if t, ok := Storage(field.Type).(*arrow.StructType); ok {
+			if _, has := t.FieldIdx(path[last]); has {
+				return colpath.Misnamed(path, append(path[:last:last], field.Name, path[last]))
+			}
+		}
+		names[i] = field.Name
+	}
+	return colpath.Missing(path, names)
 }
 
 // narrowChildren gives each chosen field its new type. Part of an extension's storage is no longer that extension.

@@ -18,7 +18,7 @@ func Missing(path, siblings []string) error {
 	}
 	switch {
 	case nearest >= 0:
-		return fmt.Errorf("no column %s; did you mean %s?", Format(path...), Format(append(parent, siblings[nearest])...))
+		return Misnamed(path, append(parent, siblings[nearest]))
 	case len(siblings) == 0:
 		return fmt.Errorf("no column %s", Format(path...))
 	}
@@ -30,6 +30,11 @@ func Missing(path, siblings []string) error {
 		listed = append(listed, fmt.Sprintf("and %d more", len(siblings)-maxListed))
 	}
 	return fmt.Errorf("no column %s; there are %s", Format(path...), strings.Join(listed, ", "))
+}
+
+// Misnamed reports that path is not a column, and that meant is.
+func Misnamed(path, meant []string) error {
+	return fmt.Errorf("no column %s; did you mean %s?", Format(path...), Format(meant...))
 }
 
 // distance is Levenshtein's.

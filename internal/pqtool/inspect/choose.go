@@ -12,30 +12,43 @@ func chooseLeaves(schema *pqcore.Schema, paths []string) ([]*pqcore.Column, erro
 	if len(paths) == 0 {
 		return schema.Columns, nil
 	}
-	chosen := map[*pqcore.Node]bool{}
+	root, fields, chosen := &pqcore.Node{Children: schema.Fields}, fieldIndex{}, map[*pqcore.Node]bool{}
 	for _, text := range paths {
-		path, err := colpath.Resolve(text, namesOf(schema.Fields))
-		if err != nil {
-			return nil, err
-		}
-		node := &pqcore.Node{Children: schema.Fields}
-		for depth, name := range path {
-			siblings := fieldsOf(node, name)
-			i := slices.Index(namesOf(siblings), name)
-			if i < 0 {
-				return nil, colpath.Missing(path[:depth+1], namesOf(siblings))
+		path, err := []string{text}, error(nil)
+		if fields.child(root, text) == nil {
+			if path, err = colpath.Parse(text); err != nil {
+				return nil, err
 			}
-			node = siblings[i]
+		}
+		node := root
+		for depth, name := range path {
+			parent := fields.parentOf(node, name)
+			if node = fields.child(parent, name); node == nil {
+				return nil, colpath.Missing(path[:depth+1], namesOf(parent.Children))
+			}
 		}
 		mark(node, chosen)
 	}
 	return slices.DeleteFunc(slices.Clone(schema.Columns), func(c *pqcore.Column) bool { return !chosen[c.Node] }), nil
 }
 
-// fieldsOf returns the nodes among which name should be. As in other commands, a path need not name the groups that
-// only make a list or a map; but it may, since a report's names do.
-func fieldsOf(node *pqcore.Node, name string) []*pqcore.Node {
-	for wrapping := false; !slices.Contains(namesOf(node.Children), name); {
+// A fieldIndex has the children of groups by name, so that choosing thousands of them takes linear time.
+type fieldIndex map[*pqcore.Node]map[string]*pqcore.Node
+
+func (f fieldIndex) child(group *pqcore.Node, name string) *pqcore.Node {
+	if f[group] == nil {
+		f[group] = map[string]*pqcore.Node{}
+		for _, child := range slices.Backward(group.Children) {
+			f[group][child.Name] = child
+		}
+	}
+	return f[group][name]
+}
+
+// parentOf returns the group, at or under node, that should have name. As in other commands, a path need not name the
+// groups that only make a list or a map; but it may, since a report's names do.
+func (f fieldIndex) parentOf(node *pqcore.Node, name string) *pqcore.Node {
+	for wrapping := false; f.child(node, name) == nil; {
 		wrapping = node.Logical.Kind == pqcore.List || node.Logical.Kind == pqcore.Map ||
 			wrapping && node.Repetition == pqcore.Repeated
 		last := len(node.Children) - 1
@@ -44,7 +57,7 @@ func fieldsOf(node *pqcore.Node, name string) []*pqcore.Node {
 		}
 		node = node.Children[last]
 	}
-	return node.Children
+	return node
 }
 
 func namesOf(nodes []*pqcore.Node) []string {
