@@ -15,6 +15,9 @@ func TestHalvesComeBackAndTiesGoToEven(t *testing.T) {
 			t.Fatalf("%v, after %#x, gives %#x", tie, bits, HalfBits(tie))
 		}
 	}
+	if !math.IsInf(HalfValue(halfInfinity), 1) || !math.IsNaN(HalfValue(0xfe00)) {
+		t.Errorf("infinity is %v, and NaN %v", HalfValue(halfInfinity), HalfValue(0xfe00))
+	}
 	if HalfValue(1) != 0x1p-24 || HalfBits(math.Inf(1)) != halfInfinity {
 		t.Errorf("the least is %v, and infinity %#x", HalfValue(1), HalfBits(math.Inf(1)))
 	}

@@ -46,7 +46,8 @@ func (c *choices) options(isJSON bool) Options {
 func FuzzCSV(f *testing.F) {
 	f.Add("1,\"a\"\"\n\",\r\n2,3,4\n", []byte{}, uint64(1))
 	f.Add("Title\n\nv;d;\n1,5;05.06.2024;\n;;\n", []byte{1, 0, 0, 5}, uint64(2))
-	f.Add("sep=|\n# note\na|v\n'x|y'|1 Mar 2024\nb\\|c\n", []byte{0, 0, 1, 11, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 0, 1}, uint64(3))
+	f.Add("sep=|\n# note\na|v\n'x|y'|1 Mar 2024\nb\\|c\n",
+		[]byte{0, 0, 1, 11, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 0, 1}, uint64(3))
 	f.Add(utf16Of("a, v\r\nKöln, \"1,234.5\"\r\nNA, true\r\n"), make([]byte, 17), uint64(4))
 	f.Fuzz(func(t *testing.T, text string, chosen []byte, seed uint64) {
 		checkCSV(t, text, seed)

@@ -33,7 +33,7 @@ func numberColumn(data arrow.ArrayData) column {
 		return func(dst []byte, i int) ([]byte, form) { return strconv.AppendUint(dst, values[i], 10), literal }
 	case arrow.FLOAT16:
 		values := arrays.Values[uint16](data, 1)
-		return func(dst []byte, i int) ([]byte, form) { return appendFloat(dst, widenHalf(values[i]), 32) }
+		return func(dst []byte, i int) ([]byte, form) { return appendFloat(dst, arrays.HalfValue(values[i]), 32) }
 	case arrow.FLOAT32:
 		values := arrays.Values[float32](data, 1)
 		return func(dst []byte, i int) ([]byte, form) { return appendFloat(dst, float64(values[i]), 32) }
@@ -48,19 +48,6 @@ func numberColumn(data arrow.ArrayData) column {
 func signedColumn[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](data arrow.ArrayData) column {
 	values := arrays.Values[T](data, 1)
 	return func(dst []byte, i int) ([]byte, form) { return strconv.AppendInt(dst, int64(values[i]), 10), literal }
-}
-
-// widenHalf is exact for subnormal values too.
-func widenHalf(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	f := math.Ldexp(fraction+1024*float64(min(exponent, 1)), max(exponent, 1)-25)
-	switch {
-	case exponent == 31 && fraction != 0:
-		return math.NaN()
-	case exponent == 31:
-		f = math.Inf(1)
-	}
-	return math.Copysign(f, float64(int16(bits)))
 }
 
 // appendFloat writes the fewest digits that read back as f, and in a way that reads back as a float.

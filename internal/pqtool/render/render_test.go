@@ -73,8 +73,6 @@ func TestExtremes(t *testing.T) {
 		"1677-09-21T00:12:43.145224192": appendTimestamp(nil, math.MinInt64, 1e9),
 		"-12e3":                         placePoint([]byte("-12"), 0, -3),
 		"12e-2000000000":                placePoint([]byte("12"), 0, 2_000_000_000),
-		"5.960464477539063e-08 -2 65504 +Inf NaN": fmt.Append(nil,
-			widenHalf(1), widenHalf(0xc000), widenHalf(0x7bff), widenHalf(0x7c00), widenHalf(0xfe00)),
 	} {
 		if string(got) != want {
 			t.Errorf("got %s, want %s", got, want)

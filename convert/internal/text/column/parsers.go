@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/values"
 )
@@ -156,17 +157,10 @@ func (b *Builder) parseNumber(dst, text []byte) (values.Clue, error) {
 
 // nearestHalf rounds to half precision, where arrow-go truncates. It fails if that gives a new zero or infinity.
 func nearestHalf(f float64) (bits uint64, ok bool) {
-	const infinity = 0x7c00
-	sign, magnitude := math.Float64bits(f)>>63<<15, math.Abs(f)
-	switch {
-	case math.IsNaN(f):
+	const infinity, sign = 0x7c00, 0x8000
+	if math.IsNaN(f) {
 		return infinity | 0x200, true
-	case math.IsInf(f, 0):
-		return sign | infinity, true
-	case f == 0:
-		return sign, true
 	}
-	exponent := max(math.Ilogb(magnitude), -14)
-	bits = uint64(exponent+14)<<10 + uint64(math.RoundToEven(math.Ldexp(magnitude, 10-exponent)))
-	return sign | bits, bits != 0 && bits < infinity
+	bits = uint64(arrays.HalfBits(f))
+	return bits, (bits&^sign == 0) == (f == 0) && (bits&^sign == infinity) == math.IsInf(f, 0)
 }
