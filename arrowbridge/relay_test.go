@@ -1,12 +1,16 @@
 package arrowbridge_test
 
 import (
+	"bytes"
+	"encoding/binary"
+	"errors"
 	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/pqcore"
 )
 
 // Threads share one long chunk, each skipping the pages of the others.
@@ -52,5 +56,26 @@ func TestTurnsChangeNeitherRowsNorBatches(t *testing.T) {
 	})
 	if t.Logf("%d files were read in turns", shared); shared == 0 {
 		t.Fail()
+	}
+}
+
+func TestAWrongOffsetIndexMovesNoRow(t *testing.T) {
+	const rows, pageRows = 30_000, 3000
+	batch := newGenerator(5, true).batch(arrow.NewSchema([]arrow.Field{field("c", arrow.ListOf(number))}, nil), rows)
+	sound := write(t, arrowbridge.WriteOptions{PageRows: pageRows, DictionarySize: 100}, batch)
+	locations := must(must(footer(sound).Chunk(0, 0)).PageLocations())
+	for _, page := range locations[2 : len(locations)-1] {
+		file := bytes.Clone(sound)
+		firstRow := append(binary.AppendVarint([]byte{0x16}, page.FirstRow), 0) // as Thrift ends the page's entry
+		file[bytes.LastIndex(file, firstRow)+1] ^= 2
+		_, err := tryRead(t, file, arrowbridge.ReadOptions{
+			Rows: []arrowbridge.RowRange{{From: page.FirstRow + 5, To: page.FirstRow + 9}},
+		})
+		if !errors.Is(err, pqcore.ErrCorrupt) {
+			t.Errorf("four rows of the page at row %d gave %v", page.FirstRow, err)
+		}
+		got, err := tryRead(t, file, arrowbridge.ReadOptions{Threads: 4, BatchRows: 700})
+		wantError(t, err, "offset index", "--threads 1")
+		sameRows(t, got.rows, spellRows(batch)[:len(got.rows)])
 	}
 }

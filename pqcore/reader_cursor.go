@@ -34,7 +34,10 @@ func (r *ColumnReader) loadNextPage() error {
 	if err := r.nextDataPage(); err != nil {
 		return err
 	}
-	return r.loadPage()
+	if err := r.loadPage(); err != nil {
+		return err
+	}
+	return r.checkLocatedRows()
 }
 
 // nextDataPage reads headers up to the next data page's.
@@ -74,10 +77,8 @@ func (r *ColumnReader) count() error {
 }
 
 func (r *ColumnReader) nextLocatedPage() error {
-	location, end := r.locations[r.nextIndex], r.chunk.Rows
-	if r.nextIndex++; r.nextIndex < len(r.locations) {
-		end = r.locations[r.nextIndex].FirstRow
-	}
+	location := r.locations[r.nextIndex]
+	r.nextIndex++
 	r.page.Offset, r.nextPage = location.Offset, location.Offset+int64(location.Size)
 	r.pager.horizon = r.nextPage
 	if _, err := r.pager.fetch(location.Offset, location.Size, 0); err != nil {
@@ -86,10 +87,43 @@ func (r *ColumnReader) nextLocatedPage() error {
 	if err := r.pager.header(&r.page, location.Offset); err != nil {
 		return err
 	}
-	if !r.page.Type.holdsData() || r.column.MaxRep == 0 && int64(r.page.Entries) != end-location.FirstRow {
-		return fault.Corrupt("the page is not what the offset index says")
+	if !r.page.Type.holdsData() || r.column.MaxRep == 0 && int64(r.page.Entries) != r.locatedRows() {
+		return errMislocated
 	}
 	return r.count()
+}
+
+var errMislocated = fault.Corrupt("the page is not what the offset index says; " +
+	"a read of every row with --threads 1 ignores the index")
+
+// locatedRows returns how many rows the offset index gives the current page.
+func (r *ColumnReader) locatedRows() int64 {
+	end := r.chunk.Rows
+	if r.nextIndex < len(r.locations) {
+		end = r.locations[r.nextIndex].FirstRow
+	}
+	return end - r.locations[r.nextIndex-1].FirstRow
+}
+
+// checkLocatedRows counts a repeated column's rows in the loaded page before any is read. The offset index has no
+// checksum, and a jump by a wrong one would set the column's values beside those of other rows.
+func (r *ColumnReader) checkLocatedRows() error {
+	if r.locations == nil || r.column.MaxRep == 0 {
+		return nil
+	}
+	var block [levelBlock]uint16
+	runs, rows := r.rep, int64(r.page.Entries)
+	for left := r.page.Entries; left > 0; left -= levelBlock {
+		levels := block[:min(left, levelBlock)]
+		if err := runs.ReadLevels(levels); err != nil {
+			return err
+		}
+		rows -= int64(countLevels(levels, 1))
+	}
+	if rows != r.locatedRows() {
+		return errMislocated
+	}
+	return nil
 }
 
 // loadLocations reads the offset index before the first page, if it is to be used.
