@@ -3,6 +3,8 @@ package arrowbridge_test
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -67,5 +69,63 @@ func TestRowGroupsEndAtTheirSize(t *testing.T) {
 	}
 	if len(file.RowGroups) < 7 {
 		t.Errorf("%d row groups", len(file.RowGroups))
+	}
+}
+
+func TestAnAsyncWriterCountsWhatItsRowsKeepAlive(t *testing.T) {
+	const length, budget = 2 << 20, 32 << 20
+	mem := new(gauge)
+	schema := arrow.NewSchema([]arrow.Field{field("c", arrow.BinaryTypes.BinaryView)}, nil)
+	w := must(arrowbridge.NewWriter(t.Context(), io.Discard, schema,
+		arrowbridge.WriteOptions{Async: true, Threads: 4, Memory: budget}))
+	defer w.Abort()
+	for range 30 {
+		views := memory.NewBufferBytes(make([]byte, arrow.ViewHeaderSizeBytes)) // of one empty value
+		behind := memory.NewBufferWithAllocator(mem.Allocate(length), mem)
+		data := array.NewData(schema.Field(0).Type, 1, []*memory.Buffer{nil, views, behind}, nil, 0, 0)
+		column := array.MakeFromData(data)
+		batch := array.NewRecordBatch(schema, []arrow.Array{column}, 1)
+		if err := w.Write(batch); err != nil {
+			t.Fatal(err)
+		}
+		batch.Release()
+		column.Release()
+		data.Release()
+		behind.Release()
+	}
+	if mem.peak.Load() > budget/4 {
+		t.Errorf("the writer kept %d bytes alive", mem.peak.Load())
+	}
+}
+
+// With little memory, readers give their pages back when they happen to be idle.
+func TestBatchesOfListsEndAlikeOnAnyThreads(t *testing.T) {
+	g, b := newGenerator(1, true), array.NewListBuilder(memory.DefaultAllocator, text)
+	columns := make([]arrow.Array, 6)
+	for i := range columns {
+		for range 50_000 {
+			b.Append(true)
+			for range g.IntN(5) {
+				word := g.IntN(2000)
+				b.ValueBuilder().(*array.StringBuilder).Append(fmt.Sprintf("%0*d", 40+word%60, word))
+			}
+		}
+		columns[i] = b.NewArray()
+	}
+	file := write(t, arrowbridge.WriteOptions{RowGroupRows: 25_000}, arraytest.Batch(columns...))
+	sizes := func(threads int) (rows []int64) {
+		r := must(arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)),
+			arrowbridge.ReadOptions{Threads: threads, Memory: 8 << 20}))
+		defer r.Release()
+		for batch, err := range r.All() {
+			rows = append(rows, must(batch, err).NumRows())
+		}
+		return rows
+	}
+	want := sizes(1)
+	for _, threads := range []int{2, 8} {
+		if got := sizes(threads); !slices.Equal(got, want) {
+			t.Errorf("%d threads gave batches of %v, and one of %v", threads, got, want)
+		}
 	}
 }

@@ -147,7 +147,7 @@ func (p *parser) test() *syntax.Node {
 	case p.token.is("("):
 		p.fail(n.Offset, "a filter has no functions")
 	case p.token.kind == wordToken && !syntax.IsReserved(p.token.text):
-		p.expected("a comparison (a name with spaces goes in double quotes)")
+		p.expected("a comparison, BETWEEN, IN, LIKE or IS NULL (a name with spaces goes in double quotes)")
 	case p.token.kind != endToken && !p.token.is("AND") && !p.token.is("OR") && !p.token.is(")"):
 		p.expected("a comparison")
 	}

@@ -16,9 +16,10 @@ func (r *ColumnReader) takeRows(v *Vector, n, limit int) (entries, rows int, err
 	}
 	if len(r.repAhead) == 0 {
 		if r.repBuffer == nil {
-			r.repBuffer = pool.Make[uint16](r.file.scratch, min(levelBlock, r.left))
+			r.repBuffer = pool.Make[uint16](r.file.scratch, min(levelBlock, r.page.Entries))
 		}
-		r.repAhead = r.repBuffer[:min(len(r.repBuffer), r.left)]
+		// Blocks end at the same entries after Park, and so do the reads that MaxBytes ends.
+		r.repAhead = r.repBuffer[:min(levelBlock-(r.page.Entries-r.left)%levelBlock, r.left)]
 		if err := readLevels(&r.rep, r.repAhead, r.column.MaxRep); err != nil {
 			return 0, 0, err
 		}
