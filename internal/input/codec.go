@@ -95,3 +95,9 @@ func (d decompressor) Read(p []byte) (int, error) {
 	n, err := d.ReadCloser.Read(p)
 	return n, d.codec.explain(err)
 }
+
+// Close drops the error that gzip repeats: Read has given it, unless it lies past all that was wanted.
+func (d decompressor) Close() error {
+	_ = d.ReadCloser.Close()
+	return nil
+}

@@ -70,6 +70,10 @@ func TestCompressedInput(t *testing.T) {
 		if got, err := readAll(s); err != nil || got != text+text || s.Format != JSON {
 			t.Errorf("%s: got %d bytes of %v, %v", name, len(got), s.Format, err)
 		}
+		if _, err := FromBytes("data", stored.Bytes()[:25]); !errors.Is(err, fault.ErrCorrupt) ||
+			strings.Contains(err.Error(), "EOF") {
+			t.Errorf("the first bytes of %s: got %v", name, err)
+		}
 		for cut := 1; cut < 20; cut++ {
 			s, _ = FromBytes("data", stored.Bytes()[:stored.Len()-cut])
 			if _, err := readAll(s); !errors.Is(err, fault.ErrCorrupt) || !strings.Contains(err.Error(), name) {
