@@ -150,6 +150,11 @@ func TestBadCSV(t *testing.T) {
 			schema: ab, rows: "1 2|8 9",
 			bad: "file,line,reason,record\na.csv,3,|,\"3,4,5\"\n|,'=1+1\n|a.csv,5,|\"6,\xff\"|a.csv,6,",
 		},
+		{name: "Latin-1 thorn escapes nothing", text: "a,b\n\xfe\",1\n", fails: true, says: "line 2|UTF-8"},
+		{
+			name: "Latin-1 thorn quotes nothing", text: "a,b\n\xfe,1\n2,3\n\xfe,4\n5,6\xfe\n7,8\n",
+			opts: rejecting(Options{Quote: "none"}), schema: ab, rows: "2 3|7 8", bad: "a.csv,2,|a.csv,4,|a.csv,5,",
+		},
 		{
 			name: "many rejects", text: "a,b\n1,2\n" + repeat("3,4,5\n") + "6,7\n", opts: rejecting(Options{Strict: true}),
 			schema: ab, rows: "1 2|6 7", bad: "a.csv,4098,|a.csv,4099,|a.csv,6002,",

@@ -9,7 +9,8 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/kernel"
 )
 
-// None is the quote, the escape or the delimiter of a file that has none. UTF-8 never holds that byte.
+// None is the quote, the escape or the delimiter of a file that has none. UTF-8 never holds that byte; text that
+// does is refused later, and until then the byte must neither quote nor escape.
 const None = 0xfe
 
 // A Dialect says how fields are written.
@@ -49,7 +50,7 @@ func (d *Dialect) split(r *record, text []byte, pos int) (int, error) {
 		var end int
 		var escaped bool
 		start := pos
-		if text[pos] == d.Quote {
+		if d.isQuote(text[pos]) {
 			if end, escaped = d.closingQuote(text, pos+1); end < 0 {
 				return pos, errOpenQuote
 			}
@@ -90,11 +91,13 @@ func (d *Dialect) afterSpaces(text []byte, pos int) int {
 	for text[end] == ' ' {
 		end++
 	}
-	if text[end] == d.Quote {
+	if d.isQuote(text[end]) {
 		return end
 	}
 	return pos + 1
 }
+
+func (d *Dialect) isQuote(c byte) bool { return c == d.Quote && c != None }
 
 func (d *Dialect) isDelimiter(text []byte, pos int) bool {
 	return text[pos] == d.Delimiter[0] && (len(d.Delimiter) == 1 || bytes.HasPrefix(text[pos:], []byte(d.Delimiter)))
@@ -103,7 +106,8 @@ func (d *Dialect) isDelimiter(text []byte, pos int) bool {
 // isEscape reports whether the byte at pos makes the next one literal. Before an ordinary character an escape is just
 // text, which keeps \N and C:\temp.
 func (d *Dialect) isEscape(text []byte, pos int) bool {
-	return text[pos] == d.Escape && pos+1 < len(text) && (d.stops[text[pos+1]] || text[pos+1] == d.Quote)
+	return text[pos] == d.Escape && d.Escape != None && pos+1 < len(text) &&
+		(d.stops[text[pos+1]] || d.isQuote(text[pos+1]))
 }
 
 // fieldEnd returns the end of an unquoted field, or -1 if the last line end is escaped.
@@ -147,7 +151,7 @@ func (d *Dialect) closingQuote(text []byte, pos int) (end int, escaped bool) {
 
 // unescape appends a cell's value to dst.
 func (d *Dialect) unescape(dst, text []byte, cell kernel.Span) []byte {
-	quoted, raw := text[cell.End()] == d.Quote, text[cell.Start():cell.End()]
+	quoted, raw := d.isQuote(text[cell.End()]), text[cell.Start():cell.End()]
 	if d.Escape == None {
 		for i := bytes.IndexByte(raw, d.Quote); i >= 0; i = bytes.IndexByte(raw, d.Quote) {
 			dst, raw = append(dst, raw[:i+1]...), raw[i+2:]
