@@ -1,4 +1,4 @@
-"""Runs the commands on a job and on ten times that job, in each dimension of Parquet and Arrow IPC."""
+"""Runs the commands on a job and on ten times that job, in each dimension of each format."""
 
 import argparse
 import multiprocessing
@@ -10,6 +10,29 @@ from collections.abc import Callable
 from pathlib import Path
 
 ROW = 10 << 20
+FORMATS = {".csv": "CSV", ".jsonl": "JSON", ".parquet": "Parquet", ".arrows": "IPC"}
+
+
+def write_text(kind: str, n: int, path: Path) -> None:
+    match kind:
+        case "rows":
+            lines = ["id,text,x", *(f"{i},t{i},{i}.5" for i in range(n))]
+        case "files":
+            path.mkdir()
+            for i in range(n):
+                write_text("rows", 100, path / f"{i}.csv")
+            return
+        case "columns":
+            lines = [",".join(names(n)), *(",".join([str(row)] * n) for row in range(200))]
+        case "keys":
+            lines = [f'{{"id":{i},"k{i % n}":{i}}}' for i in range(100_000)]
+        case "maps":
+            lines = [f'{{"id":{i},"m":{{"k{i % n}":{i}}}}}' for i in range(10 * n)]
+        case "objects":
+            lines = ['{"a":' * n + str(i) + "}" * n for i in range(20_000)]
+        case "long":
+            lines = ["id,text", *(f"{i},{os.urandom(ROW // 2).hex()}" for i in range(n))]
+    path.write_text("\n".join(lines) + "\n")
 
 
 def write(kind: str, n: int, path: Path) -> None:
@@ -85,6 +108,14 @@ def no_flags(_: int) -> list[str]:
 
 # The job, its usual size, its input, its command, and its flags for a size.
 JOBS: list[tuple[str, int, str, str, Callable[[int], list[str]]]] = [
+    ("rows", 500_000, "rows.csv", "csv2pq", no_flags),
+    ("files", 300, "files.csv", "csv2pq", no_flags),
+    ("columns", 2000, "columns.csv", "csv2pq", no_flags),
+    ("--type", 2000, "columns.csv", "csv2pq", lambda n: [f"--type={name}=int32" for name in names(n)]),
+    ("sparse top-level keys", 1000, "keys.jsonl", "csv2pq", no_flags),
+    ("rows and keys of a map", 10_000, "maps.jsonl", "csv2pq", no_flags),
+    ("nested objects", 19, "objects.jsonl", "csv2pq", no_flags),
+    ("rows of 10 MiB", 4, "long.csv", "csv2pq", no_flags),
     ("rows", 500_000, "rows.parquet", "pq2arrow", no_flags),
     ("rows", 500_000, "rows.parquet", "csv2pq", no_flags),
     ("rows", 500_000, "rows.parquet", "csv2pq", lambda _: ["--sort-by", "text", "--memory", "128MiB"]),
@@ -158,12 +189,13 @@ def main() -> None:
         if args.only not in name:
             continue
         program, *words = command.split()
-        results = []
+        kind, results = FORMATS[Path(source).suffix], []
         for n in (usual, 10 * usual):
             path = args.data / f"{n}-{source}"
             if not path.exists():
                 # In a child, since a command's peak counts the memory of the process that starts it.
-                writer = multiprocessing.Process(target=write, args=(Path(source).stem, n, path))
+                target = write if kind in ("Parquet", "IPC") else write_text
+                writer = multiprocessing.Process(target=target, args=(Path(source).stem, n, path))
                 writer.start()
                 writer.join()
             line = [str(args.bin / program), *words, str(path), *flags(n), *extra]
@@ -172,8 +204,7 @@ def main() -> None:
                     line += ["-o", folder if "--partition-by" in line else "-"]
                 results.append(measure(line))
         (cpu, peak), (cpu10, peak10) = results
-        command = " ".join([command, *(word for word in flags(1) if word.startswith("--"))])
-        kind = "Parquet" if source.endswith(".parquet") else "IPC"
+        command = " ".join([command, *(word.split("=")[0] for word in flags(1) if word.startswith("--"))])
         print(
             f"| {name} | {kind} | `{command}` | {usual:,}, {10 * usual:,} | {cpu:.2f}, {cpu10:.2f} "
             f"| {peak:.0f}, {peak10:.0f} |",

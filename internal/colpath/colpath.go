@@ -26,7 +26,7 @@ func Parse(text string) ([]string, error) {
 
 // Resolve is Parse, except that text which is exactly one of the top-level names needs no quotes.
 func Resolve(text string, topLevel []string) ([]string, error) {
-	if slices.Contains(topLevel, text) {
+	if !strings.ContainsAny(text, `."`) || slices.Contains(topLevel, text) {
 		return []string{text}, nil
 	}
 	return Parse(text)

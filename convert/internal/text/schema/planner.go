@@ -28,7 +28,7 @@ type Planner struct {
 type wish struct {
 	path    []string
 	column  *Column
-	missing error // nil once the path is found
+	missing func() error // nil once the path is found
 }
 
 // planning is one run of a Planner.
@@ -56,13 +56,13 @@ func (p *Planner) Plan(shape *Shape) (*Column, error) {
 		if err != nil {
 			path = []string{text}
 		}
-		wishes = append(wishes, &wish{path, p.Types[text], fmt.Errorf("no column %q", text)})
+		wishes = append(wishes, &wish{path, p.Types[text], func() error { return fmt.Errorf("no column %q", text) }})
 	}
 	root := &Column{Form: Struct, Given: p.Schema != nil, shape: shape}
 	run.fields(root, cmp.Or(p.Schema, p.Expected), nil, wishes)
 	for _, w := range wishes {
 		if w.missing != nil {
-			return root, fmt.Errorf("--type: %w", w.missing)
+			return root, fmt.Errorf("--type: %w", w.missing())
 		}
 	}
 	return root, nil
@@ -111,7 +111,15 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 			shapes, names = append(shapes, known[f.Name]), append(names, f.Name)
 		}
 	}
-	matched := map[*wish]bool{}
+	matched, byName, isName := map[*wish]bool{}, map[string][]*wish{}, map[string]bool{}
+	for _, w := range wishes {
+		byName[w.path[len(path)]] = append(byName[w.path[len(path)]], w)
+	}
+	if len(wishes) > 0 {
+		for _, name := range names {
+			isName[name] = true
+		}
+	}
 	for i, shape := range shapes {
 		var below []*wish
 		var fieldType *Column
@@ -120,13 +128,15 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 		} else {
 			fieldType = given.expectedField(names[i])
 		}
-		for _, w := range wishes {
-			if part := w.path[len(path)]; part == names[i] || part == shape.Key && !slices.Contains(names, part) {
-				if matched[w] = true; len(w.path) > len(path)+1 {
-					below = append(below, w)
-				} else {
-					fieldType, w.missing = w.column, nil
-				}
+		own := byName[names[i]]
+		if !isName[shape.Key] { // as it was before --clean-names
+			own = slices.Concat(own, byName[shape.Key])
+		}
+		for _, w := range own {
+			if matched[w] = true; len(w.path) > len(path)+1 {
+				below = append(below, w)
+			} else {
+				fieldType, w.missing = w.column, nil
 			}
 		}
 		f := p.column(shape, fieldType, append(slices.Clip(path), names[i]), below)
@@ -137,7 +147,7 @@ func (p *planning) fields(c, given *Column, path []string, wishes []*wish) {
 	}
 	for _, w := range wishes {
 		if !matched[w] {
-			w.missing = colpath.Missing(w.path[:len(path)+1], names)
+			w.missing = func() error { return colpath.Missing(w.path[:len(path)+1], names) }
 		}
 	}
 	c.Type = arrow.StructOf(c.ArrowFields()...)
