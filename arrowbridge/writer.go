@@ -130,7 +130,8 @@ func (w *Writer) check(batch arrow.RecordBatch) error {
 
 func (w *Writer) encode(batch arrow.RecordBatch, from, to int, weight int64) error {
 	const weightPerLeaf = 512 // what its array takes, however short
-	if w.backlog > 0 {        // a few rows may keep much more alive, such as the buffers behind views
+	if w.backlog > 0 {
+		// A few rows may keep much more alive, such as the buffers behind views.
 		var pinned uint64
 		for _, column := range batch.Columns() {
 			pinned += column.Data().SizeInBytes()

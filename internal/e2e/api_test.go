@@ -28,8 +28,10 @@ func TestTheAPIIsAsRecorded(t *testing.T) {
 	for _, object := range objects {
 		a.addObject(object)
 	}
-	for i := 0; i < len(a.reached); i++ { // which grows
-		a.addType(a.reached[i])
+	for len(a.reached) > 0 { // which adding a type extends
+		next := a.reached[0]
+		a.reached = a.reached[1:]
+		a.addType(next)
 	}
 	checkRecord(t, "testdata/api.txt", a.entries)
 }

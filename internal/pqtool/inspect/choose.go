@@ -14,11 +14,11 @@ func chooseLeaves(schema *pqcore.Schema, paths []string) ([]*pqcore.Column, erro
 	}
 	root, fields, chosen := &pqcore.Node{Children: schema.Fields}, fieldIndex{}, map[*pqcore.Node]bool{}
 	for _, text := range paths {
-		path, err := []string{text}, error(nil)
-		if fields.child(root, text) == nil {
-			if path, err = colpath.Parse(text); err != nil {
-				return nil, err
-			}
+		path, err := colpath.Parse(text)
+		if fields.child(root, text) != nil {
+			path = []string{text}
+		} else if err != nil {
+			return nil, err
 		}
 		node := root
 		for depth, name := range path {
