@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 const (
@@ -42,7 +43,7 @@ func (t *Interner) makeKeys(keys []uint64, v *Values) {
 // ownKeys reports whether all values were short.
 func ownKeys(keys []uint64, offsets []int32, data []byte) bool {
 	done := len(keys) &^ 3
-	if !useAVX2 || done == 0 {
+	if !tier.AVX2 || done == 0 {
 		return ownKeysPortable(keys, offsets, data)
 	}
 	data = data[:int(offsets[len(keys)])+8] // the slack that the assembly relies on

@@ -2,10 +2,6 @@
 
 package encoding
 
-import "golang.org/x/sys/cpu"
-
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI2
-
 //go:noescape
 func lookUpHomes32AVX2(dst, keys []uint32, known []byte, slots []uint32, times uint64, shift uint) uint64
 

@@ -2,9 +2,7 @@
 
 package encoding
 
-const useAVX2 = false
-
-// Without useAVX2 these are never called.
+// Without tier.AVX2 these are never called.
 
 func lookUpHomes32AVX2([]uint32, []uint32, []byte, []uint32, uint64, uint) uint64 { return 0 }
 func lookUpHomes64AVX2([]uint32, []uint64, []byte, []uint32, uint64, uint) uint64 { return 0 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/tier"
 )
 
 // A keyTable numbers 32-bit or 64-bit keys in the order of their first appearance.
@@ -63,7 +64,7 @@ func number[T word](t *keyTable, indices []uint32, keys []T, frozen bool) {
 func lookUpHomes[T word](t *keyTable, indices []uint32, keys []T) uint64 {
 	indices, known := indices[:len(keys)], t.keys.Data
 	switch {
-	case !useAVX2:
+	case !tier.AVX2:
 		return lookUpHomesPortable(t, indices, keys)
 	case cast.Size[T]() == 4:
 		return lookUpHomes32AVX2(indices, cast.Slice[uint32](keys), known, t.slots, t.multiplier, t.shift)
