@@ -48,6 +48,12 @@ func (b budget) divide(strands []*strand) groupBudget {
 	// at each step, so steps must be few.
 	if retention > g.retain/2 {
 		target = b.memory / 9
+		// One step for the whole row group needs none of them kept, so it may have their share too.
+		rows := strands[0].chunk.Rows
+		if extra := int64(rowBytes*float64(rows)) + 1 - target; rows <= int64(b.batchRows) && extra > 0 &&
+			extra <= min(retention, g.retain) {
+			target, g.retain = target+extra, g.retain-extra
+		}
 	}
 	if g.overflows = retention > 2*g.retain; g.overflows {
 		g.retain = 0

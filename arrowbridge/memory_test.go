@@ -129,3 +129,29 @@ func TestBatchesOfListsEndAlikeOnAnyThreads(t *testing.T) {
 		}
 	}
 }
+
+func TestAWideRowGroupThatFitsIsOneBatch(t *testing.T) {
+	const columns, rows, budget = 200, 2000, 12 << 20
+	g, b := newGenerator(1, true), array.NewInt64Builder(memory.DefaultAllocator)
+	for range rows {
+		b.Append(g.Int64())
+	}
+	batch := arraytest.Batch(slices.Repeat([]arrow.Array{b.NewArray()}, columns)...)
+	file := write(t, arrowbridge.WriteOptions{}, batch)
+	for _, c := range []struct {
+		memory int64
+		whole  bool
+	}{{budget, true}, {budget / 2, false}} {
+		mem := new(gauge)
+		r := must(arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)),
+			arrowbridge.ReadOptions{Memory: c.memory, Allocator: mem}))
+		batches := 0
+		for batch, err := range r.All() {
+			must(batch, err)
+			batches++
+		}
+		if r.Release(); (batches == 1) != c.whole || mem.peak.Load() > c.memory {
+			t.Errorf("with %d bytes: %d batches, and a peak of %d", c.memory, batches, mem.peak.Load())
+		}
+	}
+}
