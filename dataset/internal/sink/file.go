@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/storage"
@@ -43,11 +44,16 @@ func (f *file) disown(err error) error {
 		return err
 	}
 	j := f.job
-	err = cmp.Or(j.checkSpelling([]File{f.File}), err)
+	var rivals []File // f itself, and any file that took its place under another spelling
 	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.created = slices.DeleteFunc(j.created, func(p string) bool { return p == f.Path })
-	return err
+	j.created = slices.DeleteFunc(j.created, func(p string) bool {
+		if strings.EqualFold(p, f.Path) {
+			rivals = append(rivals, File{Path: p})
+		}
+		return p == f.Path
+	})
+	j.mu.Unlock()
+	return cmp.Or(j.checkSpelling(rivals), err)
 }
 
 func (f *file) finish() (err error) {
