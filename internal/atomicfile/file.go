@@ -149,7 +149,7 @@ func (f *File) Commit() error {
 	case f.InPlace():
 		return f.explain(f.file.Close())
 	}
-	if err := cmp.Or(f.file.Sync(), f.file.Close()); err != nil {
+	if err := cmp.Or(f.file.Sync(), f.file.Close(), f.ctx.Err()); err != nil {
 		return f.explain(err)
 	}
 	if !f.replace {

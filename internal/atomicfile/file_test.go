@@ -78,6 +78,18 @@ func TestCancellingRemovesTheTemporaryFile(t *testing.T) {
 	})
 }
 
+func TestCommitFailsBeforeACancelledFileIsRemoved(t *testing.T) {
+	path := oldFile(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	f := start(t, ctx, path, true, "new")
+	f.stop() // as if the goroutine that removes it were slow to start
+	cancel()
+	if err := f.Commit(); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	expectOnly(t, path, "old")
+}
+
 func TestAFileThatAppearsMeanwhileIsNotReplaced(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
 	first, second := start(t, t.Context(), path, false, "first"), start(t, t.Context(), path, false, "second")
