@@ -100,9 +100,7 @@ func (l *Lanes) step() {
 			l.mu.Unlock()
 			err := guarded(r.do, lane)
 			l.mu.Lock()
-			if err != nil && l.precedesFailure(number, lane) {
-				l.err, l.errRound, l.errLane = err, number, lane
-			}
+			l.record(err, number, lane)
 		}
 		r.left--
 		l.dropEnded()
@@ -113,9 +111,15 @@ func (l *Lanes) precedesFailure(number, lane int) bool {
 	return l.err == nil || number < l.errRound || number == l.errRound && lane < l.errLane
 }
 
+func (l *Lanes) record(err error, number, lane int) {
+	if err != nil && l.precedesFailure(number, lane) {
+		l.err, l.errRound, l.errLane = err, number, lane
+	}
+}
+
 func (l *Lanes) dropEnded() {
 	for len(l.rounds) > 0 && l.rounds[0].left == 0 {
-		l.rounds[0].done()
+		l.record(guarded(func(int) error { l.rounds[0].done(); return nil }, 0), l.ended, len(l.next))
 		l.weight -= l.rounds[0].weight
 		l.rounds, l.ended = slices.Delete(l.rounds, 0, 1), l.ended+1
 		l.progress.Signal()

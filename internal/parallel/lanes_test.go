@@ -56,3 +56,16 @@ func TestLanesRunAheadButReturnTheEarliestError(t *testing.T) {
 		t.Errorf("got %v with %d rounds done", err, done)
 	}
 }
+
+// Ending a round frees buffers, which calls the user's allocator.
+func TestLanesReturnAPanicAtTheEndOfARound(t *testing.T) {
+	l, ending := NewLanes(1, 2), make(chan struct{})
+	l.Add(heavy, func(int) error { return nil }, func() {
+		close(ending)
+		panic("in a worker")
+	})
+	<-ending
+	if err := l.Wait(); !errors.Is(err, fault.ErrInternal) {
+		t.Errorf("got %v", err)
+	}
+}
