@@ -3,12 +3,8 @@ package arrowbridge
 import (
 	"cmp"
 
+	"github.com/chevron/chevron/internal/rowgroup"
 	"github.com/chevron/chevron/pqcore"
-)
-
-const (
-	defaultRowGroupSize = 128 << 20
-	defaultRowGroupRows = 1 << 20
 )
 
 // A rowGroupMeter decides where row groups end. Measuring one waits for its pages to be compressed, so that happens
@@ -22,8 +18,8 @@ type rowGroupMeter struct {
 
 func newRowGroupMeter(opts *WriteOptions) rowGroupMeter {
 	m := rowGroupMeter{
-		maxRows:   cmp.Or(opts.RowGroupRows, defaultRowGroupRows),
-		maxStored: cmp.Or(opts.RowGroupSize, defaultRowGroupSize),
+		maxRows:   cmp.Or(opts.RowGroupRows, rowgroup.DefaultRows),
+		maxStored: cmp.Or(opts.RowGroupSize, rowgroup.DefaultSize),
 	}
 	// Half, because one row group is written out while the next fills.
 	m.maxHeld = min(cmp.Or(opts.Memory, defaultMemory)/2, max(m.maxStored+m.maxStored/4, 64<<20))

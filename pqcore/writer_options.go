@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/rowgroup"
 	"github.com/chevron/chevron/pqcore/internal/codec"
 )
 
@@ -82,7 +83,7 @@ func (o WriteOptions) withDefaults() WriteOptions {
 	o.PageSize = cmp.Or(o.PageSize, defaultPageSize)
 	o.PageRows = cmp.Or(o.PageRows, defaultPageRows)
 	o.DictionarySize = cmp.Or(o.DictionarySize, 1<<20)
-	o.RowGroupRows = cmp.Or(o.RowGroupRows, 1<<20)
+	o.RowGroupRows = cmp.Or(o.RowGroupRows, rowgroup.DefaultRows)
 	o.Threads = parallel.Threads(o.Threads)
 	return o
 }

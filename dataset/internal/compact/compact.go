@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/widen"
 	"github.com/chevron/chevron/internal/location"
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/rowgroup"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -189,7 +190,7 @@ func (w *rewrite) readsAsItIs(wanted, stored []arrow.Field) bool {
 
 // fullSize is the stored size at which the writer would end a row group.
 func (w *rewrite) fullSize() int64 {
-	return min(cmp.Or(w.opts.Write.RowGroupSize, 128<<20), w.opts.FileSize)
+	return min(cmp.Or(w.opts.Write.RowGroupSize, rowgroup.DefaultSize), w.opts.FileSize)
 }
 
 func (w *rewrite) copyRowGroup(source *pqcore.File, index int) (bool, error) {
@@ -203,7 +204,7 @@ func (w *rewrite) copyRowGroup(source *pqcore.File, index int) (bool, error) {
 		size += chunk.StoredSize
 	}
 	// A good size is from a quarter of what the writer would make, to a little more than that.
-	fullSize, fullRows := w.fullSize(), cmp.Or(write.RowGroupRows, 1<<20)
+	fullSize, fullRows := w.fullSize(), cmp.Or(write.RowGroupRows, rowgroup.DefaultRows)
 	if size < fullSize/4 && rows < fullRows/4 || size-size/5 > fullSize || write.RowGroupRows > 0 && rows > fullRows {
 		return false, nil
 	}
