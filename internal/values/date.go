@@ -124,7 +124,7 @@ func (c *cursor) date(order Order) (t Time, ok bool) {
 	case parts[0].isName():
 		day, month = month, day
 	case !parts[1].isName():
-		ok = marked && month.isSmall()
+		ok = marked && day.isSmall() && month.isSmall()
 		switch {
 		case day.value > 12:
 			t.Traits |= DayFirst
