@@ -52,7 +52,9 @@ func (p *Patterns) SkipStruct(d *Decoder) {
 func patternOf(encoded []byte) pattern {
 	d := NewDecoder(encoded)
 	d.free = make([]byte, len(encoded))
-	d.Skip(Struct)
+	if d.Skip(Struct); d.err != nil {
+		clear(d.free) // a varint is too long, which only this slower walk sees; match the very same bytes
+	}
 	p := pattern{size: len(encoded), words: make([]struct{ mask, bits uint64 }, (len(encoded)+7)/8)}
 	for i, b := range encoded {
 		mask, word := uint64(^d.free[i])<<(i%8*8), &p.words[i/8]

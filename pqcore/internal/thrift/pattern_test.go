@@ -2,6 +2,7 @@ package thrift
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 )
 
@@ -27,6 +28,8 @@ func TestAPatternIgnoresValuesButNotTheirSizes(t *testing.T) {
 func FuzzPatternsEndWhereSkipDoes(f *testing.F) {
 	f.Add(sample(1000, "abc"), sample(999, "abd"))
 	f.Add(sample(1000, "abc"), sample(1, "abcde"))
+	overlong := append(append([]byte{0x16}, bytes.Repeat([]byte{0x80}, 12)...), 1)
+	f.Add(slices.Concat(overlong, []byte{0x15, 1, 0}), slices.Concat(overlong, []byte{0, 0, 0}))
 	f.Fuzz(func(t *testing.T, usual, other []byte) {
 		input := append(bytes.Repeat(usual, 40), bytes.Repeat(other, 3)...)
 		var patterns Patterns
