@@ -7,25 +7,25 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
-// A spool turns columns into rows by way of a temporary file. When thousands of columns each have a large dictionary
+// A spool turns columns into rows by way of temporary files. When thousands of columns each have a large dictionary
 // or page, they cannot all be held, and decoding them again for each batch takes time that grows with the square of
 // the rows. Each strand then decodes many steps at once, and puts them aside.
 type spool struct {
-	file     *tempfile.File
+	files    []*tempfile.File // several, because the kernel lets one thread at a time write to a file
 	rows     RowRange
 	stepRows int64
 	mem      pool.Allocator
 	scratch  *pool.Pool
 }
 
-// A spooled Vector has its buffers in the file, one after another.
+// A spooled Vector has its buffers in its strand's file, one after another.
 type spooled struct {
 	offset             int64
 	rows, slots, nulls uint32
 	sizes              [5]uint32 // in bytes
 }
 
-const minSpoolSteps, maxSpoolSteps = 4, 32
+const minSpoolSteps, maxSpoolSteps, spoolFiles = 4, 32, 16
 
 // startSpool gives g a spool for the first of ranges, if that is worth it.
 func (s *source) startSpool(g *group, ranges []RowRange) error {
@@ -36,22 +36,30 @@ func (s *source) startSpool(g *group, ranges []RowRange) error {
 	if steps := rows.rows() / stepRows; len(ranges) > 1 || steps >= maxSpoolSteps {
 		rows.To = rows.From + min(steps, maxSpoolSteps)*stepRows
 	}
-	file, err := tempfile.Create(s.tempDir)
-	if err != nil {
-		return err
+	sp := &spool{nil, rows, stepRows, s.maker.mem, s.scratch}
+	for range spoolFiles {
+		file, err := tempfile.Create(s.tempDir)
+		if err != nil {
+			sp.close()
+			return err
+		}
+		sp.files = append(sp.files, file)
 	}
-	g.spool, g.maxRows = &spool{file, rows, stepRows, s.maker.mem, s.scratch}, rows.rows()
-	for _, r := range g.relays {
+	g.spool, g.maxRows = sp, rows.rows()
+	for i, r := range g.relays {
 		if strand := r.at(0); !strand.opts.Indices { // whose batches share the dictionary anyway
-			strand.spool = g.spool
+			strand.spool, strand.spoolFile = sp, sp.files[i%len(sp.files)]
 		}
 	}
 	return nil
 }
 
 func (sp *spool) close() {
-	if sp != nil {
-		_ = sp.file.Close() // nothing in it is needed
+	if sp == nil {
+		return
+	}
+	for _, file := range sp.files {
+		_ = file.Close() // nothing in it is needed
 	}
 }
 
@@ -69,7 +77,7 @@ func (s *strand) fillSpool(file *pqcore.File) error {
 			for i, buffer := range buffers {
 				entry.sizes[i] = uint32(len(buffer))
 			}
-			entry.offset, err = sp.file.Append(buffers...)
+			entry.offset, err = s.spoolFile.Append(buffers...)
 			s.spooled = append(s.spooled, entry)
 		}
 		if file.Release(&v); err != nil {
@@ -86,7 +94,7 @@ func (s *strand) unspool(v *pqcore.Vector) (err error) {
 	load := func(mem pool.Allocator, buffer int) []byte {
 		b := pool.Make[byte](mem, int(entry.sizes[buffer]))
 		if err == nil {
-			_, err = sp.file.ReadAt(b, entry.offset)
+			_, err = s.spoolFile.ReadAt(b, entry.offset)
 		}
 		entry.offset += int64(len(b))
 		return b

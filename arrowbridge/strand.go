@@ -5,6 +5,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/tempfile"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -63,8 +64,9 @@ type strand struct {
 	arrayType  arrow.DataType
 	dictionary arrow.ArrayData // the last one, which later pieces share
 
-	spool   *spool // or nil
-	spooled []spooled
+	spool     *spool // or nil
+	spoolFile *tempfile.File
+	spooled   []spooled
 
 	strandState
 }
