@@ -46,7 +46,9 @@ func NewFile(file io.ReaderAt, size int64, opts ReadOptions) (*File, error) {
 		return nil, errors.New("columns and rows are chosen by the options of File.NewReader, not of NewFile")
 	}
 	cacheSize := resources.FileCache(cmp.Or(opts.Memory, resources.DefaultMemory))
-	core, err := pqcore.Open(file, size, pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, CacheSize: cacheSize})
+	core, err := pqcore.Open(file, size, pqcore.ReadOptions{
+		Name: opts.Name, Limits: opts.Limits, CacheSize: cacheSize, Decryption: opts.Decryption,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func (f *File) Footer() *pqcore.File { return f.core }
 func (f *File) open(
 	source io.ReaderAt, opts *ReadOptions, mem memory.Allocator, scratch *pool.Pool,
 ) (*pqcore.File, error) {
-	coreOpts := pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: mem}
+	coreOpts := pqcore.ReadOptions{Name: opts.Name, Limits: opts.Limits, Allocator: mem, Decryption: opts.Decryption}
 	if f.core == nil {
 		return pqcore.Open(source, f.size, coreOpts)
 	}

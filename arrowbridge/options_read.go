@@ -58,6 +58,8 @@ type ReadOptions struct {
 	Allocator memory.Allocator
 	// Limits bound what a file may claim.
 	Limits pqcore.Limits
+	// Decryption, unless nil, gives the keys of an encrypted file. A File uses those that NewFile was given.
+	Decryption *pqcore.Decryption
 
 	// Name is what errors call the file. Open sets it to the path.
 	Name string

@@ -43,6 +43,8 @@ type WriteOptions struct {
 	// ReplaceInvalidUTF8 writes U+FFFD for each run of bytes that is not UTF-8, in text values and in Metadata.
 	// By default such text is an error. SortedBy must be true of the text as it is written.
 	ReplaceInvalidUTF8 bool
+	// Encryption, unless nil, encrypts the file. Its paths are as in ReadOptions.Columns.
+	Encryption *pqcore.Encryption
 
 	// Threads is the number of encoding goroutines, one for each core by default.
 	Threads int
@@ -89,6 +91,7 @@ func (o WriteOptions) core() pqcore.WriteOptions {
 	return pqcore.WriteOptions{
 		Codec: o.Codec, Level: o.Level, PageSize: o.PageSize, PageRows: o.PageRows, PageVersion: o.PageVersion,
 		DictionarySize: o.DictionarySize, RowGroupRows: o.RowGroupRows, TryEncodings: o.OptimizeSize, Threads: o.Threads,
+		Encryption: o.Encryption,
 	}
 }
 

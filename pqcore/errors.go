@@ -14,6 +14,13 @@ var (
 	ErrLimit       = fault.ErrLimit       // the input is past one of the Limits
 )
 
+// The errors of encrypted files, for errors.Is.
+var (
+	ErrNoKey    = fault.ErrNoKey    // a key or an AAD prefix is needed, and was not given
+	ErrWrongKey = fault.ErrWrongKey // a key or an AAD prefix is not the one that the file was written with
+	ErrChanged  = fault.ErrChanged  // the key is right, and the bytes are not as written; it matches ErrCorrupt too
+)
+
 // An Error says where in a Parquet file something went wrong.
 type Error struct {
 	File     string // empty if it has no name

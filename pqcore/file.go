@@ -33,6 +33,8 @@ type ReadOptions struct {
 	Allocator Allocator
 	// CacheSize is how many bytes of page indexes and Bloom filters Open's File keeps once it has read them.
 	CacheSize int64
+	// Decryption, unless nil, lets Open read an encrypted file.
+	Decryption *Decryption
 }
 
 // A File is an open Parquet file. It is safe for concurrent use; callers must not change its fields.

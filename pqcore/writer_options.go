@@ -32,6 +32,8 @@ type WriteOptions struct {
 	BloomFilters []int
 	// SortedBy is recorded in each row group. The caller answers for its truth.
 	SortedBy []SortingColumn
+	// Encryption, unless nil, encrypts the file. Its paths are those of the schema, with the levels of lists and maps.
+	Encryption *Encryption
 
 	Threads   int       // one for each core by default
 	Allocator Allocator // shares its idle buffers, if it is arrowbridge's recycler
@@ -53,6 +55,9 @@ func (o WriteOptions) Validate() error {
 		return errors.New("the rows in pages and row groups must be positive")
 	case o.PageVersion < 0 || o.PageVersion > 2:
 		return fmt.Errorf("the page version must be 1 or 2, not %d", o.PageVersion)
+	}
+	if err := o.Encryption.validate(); err != nil {
+		return err
 	}
 	return codec.Check(cmp.Or(o.Codec, Snappy).id(), o.Level)
 }

@@ -18,6 +18,9 @@ var (
 	ErrCorrupt     = Input("corrupt data")
 	ErrUnsupported = Input("not supported")
 	ErrLimit       = Input("over a limit")
+	ErrNoKey       = Input("missing key")
+	ErrWrongKey    = Input("wrong key")
+	ErrChanged     = Corrupt("changed since it was encrypted")
 )
 
 // A kindError matches its kind in errors.Is, without repeating it in the message.
@@ -39,6 +42,21 @@ func Corrupt(format string, args ...any) error {
 // Unsupported reports valid input that Chevron cannot handle.
 func Unsupported(format string, args ...any) error {
 	return kindError{ErrUnsupported, fmt.Errorf(format, args...)}
+}
+
+// NoKey reports encrypted input whose key was not given.
+func NoKey(format string, args ...any) error {
+	return kindError{ErrNoKey, fmt.Errorf(format, args...)}
+}
+
+// WrongKey reports a key that does not open encrypted input.
+func WrongKey(format string, args ...any) error {
+	return kindError{ErrWrongKey, fmt.Errorf(format, args...)}
+}
+
+// Changed reports encrypted input that fails its authentication under the right key.
+func Changed(format string, args ...any) error {
+	return kindError{ErrChanged, fmt.Errorf(format, args...)}
 }
 
 // Exists reports an output that is in the way. It matches fs.ErrExist.

@@ -28,6 +28,14 @@ var (
 	Flatten     = Setting{flag: "flatten", field: "Reshape.Flatten"}
 )
 
+// Encryption.
+var (
+	Keys          = Setting{flag: "keys", field: "Decryption.Keys"}
+	AADPrefix     = Setting{flag: "aad-prefix", field: "Decryption.AADPrefix"}
+	EncryptColumn = Setting{flag: "encrypt-column", field: "Encryption.ColumnKeys"}
+	PlainFooter   = Setting{flag: "plain-footer", field: "Encryption.PlainFooter"}
+)
+
 // Limits on input.
 var (
 	MaxFooterSize = Setting{flag: "max-footer-size", field: "Limits.FooterSize"}
