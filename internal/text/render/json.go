@@ -63,11 +63,11 @@ func jsonStringFormatter[O arrays.Offset](offsets []O, data []byte) formatter {
 }
 
 // quoteJSON turns dst[start:] into a JSON string.
-func quoteJSON(dst []byte, start int) []byte {
-	return rewrite(dst, start, func(dst, text []byte) []byte {
-		dst = appendEscaped(append(dst, '"'), text)
-		return append(dst, '"')
-	})
+func quoteJSON(dst []byte, start int) []byte { return rewrite(dst, start, appendJSONString) }
+
+func appendJSONString(dst, text []byte) []byte {
+	dst = appendEscaped(append(dst, '"'), text)
+	return append(dst, '"')
 }
 
 func appendEscaped(dst, text []byte) []byte {

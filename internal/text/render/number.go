@@ -60,22 +60,26 @@ func decimalFormatter(data arrow.ArrayData, t arrow.DecimalType) formatter {
 	offset := data.Offset()
 	scale := int(t.GetScale())
 	return func(dst []byte, i int) ([]byte, valueKind) {
-		value := values[(offset+i)*width:][:width]
-		n, fits := narrowInteger(value)
-		if fits && scale > 0 && scale < len(powersOfTen) {
-			dst, magnitude := appendSign(dst, n)
-			dst = appendUint(dst, magnitude/powersOfTen[scale])
-			dst = append(dst, '.')
-			return appendFixed(dst, magnitude%powersOfTen[scale], scale), kindLiteral
-		}
-		start := len(dst)
-		if fits {
-			dst = appendInt(dst, n)
-		} else {
-			dst = appendWideInteger(dst, value)
-		}
-		return placePoint(dst, start, scale), kindLiteral
+		return appendDecimal(dst, values[(offset+i)*width:][:width], scale), kindLiteral
 	}
+}
+
+// appendDecimal takes the unscaled value as a little-endian integer.
+func appendDecimal(dst, value []byte, scale int) []byte {
+	n, fits := narrowInteger(value)
+	if fits && scale > 0 && scale < len(powersOfTen) {
+		dst, magnitude := appendSign(dst, n)
+		dst = appendUint(dst, magnitude/powersOfTen[scale])
+		dst = append(dst, '.')
+		return appendFixed(dst, magnitude%powersOfTen[scale], scale)
+	}
+	start := len(dst)
+	if fits {
+		dst = appendInt(dst, n)
+	} else {
+		dst = appendWideInteger(dst, value)
+	}
+	return placePoint(dst, start, scale)
 }
 
 // narrowInteger reads a little-endian integer of 4 bytes or of whole words, and reports whether an int64 holds it.

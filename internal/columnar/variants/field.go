@@ -1,0 +1,65 @@
+// Package variants recognises Variant columns in Arrow, and rebuilds their values from any shredding.
+//
+// A Variant is a struct whose field has a mark: Parquet's annotation in its metadata, or Arrow's extension. The struct
+// has the metadata of each row, and is itself a group. A group holds one value in up to two children:
+//
+//	value        the encoded value, or those fields of an object that are not shredded
+//	typed_value  the value as a primitive, as a list of groups, or as a struct with a group for each shredded key
+package variants
+
+import (
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/columnar/arrays"
+)
+
+// The names of a Variant's children. They are found by name, in any order.
+const (
+	MetadataName = "metadata"
+	ValueName    = "value"
+	TypedName    = "typed_value"
+)
+
+// Annotation is what a Variant's field has under arrays.AnnotationKey, unless it is the Extension.
+const (
+	Annotation = "VARIANT"
+	Extension  = "arrow.parquet.variant"
+)
+
+// Is reports whether a field is a Variant, shredded or not.
+func Is(field arrow.Field) bool {
+	if arrays.Storage(field.Type).ID() != arrow.STRUCT {
+		return false
+	}
+	annotation, _ := field.Metadata.GetValue(arrays.AnnotationKey)
+	name, _ := arrays.ExtensionOf(field)
+	return annotation == Annotation || name == Extension
+}
+
+// Within reports whether a field is a Variant or has one at any depth.
+func Within(field arrow.Field) bool {
+	nested, ok := arrays.Storage(field.Type).(arrow.NestedType)
+	return ok && (Is(field) || slices.ContainsFunc(nested.Fields(), Within))
+}
+
+// IsShredded reports whether the type of a Variant has a typed_value.
+func IsShredded(t arrow.DataType) bool {
+	_, found := arrays.Storage(t).(*arrow.StructType).FieldIdx(TypedName)
+	return found
+}
+
+// Type returns the type of a Variant that is not shredded.
+func Type() *arrow.StructType {
+	return arrow.StructOf(
+		arrow.Field{Name: MetadataName, Type: arrow.BinaryTypes.Binary},
+		arrow.Field{Name: ValueName, Type: arrow.BinaryTypes.Binary})
+}
+
+// Unshredded returns field as a Variant of [Type]. It keeps its name, its nullability and its other metadata.
+func Unshredded(field arrow.Field) arrow.Field {
+	field.Type = Type()
+	field.Metadata = arrays.WithEntry(arrays.WithoutMeaning(field.Metadata), arrays.AnnotationKey, Annotation)
+	return field
+}
