@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +25,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/chevron/chevron/dataset/storage"
-	"github.com/chevron/chevron/internal/fileio/location"
+	"github.com/chevron/chevron/internal/fileio/bucket"
 	"github.com/chevron/chevron/internal/fileio/remote"
 	"github.com/chevron/chevron/internal/pool"
 )
@@ -50,6 +49,8 @@ type Options struct {
 }
 
 type store struct {
+	bucket.Folders
+
 	mu      sync.Mutex // guards client
 	client  *s3.Client // nil until the first request, unless the options give one
 	regions sync.Map   // from bucket to region, for the buckets outside the client's own region
@@ -67,10 +68,15 @@ type store struct {
 func New(opts Options) storage.Store {
 	const mostParts = 8
 	slots := min(max(cmp.Or(opts.Memory, mostParts*partSize)/partSize, 1), mostParts)
-	return &store{
+	s := &store{
 		client: opts.Client, tempDir: opts.TempDir, uploads: make(chan struct{}, slots),
 		requesterPays: opts.RequesterPays || agreesToPay(), kmsKeyID: opts.KMSKeyID,
 	}
+	s.Find = func(name string) (bucket.Keys, string, error) {
+		k, key := s.locate(name)
+		return k, key, nil
+	}
+	return s
 }
 
 // connect returns the client, which it sets up at the first call.
@@ -125,51 +131,31 @@ func isTransient(err error) aws.Ternary {
 	return aws.UnknownTernary
 }
 
-// An object is a parsed name.
-type object struct {
-	*store
-	name, bucket, key string
-}
-
-func (s *store) object(name string) object {
-	name = location.Redact(name)
-	_, rest, _ := strings.Cut(name, "://")
-	bucket, key, _ := strings.Cut(rest, "/")
-	return object{s, name, bucket, key}
-}
-
-func (o object) named(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %w", o.name, err)
-}
-
 // call makes a request in the bucket's region. Its errors are fit to show, and do not name the object. input is
 // called for each attempt, because a request uses up its body.
 func call[In, Out any](
-	ctx context.Context, o object,
+	ctx context.Context, k keys,
 	operation func(*s3.Client, context.Context, *In, ...func(*s3.Options)) (*Out, error), input func() *In,
 ) (*Out, error) {
-	if o.bucket == "" {
+	if k.bucket == "" {
 		return nil, errors.New("the name has no bucket")
 	}
-	client, err := o.connect(ctx)
+	client, err := k.connect(ctx)
 	if err != nil {
 		return nil, err
 	}
 	adjust := func(options *s3.Options) {
 		options.HTTPClient = regionFinder{options.HTTPClient}
-		if o.requesterPays {
+		if k.requesterPays {
 			options.APIOptions = append(options.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", "requester"))
 		}
-		if region, ok := o.regions.Load(o.bucket); ok {
+		if region, ok := k.regions.Load(k.bucket); ok {
 			options.Region = region.(string)
 		}
 	}
 	out, err := operation(client, ctx, input(), adjust)
 	if region := regionInstead(err); region != "" {
-		o.regions.Store(o.bucket, region)
+		k.regions.Store(k.bucket, region)
 		out, err = operation(client, ctx, input(), adjust)
 	}
 	if err == nil {

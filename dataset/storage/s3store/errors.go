@@ -14,12 +14,11 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"github.com/chevron/chevron/internal/fileio/bucket"
 	"github.com/chevron/chevron/internal/fileio/remote"
 )
 
 var (
-	// errPrecondition is a failed If-Match or If-None-Match.
-	errPrecondition = errors.New("precondition failed")
 	// errConflict is a write that met another request for its key, and has to be made again from its start.
 	errConflict = errors.New("conflict")
 	// errMisdirected is a refusal that may be due to the region.
@@ -80,7 +79,7 @@ func kindOf(status int) error {
 	case http.StatusUnauthorized, http.StatusForbidden:
 		return fs.ErrPermission
 	case http.StatusPreconditionFailed:
-		return errPrecondition
+		return bucket.ErrPrecondition
 	case http.StatusRequestedRangeNotSatisfiable:
 		return remote.ErrNoRange
 	}

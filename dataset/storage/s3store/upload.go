@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/fileio/bucket"
+	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/fileio/remote"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -57,7 +60,8 @@ func (g growth) sizeOfPart(index int) int {
 // Its fields belong to the goroutine that writes. Each part is sent by a goroutine of its own, which owns that part's
 // bytes and its CompletedPart until sending has been waited for, and reports a failure by ending ctx.
 type upload struct {
-	object
+	keys
+	name, key   string
 	ctx         context.Context
 	fail        context.CancelCauseFunc
 	token       string  // random, and stored under tokenKey
@@ -73,8 +77,9 @@ type upload struct {
 }
 
 func (s *store) Create(ctx context.Context, name string, replace bool) (storage.Writer, error) {
-	u := &upload{object: s.object(name), token: rand.Text(), growth: gradual}
-	if u.isFolder() {
+	k, key := s.locate(name)
+	u := &upload{keys: k, name: location.Redact(name), key: key, token: rand.Text(), growth: gradual}
+	if key == "" || strings.HasSuffix(key, "/") {
 		return nil, fmt.Errorf("%s is a folder; name a file", u.name)
 	}
 	var err error
@@ -134,7 +139,7 @@ func (u *upload) begin() error {
 	if isAmazon := client.Options().BaseEndpoint == nil; !isAmazon {
 		u.growth = late
 	}
-	out, err := call(ctx, u.object, (*s3.Client).CreateMultipartUpload, func() *s3.CreateMultipartUploadInput {
+	out, err := call(ctx, u.keys, (*s3.Client).CreateMultipartUpload, func() *s3.CreateMultipartUploadInput {
 		return &s3.CreateMultipartUploadInput{
 			Bucket: &u.bucket, Key: &u.key, Metadata: map[string]string{tokenKey: u.token},
 			ServerSideEncryption: u.encryption.kind, SSEKMSKeyId: u.encryption.keyID, BucketKeyEnabled: u.encryption.bucketKey,
@@ -180,7 +185,7 @@ func (u *upload) send() {
 
 func (u *upload) sendPart(part *types.CompletedPart, data []byte) (err error) {
 	defer fault.Recover(&err)
-	out, err := call(u.ctx, u.object, (*s3.Client).UploadPart, func() *s3.UploadPartInput {
+	out, err := call(u.ctx, u.keys, (*s3.Client).UploadPart, func() *s3.UploadPartInput {
 		return &s3.UploadPartInput{
 			Bucket: &u.bucket, Key: &u.key, UploadId: u.id, PartNumber: part.PartNumber,
 			Body: bytes.NewReader(data), ContentMD5: checksum(data),
@@ -256,7 +261,7 @@ func (u *upload) dropBackup() {
 // publish makes the request that creates the object.
 func (u *upload) publish() error {
 	if u.id == nil {
-		_, err := call(u.ctx, u.object, (*s3.Client).PutObject, func() *s3.PutObjectInput {
+		_, err := call(u.ctx, u.keys, (*s3.Client).PutObject, func() *s3.PutObjectInput {
 			return &s3.PutObjectInput{
 				Bucket: &u.bucket, Key: &u.key, IfNoneMatch: u.ifNoneMatch, Metadata: map[string]string{tokenKey: u.token},
 				Body: bytes.NewReader(u.buffer), ContentMD5: checksum(u.buffer),
@@ -269,7 +274,7 @@ func (u *upload) publish() error {
 	for _, part := range u.parts {
 		whole.Parts = append(whole.Parts, *part)
 	}
-	_, err := call(u.ctx, u.object, (*s3.Client).CompleteMultipartUpload, func() *s3.CompleteMultipartUploadInput {
+	_, err := call(u.ctx, u.keys, (*s3.Client).CompleteMultipartUpload, func() *s3.CompleteMultipartUploadInput {
 		return &s3.CompleteMultipartUploadInput{
 			Bucket: &u.bucket, Key: &u.key, UploadId: u.id, IfNoneMatch: u.ifNoneMatch, MultipartUpload: &whole,
 		}
@@ -282,13 +287,13 @@ func (u *upload) publish() error {
 func (u *upload) reconsider(failure error) error {
 	ctx, cancel := u.withGrace()
 	defer cancel()
-	found, err := u.head(ctx)
+	found, err := u.Head(ctx, u.key)
 	switch {
-	case err == nil && found.Metadata[tokenKey] == u.token:
+	case err == nil && found.Mark == u.token:
 		return nil
 	case err == nil && u.ifNoneMatch != nil && errors.Is(failure, errConflict): // the other request has won
 		return fs.ErrExist
-	case !errors.Is(failure, errPrecondition):
+	case !errors.Is(failure, bucket.ErrPrecondition):
 		return failure
 	case err == nil || errors.Is(err, fs.ErrNotExist):
 		return fs.ErrExist
@@ -315,7 +320,7 @@ func (u *upload) abortParts() {
 	ctx, cancel := u.withGrace()
 	defer cancel()
 	// If this fails too, only a lifecycle rule can remove the parts. No reader sees them.
-	_, _ = call(ctx, u.object, (*s3.Client).AbortMultipartUpload, func() *s3.AbortMultipartUploadInput {
+	_, _ = call(ctx, u.keys, (*s3.Client).AbortMultipartUpload, func() *s3.AbortMultipartUploadInput {
 		return &s3.AbortMultipartUploadInput{Bucket: &u.bucket, Key: &u.key, UploadId: id}
 	})
 }

@@ -12,6 +12,10 @@ import (
 	"github.com/chevron/chevron/internal/fileio/remote"
 )
 
+// ErrOutOfOrder is a listing that cannot be relied on.
+var ErrOutOfOrder = fault.Unsupported(
+	"the store lists keys out of order, as S3 directory buckets do, so files could be missed")
+
 // A Query asks for one page of the keys that start with Prefix, each cut after its next slash.
 type Query struct {
 	Prefix string
@@ -66,9 +70,10 @@ func (o object) hasKeys(ctx context.Context) (bool, error) {
 	return false, nil
 }
 
-func (s *store) List(ctx context.Context, folder, after string) iter.Seq2[storage.Info, error] {
+// List implements storage.Store.
+func (f Folders) List(ctx context.Context, folder, after string) iter.Seq2[storage.Info, error] {
 	return func(yield func(storage.Info, error) bool) {
-		o, err := s.object(folder)
+		o, err := f.object(folder)
 		if err != nil {
 			yield(storage.Info{}, err)
 			return
@@ -79,9 +84,9 @@ func (s *store) List(ctx context.Context, folder, after string) iter.Seq2[storag
 		}
 		var last string
 		for entries, err := range o.pages(ctx, query) {
-			entries = Arrange(entries, o.prefix(), after)
-			if err == nil && len(entries) > 0 && Precedes(entries[0].Name, last) {
-				err = fault.Unsupported("the store lists keys out of order, so files could be missed")
+			entries = arrange(entries, o.prefix(), after)
+			if err == nil && len(entries) > 0 && precedes(entries[0].Name, last) {
+				err = ErrOutOfOrder
 			}
 			if err != nil {
 				yield(storage.Info{}, o.named(err))
@@ -101,9 +106,9 @@ func (s *store) List(ctx context.Context, folder, after string) iter.Seq2[storag
 	}
 }
 
-// Arrange takes a folder's prefix off the entries of a page, and returns in order those that sort after the name after.
+// arrange takes a folder's prefix off the entries of a page, and returns in order those that sort after the name after.
 // The names of folders keep their slash.
-func Arrange(entries []storage.Info, prefix, after string) []storage.Info {
+func arrange(entries []storage.Info, prefix, after string) []storage.Info {
 	for i := range entries {
 		entries[i].Name = strings.TrimPrefix(entries[i].Name, prefix)
 	}
@@ -115,8 +120,8 @@ func Arrange(entries []storage.Info, prefix, after string) []storage.Info {
 	return entries
 }
 
-// Precedes reports whether a name belongs before another however folders are sorted. Stores that are backed by a
+// precedes reports whether a name belongs before another however folders are sorted. Stores that are backed by a
 // file system sort them without their slash.
-func Precedes(name, other string) bool {
+func precedes(name, other string) bool {
 	return name < other && strings.TrimSuffix(name, "/") < strings.TrimSuffix(other, "/")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/fileio/remote"
 )
 
@@ -54,15 +55,16 @@ type writer struct {
 }
 
 func (s *store) Create(ctx context.Context, name string, replace bool) (storage.Writer, error) {
-	o, err := s.object(name)
+	b, key, err := s.locate(name)
+	o := object{bucket: b, name: location.Redact(name), key: key}
 	if err != nil {
-		return nil, err
+		return nil, o.named(err)
 	}
 	if o.isFolder() {
 		return nil, fmt.Errorf("%s is a folder; name a file", o.name)
 	}
 	w := &writer{store: s, target: o, mark: rand.Text(), replace: replace}
-	w.upload = o.bucket.NewUpload(o.key, w.mark, replace)
+	w.upload = b.NewUpload(key, w.mark, replace)
 	w.ctx, w.fail = context.WithCancelCause(ctx)
 	return w, nil
 }
