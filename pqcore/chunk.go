@@ -28,6 +28,7 @@ type Chunk struct {
 
 	file                            *File
 	offsetIndex, columnIndex, bloom extent
+	sizes                           []byte // the SizeStatistics, still encoded
 }
 
 // A PageCount is how many of a chunk's pages have one type and encoding.
@@ -132,6 +133,10 @@ func (c *Chunk) decodeMetadata(d *thrift.Decoder) (physical Type) {
 			c.bloom.offset = d.Int64()
 		case fieldBloomFilterLength | thrift.I32:
 			c.bloom.length = d.Int64()
+		case fieldSizeStatistics | thrift.Struct:
+			start := d.Pos()
+			d.Skip(f)
+			c.sizes = d.Since(start)
 		default:
 			d.Skip(f)
 		}

@@ -60,6 +60,7 @@ const (
 	DeltaByteArray       Encoding = 7
 	RLEDictionary        Encoding = 8
 	ByteStreamSplit      Encoding = 9
+	ALP                  Encoding = 10 // read only
 )
 
 // String returns the format's name.
@@ -87,6 +88,8 @@ func (e Encoding) suits(t Type) bool {
 		return t == ByteArray || t == FixedLenByteArray
 	case ByteStreamSplit:
 		return t != Boolean && t != Int96 && t != ByteArray
+	case ALP:
+		return t == Float || t == Double
 	default:
 		return false
 	}

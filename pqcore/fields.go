@@ -110,6 +110,14 @@ const (
 	fieldEncodingStats         = 13
 	fieldBloomFilterOffset     = 14
 	fieldBloomFilterLength     = 15
+	fieldSizeStatistics        = 16
+)
+
+// The fields of SizeStatistics.
+const (
+	fieldSizesUnencodedBytes           = 1
+	fieldSizesRepetitionLevelHistogram = 2
+	fieldSizesDefinitionLevelHistogram = 3
 )
 
 // The fields of PageEncodingStats.
@@ -170,7 +178,8 @@ const (
 
 // The fields of OffsetIndex.
 const (
-	fieldIndexPageLocations = 1
+	fieldIndexPageLocations  = 1
+	fieldIndexUnencodedBytes = 2
 )
 
 // The fields of PageLocation.
@@ -182,12 +191,14 @@ const (
 
 // The fields of ColumnIndex.
 const (
-	fieldIndexNullPages     = 1
-	fieldIndexMinValues     = 2
-	fieldIndexMaxValues     = 3
-	fieldIndexBoundaryOrder = 4
-	fieldIndexNullCounts    = 5
-	fieldIndexNaNCounts     = 8
+	fieldIndexNullPages                 = 1
+	fieldIndexMinValues                 = 2
+	fieldIndexMaxValues                 = 3
+	fieldIndexBoundaryOrder             = 4
+	fieldIndexNullCounts                = 5
+	fieldIndexRepetitionLevelHistograms = 6
+	fieldIndexDefinitionLevelHistograms = 7
+	fieldIndexNaNCounts                 = 8
 )
 
 // The fields of BloomFilterHeader.

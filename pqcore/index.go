@@ -166,7 +166,7 @@ func decodeColumnIndex(b []byte, count int) (pages []Statistics, claimedOrder in
 	return pages, claimedOrder
 }
 
-func appendOffsetIndex(b []byte, pages []PageLocation) []byte {
+func appendOffsetIndex(b []byte, pages []PageLocation, sizes []SizeStatistics) []byte {
 	return thrift.Append(b, func(e *thrift.Encoder) {
 		e.List(fieldIndexPageLocations, thrift.Struct, len(pages))
 		for _, page := range pages {
@@ -176,11 +176,12 @@ func appendOffsetIndex(b []byte, pages []PageLocation) []byte {
 				e.Int64(fieldLocationFirstRowIndex, page.FirstRow)
 			})
 		}
+		encodePageBytes(e, sizes)
 	})
 }
 
 // appendColumnIndex appends nothing if a page has values but no bounds, which the index cannot express.
-func appendColumnIndex(b []byte, column *Column, pages []Statistics) []byte {
+func appendColumnIndex(b []byte, column *Column, pages []Statistics, sizes []SizeStatistics) []byte {
 	if slices.ContainsFunc(pages, func(s Statistics) bool { return s.Min == nil && !s.AllNull }) {
 		return b
 	}
@@ -199,6 +200,7 @@ func appendColumnIndex(b []byte, column *Column, pages []Statistics) []byte {
 		if !slices.ContainsFunc(pages, func(s Statistics) bool { return s.Nulls < 0 }) {
 			each(fieldIndexNullCounts, thrift.I64, func(s *Statistics) { e.Int64(thrift.Element, s.Nulls) })
 		}
+		encodePageHistograms(e, column, sizes)
 		if column.order() == floatOrder && !slices.ContainsFunc(pages, func(s Statistics) bool { return s.NaNs < 0 }) {
 			each(fieldIndexNaNCounts, thrift.I64, func(s *Statistics) { e.Int64(thrift.Element, s.NaNs) })
 		}

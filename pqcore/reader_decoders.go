@@ -38,6 +38,8 @@ type otherDecoders struct {
 	delta64     encoding.Delta[uint64]
 	deltaLength encoding.DeltaLength
 	deltaBytes  encoding.DeltaBytes
+	alp32       encoding.ALP[uint32]
+	alp64       encoding.ALP[uint64]
 }
 
 func (r *ColumnReader) releasePage() {
@@ -100,7 +102,7 @@ func (r *ColumnReader) startValues(data []byte) error {
 	physical := r.column.Type
 	r.typicalLength = float64(len(data)) / float64(r.page.Entries)
 	switch {
-	case e > ByteStreamSplit:
+	case e > ALP:
 		return fault.Unsupported("the page has the encoding %v, which Chevron does not read", e)
 	case len(data) == 0: // a page of nulls needs no header for its values
 		r.plain = encoding.Plain{Width: 1}
@@ -158,6 +160,10 @@ func (r *ColumnReader) startOtherValues(e Encoding, data []byte) error {
 			d.deltaBytes.Forget()
 		}
 		decoder = &d.deltaBytes
+	case e == ALP && r.column.Type == Float:
+		decoder = &d.alp32
+	case e == ALP:
+		decoder = &d.alp64
 	case r.column.Type == Int32:
 		decoder = &d.delta32
 	default:

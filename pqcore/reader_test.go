@@ -157,8 +157,8 @@ func TestPagesThatCannotBeReadSayWhy(t *testing.T) {
 	lzo.Codec = LZO
 	for want, chunk := range map[string]*Chunk{
 		"LZO": lzo,
-		"ALP": handmadeChunk(doubleNode, 1, 1,
-			handmadePage{Page{Entries: 1, Encoding: 10}, one.body}),
+		"encoding unknown (11)": handmadeChunk(doubleNode, 1, 1,
+			handmadePage{Page{Entries: 1, Encoding: 11}, one.body}),
 		"1 of its values missing": handmadeChunk(int64Node, 2, 2, one),
 		"more than the 1 values": handmadeChunk(int64Node, 1, 1,
 			handmadePage{Page{Entries: 2}, numbers[int64](7, 8).Data}),

@@ -89,8 +89,13 @@ func (w *Writer) copyChunk(c *chunkRecord, pages []PageLocation) error {
 	if err != nil {
 		return err
 	}
+	whole, sizes, err := source.copiedSizes(pages)
+	if err != nil {
+		return err
+	}
+	c.sizeStatistics = whole
 	if statistics != nil {
-		c.columnIndexBytes = appendColumnIndex(nil, c.Column, statistics)
+		c.columnIndexBytes = appendColumnIndex(nil, c.Column, statistics, sizes)
 	}
 	bloom, err := source.BloomFilter()
 	if err != nil {
@@ -103,7 +108,7 @@ func (w *Writer) copyChunk(c *chunkRecord, pages []PageLocation) error {
 		pages[i].Offset += c.Offset - source.Offset
 	}
 	c.firstDataPage = pages[0].Offset
-	c.offsetIndexBytes = appendOffsetIndex(nil, pages)
+	c.offsetIndexBytes = appendOffsetIndex(nil, pages, sizes)
 	c.bloom = extent{}
 	// The totals must not keep the source's footer alive.
 	c.Statistics.Min, c.Statistics.Max = slices.Clone(c.Statistics.Min), slices.Clone(c.Statistics.Max)

@@ -190,6 +190,7 @@ func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
 		})
 	}
 	c.bloom.encode(e, fieldBloomFilterOffset, fieldBloomFilterLength)
+	c.encodeSizes(e)
 }
 
 // encode writes the extent as two fields, unless it is absent.

@@ -10,6 +10,7 @@ import (
 type chunkRecord struct {
 	Chunk
 	firstDataPage                      int64
+	sizeStatistics                     SizeStatistics
 	columnIndexBytes, offsetIndexBytes []byte
 }
 
@@ -27,6 +28,7 @@ type recordScratch struct {
 	indexes    []byte        // their page indexes
 	locations  []PageLocation
 	statistics []Statistics
+	sizes      []SizeStatistics
 	encoded    []byte
 }
 
@@ -84,6 +86,7 @@ func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
 	c.PageCounts = make([]PageCount, 0, mostEncodings-1)
 	locations := w.scratch.locations[:0]
 	statistics := w.scratch.statistics[:0]
+	sizes := w.scratch.sizes[:0]
 	for _, page := range draft.allPages() {
 		at := w.write(page.stored)
 		w.pool.Put(page.stored)
@@ -93,6 +96,7 @@ func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
 		if page.Type.holdsData() {
 			locations = append(locations, PageLocation{at.offset, int(at.length), c.Rows})
 			statistics = append(statistics, page.statistics)
+			sizes = append(sizes, page.sizes)
 			c.Rows += int64(page.rows)
 			c.Entries += int64(page.Entries)
 		}
@@ -100,16 +104,18 @@ func (w *Writer) writeChunk(column *Column, draft *chunkDraft) chunkRecord {
 	c.firstDataPage = locations[0].Offset
 	c.Statistics = mergeStatistics(column, statistics)
 	c.Statistics.Distinct = draft.distinct
+	c.sizeStatistics = sumSizes(sizes)
 
 	start := len(w.scratch.indexes)
-	indexes := appendOffsetIndex(w.scratch.indexes, locations)
+	indexes := appendOffsetIndex(w.scratch.indexes, locations, sizes)
 	middle := len(indexes)
-	indexes = appendColumnIndex(indexes, column, statistics)
+	indexes = appendColumnIndex(indexes, column, statistics, sizes)
 	c.offsetIndexBytes = indexes[start:middle]
 	c.columnIndexBytes = indexes[middle:]
 	w.scratch.indexes = indexes
 	w.scratch.locations = locations
 	w.scratch.statistics = statistics
+	w.scratch.sizes = sizes
 	return c
 }
 

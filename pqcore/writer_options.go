@@ -64,7 +64,9 @@ func (o WriteOptions) Validate() error {
 
 func (o WriteOptions) validateFor(s *Schema) error {
 	for _, column := range s.Columns {
-		if e, fixed := o.Encodings[column.Index]; fixed && (!e.suits(column.Type) || e == PlainDictionary) {
+		e, fixed := o.Encodings[column.Index]
+		isReadOnly := e == PlainDictionary || e == ALP
+		if fixed && (!e.suits(column.Type) || isReadOnly) {
 			return fmt.Errorf("column %s is %v, which cannot have the encoding %v", column.name(), column.Type, e)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 type pageDraft struct {
 	Page
 	statistics Statistics
+	sizes      SizeStatistics
 	stored     []byte // the header and the body
 }
 
@@ -55,6 +56,7 @@ func (c *ColumnWriter) encodePage(rows *shreddedRows) {
 	}
 	page.statistics.Nulls = int64(page.nulls)
 	page.statistics.AllNull = values.Len() == 0
+	page.sizes = sizesOf(c.column, rows)
 
 	c.chunk.pages = append(c.chunk.pages, page)
 	c.chunk.rows += int64(rows.rows)

@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/pqcore"
@@ -24,6 +25,8 @@ type checker struct {
 	bloom    *pqcore.BloomFilter
 	distinct *distinctCounter
 	order    *orderChecker
+
+	sizesRefuted bool
 }
 
 func (c *checker) finding(check, format string, args ...any) Finding {
@@ -65,6 +68,11 @@ func (c *checker) run(ctx context.Context) error {
 func (c *checker) checkValues(
 	ctx context.Context, pages []pqcore.Page, locations []pqcore.PageLocation, claims []pqcore.Statistics,
 ) error {
+	wholeSizeClaim, sizeClaims, err := c.chunk.SizeStatistics(locations)
+	if err != nil {
+		return err
+	}
+	wholeSizes := newSizes(c.chunk.Column)
 	r := c.chunk.NewReader(pqcore.ColumnOptions{MaxBytes: readSize})
 	defer r.Close()
 	whole := summary{column: c.chunk.Column}
@@ -73,15 +81,21 @@ func (c *checker) checkValues(
 		if i+1 < len(locations) {
 			end = locations[i+1].FirstRow
 		}
-		page, err := c.readUntil(ctx, r, end)
+		pageSizes := newSizes(c.chunk.Column)
+		page, err := c.readUntil(ctx, r, end, pageSizes)
 		if err != nil {
 			return err
 		}
 		whole.merge(page)
+		wholeSizes.merge(pageSizes)
 		if locations != nil && page.entries != int64(pages[i].Entries) {
 			c.problem(checkOffsetIndex, "the offset index gives page %d rows with %d values, but it holds %d",
 				i, page.entries, pages[i].Entries)
 			claims = nil // they cannot be matched with pages any more
+			sizeClaims = nil
+		}
+		if sizeClaims != nil {
+			c.checkSizes(pageSizes, sizeClaims[i], "page "+strconv.Itoa(i))
 		}
 		if claims == nil {
 			continue
@@ -91,11 +105,12 @@ func (c *checker) checkValues(
 		}
 	}
 	c.checkStatistics(whole)
+	c.checkSizes(wholeSizes, wholeSizeClaim, "the chunk")
 	return nil
 }
 
 // readUntil checks the rows before end against the claims that single values can refute, and sums them up.
-func (c *checker) readUntil(ctx context.Context, r *pqcore.ColumnReader, end int64) (summary, error) {
+func (c *checker) readUntil(ctx context.Context, r *pqcore.ColumnReader, end int64, measured *sizes) (summary, error) {
 	s := summary{column: c.chunk.Column}
 	var v pqcore.Vector
 	defer c.file.Release(&v)
@@ -109,6 +124,7 @@ func (c *checker) readUntil(ctx context.Context, r *pqcore.ColumnReader, end int
 			return s, err
 		}
 		s.merge(summarize(c.chunk.Column, &v))
+		measured.add(&v)
 		c.distinct.add(&v)
 		if slot := c.order.firstOutOfPlace(&v); slot >= 0 {
 			c.problem(checkSorting, "the row group claims to be sorted by this column, but row %d is out of order",

@@ -58,6 +58,8 @@ const (
 	checkColumnIndex = "column_index"
 	checkBloomFilter = "bloom_filter"
 	checkSorting     = "sorting"
+
+	checkSizeStatistics = "size_statistics"
 )
 
 // newFinding spells the settings in err as flags.

@@ -195,3 +195,23 @@ func TestDamageThatPassesLosesNoRow(t *testing.T) {
 		t.Errorf("%d of %d damaged files pass", passed, 8*len(sound))
 	}
 }
+
+func TestFalseSizeStatisticsAreWarnings(t *testing.T) {
+	sound := write(t, pqcore.Node{Type: pqcore.ByteArray, Repetition: pqcore.Optional},
+		pqcore.Vector{Len: 5, Data: []byte("abcdefghijk"), Offsets: []int32{0, 0, 3, 5, 9, 11}, Valid: []byte{0xfe}},
+		pqcore.WriteOptions{})
+	if r := verified(t, sound); len(r.Problems)+len(r.Warnings) > 0 {
+		t.Fatal(r.Text())
+	}
+	for want, change := range map[string][2]string{
+		"page 1 claim 3 bytes in byte arrays, but there are 2":           {"\x19\x26\x12\x04", "\x19\x26\x12\x06"},
+		"the chunk claim 12 bytes in byte arrays, but there are 11":      {"\x16\x16\x19\x16", "\x16\x18\x19\x16"},
+		"claim repetition levels that count [6], but they count [5]":     {"\x19\x16\x0a\x19", "\x19\x16\x0c\x19"},
+		"claim definition levels that count [2 3], but they count [1 4]": {"\x19\x26\x02\x08", "\x19\x26\x04\x06"},
+	} {
+		r := verified(t, replace(t, sound, 0, change[0], change[1]))
+		if !r.OK || len(r.Warnings) != 1 || !strings.Contains(r.Text(), want) {
+			t.Errorf("want %s, got %s", want, r.Text())
+		}
+	}
+}
