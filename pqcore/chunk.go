@@ -129,6 +129,8 @@ func (c *Chunk) decodeMetadata(d *thrift.Decoder) (physical Type) {
 			c.Statistics = c.decodeStatistics(d)
 		case fieldEncodingStats | thrift.List:
 			c.PageCounts = decodeStructs(d, decodePageCount)
+		case fieldGeospatialStatistics | thrift.Struct:
+			c.Statistics.Geo = decodeGeoStatistics(d)
 		case fieldBloomFilterOffset | thrift.I64:
 			c.bloom.offset = d.Int64()
 		case fieldBloomFilterLength | thrift.I32:

@@ -14,6 +14,8 @@ type Statistics struct {
 
 	// Contradictory says that something was left out because no data could have it, such as a minimum above the maximum.
 	Contradictory bool
+
+	Geo *GeoStatistics // nil unless the values are geometries that their writer measured
 }
 
 var unknownStatistics = Statistics{Nulls: -1, NaNs: -1, Distinct: -1}
@@ -21,6 +23,7 @@ var unknownStatistics = Statistics{Nulls: -1, NaNs: -1, Distinct: -1}
 // decodeStatistics reads a chunk's Statistics, and leaves out what cannot be trusted.
 func (c *Chunk) decodeStatistics(d *thrift.Decoder) Statistics {
 	s := unknownStatistics
+	s.Geo = c.Statistics.Geo // whichever field came first
 	var deprecatedMin, deprecatedMax []byte
 	for f := d.Next(0); f != 0; f = d.Next(f) {
 		switch f {

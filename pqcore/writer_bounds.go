@@ -209,7 +209,7 @@ func upperBound(value []byte, text bool) []byte {
 
 // mergeStatistics returns the statistics of a chunk from those of its pages.
 func mergeStatistics(column *Column, pages []Statistics) Statistics {
-	total := Statistics{Distinct: -1}
+	total := Statistics{Distinct: -1, Geo: mergeGeoStatistics(column, pages)}
 	bounded := true
 	for _, page := range pages {
 		total.Nulls += page.Nulls

@@ -4,8 +4,8 @@ import "slices"
 
 // CopyRowGroup adds a row group of another file as it is stored, with its statistics, page index and Bloom filters.
 // The open row group must have been ended. It does nothing and reports false if the schemas differ, or if the row
-// group lacks null counts, the places of its pages or the Bloom filters that the options ask for, or has pages that
-// depend on a fault of their writer or are in Spark's legacy calendar.
+// group lacks null counts, GeoStatistics, the places of its pages or the Bloom filters that the options ask for, or
+// has pages that depend on a fault of their writer or are in Spark's legacy calendar.
 func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 	w.waitFor(w.flushing)
 	if w.EndRowGroup(0) != nil {
@@ -26,7 +26,7 @@ func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if !column.canCopy(chunk) {
+		if !column.canCopy(chunk) || column.lacksGeoStatistics(chunk) {
 			return false, nil
 		}
 		pages[i], err = chunk.copiedPages()

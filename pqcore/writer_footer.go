@@ -191,6 +191,9 @@ func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
 	}
 	c.bloom.encode(e, fieldBloomFilterOffset, fieldBloomFilterLength)
 	c.encodeSizes(e)
+	if geo := c.Statistics.Geo; geo != nil {
+		e.Struct(fieldGeospatialStatistics, func() { geo.encode(e) })
+	}
 }
 
 // encode writes the extent as two fields, unless it is absent.

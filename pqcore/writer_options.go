@@ -30,6 +30,9 @@ type WriteOptions struct {
 	TryEncodings bool
 	// BloomFilters lists the columns, by index, that get one.
 	BloomFilters []int
+	// Geometries lists the columns, by index, that hold planar WKB without an annotation, as GeoParquet 1 has it.
+	// They get GeoStatistics as annotated ones do.
+	Geometries []int
 	// SortedBy is recorded in each row group. The caller answers for its truth.
 	SortedBy []SortingColumn
 	// Encryption, unless nil, encrypts the file. Its paths are those of the schema, with the levels of lists and maps.
@@ -76,6 +79,11 @@ func (o WriteOptions) validateFor(s *Schema) error {
 		}
 		if column := s.Columns[index]; column.Type == Boolean {
 			return fmt.Errorf("column %s is boolean, which cannot have a Bloom filter", column.name())
+		}
+	}
+	for _, index := range o.Geometries {
+		if index < 0 || index >= len(s.Columns) || s.Columns[index].Type != ByteArray {
+			return fmt.Errorf("there is no column %d of byte arrays for geometries", index)
 		}
 	}
 	for _, key := range o.SortedBy {

@@ -54,6 +54,7 @@ func (c *ColumnWriter) encodePage(rows *shreddedRows) {
 		page.statistics = statisticsOf(c.column, values)
 		c.hash(values)
 	}
+	page.statistics.Geo = c.geoStatisticsOf(values)
 	page.statistics.Nulls = int64(page.nulls)
 	page.statistics.AllNull = values.Len() == 0
 	page.sizes = sizesOf(c.column, rows)

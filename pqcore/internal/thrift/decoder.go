@@ -23,7 +23,7 @@ const (
 	I16
 	I32
 	I64
-	double
+	Double
 	Binary
 	List
 	set
@@ -140,6 +140,15 @@ func (d *Decoder) Int() int { return int(d.Int32()) }
 
 // Bytes reads a binary value, which points into the input and is not nil.
 func (d *Decoder) Bytes() []byte { return d.take(d.unsigned()) }
+
+// Double reads a double.
+func (d *Decoder) Double() float64 {
+	b := d.take(8)
+	if len(b) < 8 {
+		return 0
+	}
+	return math.Float64frombits(binary.LittleEndian.Uint64(b))
+}
 
 // Text reads a string.
 func (d *Decoder) Text() string { return string(d.Bytes()) }

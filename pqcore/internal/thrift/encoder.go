@@ -3,6 +3,7 @@ package thrift
 import (
 	"encoding/binary"
 	"io"
+	"math"
 	"sync"
 )
 
@@ -133,6 +134,12 @@ func (e *Encoder) Int32(id int16, v int) {
 func (e *Encoder) Int64(id int16, v int64) {
 	e.begin(id, I64)
 	e.buffer = binary.AppendVarint(e.buffer, v)
+}
+
+// Double writes a double.
+func (e *Encoder) Double(id int16, v float64) {
+	e.begin(id, Double)
+	e.buffer = binary.LittleEndian.AppendUint64(e.buffer, math.Float64bits(v))
 }
 
 // Bytes writes a binary value.

@@ -16,7 +16,7 @@ func (d *Decoder) skip(kind Field, depth int) {
 		start := d.pos
 		d.unsigned()
 		d.markIgnorable(d.pos-start, 0x7f)
-	case double:
+	case Double:
 		d.markIgnorable(len(d.take(8)), 0xff)
 	case uuid:
 		d.take(16)
