@@ -58,6 +58,7 @@ func (leaf *leafWriter) hasDictionary(data arrow.ArrayData, depth int) bool {
 // A shredder takes arrays apart for one leaf at a time, so leaves can be written in parallel.
 type shredder struct {
 	vectorMaker
+	vector pqcore.Vector // that shred returns
 	levels nested.Shredder
 	held   []arrow.ArrayData // the arrays made on the way down, which the Vector may point into
 
@@ -90,6 +91,7 @@ func (s *shredder) rehearse(leaf *leafWriter, data arrow.ArrayData, from, to int
 func (s *shredder) clear() {
 	releaseAll(s.held)
 	s.held = s.held[:0]
+	s.vector = pqcore.Vector{}
 	s.release()
 }
 
@@ -115,14 +117,14 @@ func (s *shredder) shred(leaf *leafWriter, data arrow.ArrayData, from, to int) (
 	if isNested {
 		s.levels.Reset(rows)
 	}
-	var v pqcore.Vector
+	v := &s.vector
 	for depth, element := range leaf.path {
 		own, children, err := s.enter(leaf, data, from, to)
 		if err != nil {
 			return nil, err
 		}
-		v = flatVector(own)
-		err = s.applyNulls(&v, element.optional, isNested)
+		*v = flatVector(own)
+		err = s.applyNulls(v, element.optional, isNested)
 		if errors.Is(err, nested.ErrNull) {
 			return nil, nullAboveError{depth}
 		}
@@ -144,10 +146,10 @@ func (s *shredder) shred(leaf *leafWriter, data arrow.ArrayData, from, to int) (
 		v.ValidOffset = 0
 		v.Rep, v.Def, v.Valid = s.levels.Levels()
 	}
-	if err := s.fill(&v, leaf.column, data); err != nil {
+	if err := s.fill(v, leaf.column, data); err != nil {
 		return nil, err
 	}
-	return &v, nil
+	return v, nil
 }
 
 // applyNulls adds an array's nulls to the levels. A flat column needs no levels, so its nulls are only checked.

@@ -49,7 +49,7 @@ type Writer struct {
 const (
 	outputBufferSize = 32 << 10
 	// bandColumns is how many columns for each thread EndRowGroup finishes before it starts to write them.
-	bandColumns = 64
+	bandColumns = 32
 )
 
 var errWriterClosed = errors.New("the Parquet writer is closed")

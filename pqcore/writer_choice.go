@@ -47,6 +47,16 @@ func (c *ColumnWriter) fixedEncoding() Encoding {
 	return RLEDictionary
 }
 
+// lookAhead returns the size of the values by which a column that looks unique is judged again.
+func (c *ColumnWriter) lookAhead() int {
+	return c.writer.opts.DictionarySize + c.writer.opts.DictionarySize/4
+}
+
+// needsLongerLook reports whether values of the given size are too few for a second judgement that is due.
+func (c *ColumnWriter) needsLongerLook(size int) bool {
+	return !c.chosen && c.looksUnique && size < c.lookAhead()
+}
+
 // chooseEncoding settles the encoding from the staged rows, or returns false if it must see more of them. all says that
 // no more will come.
 func (c *ColumnWriter) chooseEncoding(staged *shreddedRows, all bool) bool {
@@ -56,12 +66,11 @@ func (c *ColumnWriter) chooseEncoding(staged *shreddedRows, all bool) bool {
 		c.encoding = e
 		return true
 	}
-	lookAhead := opts.DictionarySize + opts.DictionarySize/4
+	lookAhead := c.lookAhead()
 	// The sample is at least a page of the default size, because a smaller one would tell too little.
 	pageRows, pageSize := max(opts.PageRows, defaultPageRows), max(opts.PageSize, defaultPageSize)
 	underAPage := staged.rows < pageRows && staged.size() < pageSize
-	needsLongerLook := c.looksUnique && staged.values.PlainSize() < lookAhead
-	if !all && (underAPage || needsLongerLook) {
+	if !all && (underAPage || c.needsLongerLook(staged.values.PlainSize())) {
 		return false
 	}
 

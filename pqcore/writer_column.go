@@ -39,12 +39,18 @@ type chunkDraft struct {
 
 func newColumnWriter(w *Writer, column *Column) *ColumnWriter {
 	values := encoding.Values{Width: column.Width(), Allocator: w.pool}
-	return &ColumnWriter{
+	c := &ColumnWriter{
 		writer: w,
 		column: column,
 		staged: staging{shreddedRows: shreddedRows{values: values}, column: column, pool: w.pool},
 		chunk:  new(chunkDraft),
 	}
+	// The open pages of so many columns are far larger than any cache.
+	const manyColumns = 256
+	if len(w.schema.Columns) >= manyColumns && column.Width() == 8 {
+		c.staged.stash = &encoding.Stash{Pool: w.pool, Doubles: column.Type == Double}
+	}
+	return c
 }
 
 // Write adds rows to the open row group. It keeps no reference to v.
@@ -66,11 +72,12 @@ func (c *ColumnWriter) Write(v *Vector) error {
 	if size > encoding.MaxBytes-c.staged.size() {
 		c.cutPages(true)
 	}
-	if !c.fillsPage(c.staged.rows+v.Rows, c.staged.size()+size) {
-		c.staged.makeRoom(size)
+	if c.mayCut(v.Rows, size) {
+		c.staged.add(v, values)
+	} else {
+		c.staged.addWaiting(v, values, size)
 	}
-	c.staged.add(v, values)
-	if c.fillsPage(c.staged.rows, c.staged.size()) {
+	if c.mayCut(0, 0) {
 		c.cutPages(false)
 	}
 	return nil
@@ -88,7 +95,7 @@ func (c *ColumnWriter) WriteNulls(rows, level int) error {
 		return nil
 	}
 	c.staged.addNulls(rows, uint16(level))
-	if c.fillsPage(c.staged.rows, c.staged.size()) {
+	if c.mayCut(0, 0) {
 		c.cutPages(false)
 	}
 	return nil
@@ -125,6 +132,11 @@ func (c *ColumnWriter) wrap(err error) error {
 
 func (c *ColumnWriter) fillsPage(rows, size int) bool {
 	return rows >= c.writer.opts.PageRows || size >= c.writer.opts.PageSize
+}
+
+// mayCut reports whether there may be a page to cut once so many more rows are staged, with values of the given size.
+func (c *ColumnWriter) mayCut(rows, size int) bool {
+	return c.fillsPage(c.staged.rows+rows, c.staged.size()+size) && !c.needsLongerLook(c.staged.valueSize()+size)
 }
 
 // cutPages encodes each full page that is staged, or all that is staged.

@@ -152,7 +152,7 @@ func (s *staging) releaseLevels() {
 // alone, whether or not their nulls came as runs.
 func (s *staging) settleLevels() int {
 	entries := s.packed + s.entries
-	values := s.values.Len()
+	values := s.values.Len() + s.stashed()
 	for i := range s.fullBuffers {
 		values += s.fullBuffers[i].Len()
 	}

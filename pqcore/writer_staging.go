@@ -72,18 +72,51 @@ type staging struct {
 	// Growing it would copy it, which with thousands of columns misses the cache each time.
 	fullBuffers []encoding.Values
 	fullSize    int
+
+	// In a table of very many columns, 8-byte numbers are set aside here instead. It is nil in any other.
+	stash *encoding.Stash
 }
 
 func (s *staging) size() int {
-	size := s.shreddedRows.size() + s.fullSize
+	size := s.valueSize() + len(s.rep)
 	if s.column.MaxRep > 0 {
 		size += s.packed
 	}
 	return size
 }
 
-// held returns the bytes of memory that the rows take.
-func (s *staging) held() int { return s.values.PlainSize() + s.fullSize + s.settleLevels() }
+// valueSize returns the size of all the values in the PLAIN encoding.
+func (s *staging) valueSize() int { return s.values.PlainSize() + s.fullSize + 8*s.stashed() }
+
+// stashed returns how many values are in the stash.
+func (s *staging) stashed() int {
+	if s.stash == nil {
+		return 0
+	}
+	return s.stash.Len()
+}
+
+// held returns the most memory that the rows take. What the stash saves depends on how they arrived, so it is ignored.
+func (s *staging) held() int { return s.valueSize() + s.settleLevels() }
+
+// addWaiting is add for rows that will not be in a page at once. Their values have the given size.
+func (s *staging) addWaiting(v *Vector, values, size int) {
+	const leastStashed = 64 // values, which make up for the header of a block
+	switch {
+	case s.stash == nil:
+		s.makeRoom(size)
+		s.add(v, values)
+	case values == v.Len && values >= leastStashed && len(s.values.Data) == 0:
+		s.addLevels(v, values)
+		s.stash.Append(v.Data[:size])
+	default:
+		s.add(v, values)
+		if s.values.Len() >= leastStashed {
+			s.stash.Append(s.values.Data)
+			s.values.Release()
+		}
+	}
+}
 
 // makeRoom makes room for n more bytes of values in a new buffer, if this one lacks it.
 func (s *staging) makeRoom(n int) {
@@ -99,12 +132,15 @@ func (s *staging) makeRoom(n int) {
 
 // joinBuffers moves all the values into one buffer. It must come before any page is cut.
 func (s *staging) joinBuffers() {
-	if len(s.fullBuffers) == 0 {
+	if len(s.fullBuffers) == 0 && s.stashed() == 0 {
 		return
 	}
 	buffers := append(s.fullBuffers, s.values)
 	s.values.Data = pool.Reserve[byte](s.pool, nil, s.size()+encoding.Slack)
 	s.values.Offsets = nil
+	if s.stash != nil {
+		s.stash.MoveTo(&s.values)
+	}
 	for _, buffer := range buffers {
 		appendValues(&s.values, &Vector{Len: buffer.Len(), Data: buffer.Data, Offsets: buffer.Offsets}, buffer.Len())
 		buffer.Release()
@@ -114,6 +150,9 @@ func (s *staging) joinBuffers() {
 }
 
 func (s *staging) release() {
+	if s.stash != nil {
+		s.stash.Release()
+	}
 	for i := range s.fullBuffers {
 		s.fullBuffers[i].Release()
 	}
@@ -149,6 +188,12 @@ func (s *staging) keep(tail shreddedRows) {
 
 // add appends a Vector that check has passed.
 func (s *staging) add(v *Vector, values int) {
+	s.addLevels(v, values)
+	appendValues(&s.values, v, values)
+}
+
+// addLevels is add without the values.
+func (s *staging) addLevels(v *Vector, values int) {
 	column := s.column
 	entries := v.Len
 	if column.hasLevels() {
@@ -167,7 +212,6 @@ func (s *staging) add(v *Vector, values int) {
 	}
 	s.rows += v.Rows
 	s.entries += entries
-	appendValues(&s.values, v, values)
 }
 
 // extendDef adds n definition levels that hold anything, and returns them.

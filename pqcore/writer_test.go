@@ -155,7 +155,7 @@ func TestWriterRefusesVectorsThatDoNotFit(t *testing.T) {
 }
 
 func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
-	const columns, rows = 150, 3000
+	const columns, rows = 300, 3000
 	nodes, words := make([]*Node, columns), make([]string, rows)
 	for i := range nodes {
 		nodes[i] = []*Node{&int64Node, &textNode}[i%2]
@@ -165,7 +165,7 @@ func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
 	}
 	write := func(threads, step int) []byte {
 		var out bytes.Buffer
-		w := must(NewWriter(&out, must(NewSchema(nodes...)), WriteOptions{Threads: threads, BloomFilters: []int{0, 149}}))
+		w := must(NewWriter(&out, must(NewSchema(nodes...)), WriteOptions{Threads: threads, BloomFilters: []int{0, columns - 1}}))
 		for from := 0; from < rows; from += step {
 			vectors := []*Vector{sequence(step, func(i int) int64 { return int64(from + i) }), texts(words[from:][:step]...)}
 			for i, column := range w.Columns() {
@@ -177,7 +177,8 @@ func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
 	}
 	file := write(1, 30)
 	last := must(must(openBytes(file, Limits{})).Chunk(0, columns-1))
-	if !bytes.Equal(file, write(4, rows)) || string(must(readChunk(last)).Data) != strings.Join(words, "") ||
+	if !bytes.Equal(file, write(4, rows)) || !bytes.Equal(file, write(2, 500)) ||
+		string(must(readChunk(last)).Data) != strings.Join(words, "") ||
 		!must(must(last.BloomFilter()).MayContain([]byte("49"))) {
 		t.Error("the files differ, or the last column does not hold its values")
 	}
@@ -193,5 +194,36 @@ func TestPagesThatReferToTheOneBeforeAreNotCopied(t *testing.T) {
 			t.Errorf("%s: copied is not %t", writer, want)
 		}
 		w.Abort()
+	}
+}
+
+// Only the wide table's numbers go through a stash.
+func TestAColumnHasTheSamePagesInAWideTable(t *testing.T) {
+	const rows, step = 45_000, 75
+	column := Node{Name: "c", Type: Double, Repetition: Optional}
+	write := func(columns int) []byte {
+		var out bytes.Buffer
+		opts := WriteOptions{DictionarySize: 200 << 10}
+		w := must(NewWriter(&out, must(NewSchema(slices.Repeat([]*Node{&column}, columns)...)), opts))
+		for from := 0; from < rows; from += step {
+			prices := make([]float64, step)
+			for i := range prices {
+				prices[i] = float64((from+i)*7919%100_003) / 100
+			}
+			v := numbers(prices...)
+			if from%7 < 3 {
+				v.Valid = bytes.Repeat([]byte{0b0110_1001}, step)
+			}
+			must(0, w.Columns()[0].Write(v))
+		}
+		for _, other := range w.Columns()[1:] {
+			must(0, other.WriteNulls(rows, 0))
+		}
+		must(0, errors.Join(w.EndRowGroup(rows), w.Close()))
+		chunk := onlyChunk(out.Bytes())
+		return out.Bytes()[chunk.Offset:][:chunk.StoredSize]
+	}
+	if !bytes.Equal(write(1), write(300)) {
+		t.Error("the chunks differ")
 	}
 }

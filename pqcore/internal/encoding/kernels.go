@@ -7,3 +7,4 @@ import "github.com/chevron/chevron/internal/cpu"
 
 func useLookUpHomesAsm() bool { return cpu.AVX2 }
 func useOwnKeysAsm() bool     { return cpu.AVX2 }
+func useStashAsm() bool       { return cpu.AVX2 }

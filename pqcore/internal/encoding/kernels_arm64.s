@@ -9,3 +9,7 @@
 PLACEHOLDER(·lookUpHomes32Asm)
 PLACEHOLDER(·lookUpHomes64Asm)
 PLACEHOLDER(·ownKeysAsm)
+PLACEHOLDER(·scaleUpAsm)
+PLACEHOLDER(·scaleDownAsm)
+PLACEHOLDER(·subtractAsm)
+PLACEHOLDER(·addAsm)

@@ -14,3 +14,17 @@ func lookUpHomes64Asm(dst []uint32, keys []uint64, known []byte, slots []uint32,
 //
 //go:noescape
 func ownKeysAsm(keys []uint64, offsets []int32, data []byte) bool
+
+// These take a positive multiple of four numbers, which is the length of their first argument.
+
+//go:noescape
+func scaleUpAsm(dst, doubles []uint64, factor, rounder float64) bool
+
+//go:noescape
+func scaleDownAsm(numbers []uint64, factor, rounder float64)
+
+//go:noescape
+func subtractAsm(dst []uint32, numbers []uint64, least uint64)
+
+//go:noescape
+func addAsm(numbers []uint64, least uint64)

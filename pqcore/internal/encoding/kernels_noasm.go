@@ -8,3 +8,7 @@ package encoding
 func lookUpHomes32Asm([]uint32, []uint32, []byte, []uint32, uint64, uint) uint64 { return 0 }
 func lookUpHomes64Asm([]uint32, []uint64, []byte, []uint32, uint64, uint) uint64 { return 0 }
 func ownKeysAsm([]uint64, []int32, []byte) bool                                  { return false }
+func scaleUpAsm([]uint64, []uint64, float64, float64) bool                       { return false }
+func scaleDownAsm([]uint64, float64, float64)                                    {}
+func subtractAsm([]uint32, []uint64, uint64)                                     {}
+func addAsm([]uint64, uint64)                                                    {}
