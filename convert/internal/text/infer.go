@@ -42,7 +42,11 @@ func (t *Table) inferTypes(ctx context.Context) error {
 	}
 	limit := min(max(size/sampleShare, leastSample), mostSample)
 	if t.bytes < limit && t.env.fixed == nil {
-		if err := t.survey(ctx, block.Scan, t.sizesFor(sampleBlock), limit); err != nil {
+		s := t.sizesForSample(int(limit))
+		if s.workers == 0 {
+			limit /= 2 // so that the first block is the last
+		}
+		if err := t.survey(ctx, block.Scan, s, limit); err != nil {
 			return err
 		}
 	}

@@ -45,18 +45,38 @@ func (t *Table) sizesFor(most int) sizes {
 		s.block = min(s.block, max(s.maxCells*block.CellSize/item*leastItem, leastText))
 	}
 	s.window = min(max(usualWindow, windowRows*rowBytes), mostWindow, s.block)
+	if s.window > usualWindow {
+		// A block has only a few such windows, so a short last one would be much of the cost.
+		const leftRows = 8 // that a window may leave to the next
+		s.window = min(s.block/(s.block/s.window)+leftRows*rowBytes, mostWindow, s.block+leftRows*rowBytes)
+	}
 
 	// A block may hold its text and two batches, and its worker a window with the positions of the cells.
 	const perColumn = 2 << 10
 	blockMemory := int64(8*cost + 8*s.window + width*perColumn)
 	blocks := int(min(memory/blockMemory, math.MaxInt32))
 	s.workers = max(1, min(t.env.Resources.Threads, blocks-1))
-	spare := max(2*usualBlock/max(cost, usualBlock), 1, s.workers/2) // so that no worker waits for the caller
+	spare := max(2*usualBlock/max(cost, usualBlock), (s.workers-1)/2) // so that no worker waits for the caller
 	s.ahead = max(1, min(s.workers+spare, blocks-1))
 	if t.env.fixed != nil {
 		s.block = t.env.fixed.block
 		s.window = t.env.fixed.window
 		s.maxCells = t.env.fixed.maxCells
+	}
+	return s
+}
+
+// sizesForSample are for a scan of so many bytes. Short blocks share it among the workers, unless there are so many
+// columns that making parsers and merging what they find would be most of the work.
+func (t *Table) sizesForSample(bytes int) sizes {
+	const manyColumns = 512
+	if t.plan.Width() < manyColumns {
+		return t.sizesFor(sampleBlock)
+	}
+	s := t.sizesFor(bytes)
+	if s.block == bytes {
+		s.workers = 0
+		s.ahead = 0
 	}
 	return s
 }

@@ -143,6 +143,9 @@ func (w *Window) Fill() bool {
 // Drained reports whether the window reaches the end of the block.
 func (w *Window) Drained() bool { return w.left == 0 }
 
+// Left returns how many bytes of the block are not yet used.
+func (w *Window) Left() int64 { return int64(w.End-w.Pos) + w.left }
+
 // AtEOF reports whether the window reaches the end of the file.
 func (w *Window) AtEOF() bool { return w.left == 0 && w.last && w.Err == nil }
 

@@ -19,6 +19,7 @@ type Cells struct {
 	Spans     []kernel.Span
 	Quote     byte  // 0 if no cell is quoted
 	FirstLine int64 // set if each cell is on the line after the one before
+	Expected  int   // about how many cells the batch will have in all, or 0 if that is unknown
 
 	present []byte // a bit for each cell that is not null
 	count   int    // of those bits

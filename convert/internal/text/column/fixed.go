@@ -7,6 +7,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/text/values"
 	"github.com/chevron/chevron/internal/unsafecast"
 	"github.com/chevron/chevron/simd"
@@ -15,6 +16,9 @@ import (
 // appendFixed converts cells of a fixed-width type. The kernel takes as many as it can, and the general parser those at
 // which it stops.
 func (b *Builder) appendFixed(c *Cells) {
+	if cap(b.data.Values) == 0 {
+		b.data.Values = pool.Reserve(b.pass.Memory, b.data.Values, c.Expected*b.width)
+	}
 	dst := b.data.Extend(b.pass.Memory, len(c.Spans)*b.width)
 	b.uncounted += int64(c.count)
 	if b.kernel != nil && c.isSparse() && b.convertSparse(c, dst) {

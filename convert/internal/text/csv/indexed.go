@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/simd"
@@ -74,20 +75,32 @@ func (p *parser) convertIndexed(end int) bool {
 	if !p.allFit(rows, fillCells) {
 		return false
 	}
+	next := int(ends[rows*stride]) + 1
+	p.cells.Expected = p.expectedRows(rows, next-w.Pos)
 	p.convert(rows, fillCells)
+	p.cells.Expected = 0
 	if scan.Lines && !p.strict {
 		p.watchIndexedQuotes(ends, rows, stride)
 	}
 	if p.pass.Trace {
 		p.traceIndexed(ends, rows, stride)
 	}
-	next := int(ends[rows*stride]) + 1
 	if scan.Lines {
 		w.Pos = next
 	} else {
 		w.SkipLines(next, rows)
 	}
 	return true
+}
+
+// expectedRows returns a generous guess at the rows that the batch will yet take, given the size of the next few.
+// Without it, the buffers of a parser's first batch would each grow several times.
+func (p *parser) expectedRows(rows, size int) int {
+	if p.pass.Goal != block.Convert {
+		return 0
+	}
+	expected := p.w.Left() * int64(rows) / int64(size)
+	return int(min(expected+expected/64+1, int64(p.room())))
 }
 
 // mayIndex reports whether the escapes in text allow the fast way, and whether cells must then be searched for them.
