@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -23,8 +24,7 @@ const (
 	// file that did otherwise, so that a rewrite opens wherever the file did.
 	annotatedGeometry, unannotatedGeometry = "GEOMETRY", "NONE"
 
-	geoExtension     = "geoarrow.wkb"
-	variantExtension = "arrow.parquet.variant"
+	geoExtension = "geoarrow.wkb"
 )
 
 // The lengths of the fixed-size values that have an annotation.
@@ -116,7 +116,7 @@ func annotateNode(node *pqcore.Node, field arrow.Field, isGeoParquet1 bool) {
 		if annotation == annotatedGeometry || annotation != unannotatedGeometry && !isGeoParquet1 {
 			node.Logical = geoLogical(metadata)
 		}
-	case (name == variantExtension || annotation == pqcore.Variant.String()) && unannotated && isVariant(node):
+	case variants.Is(field) && unannotated && isVariant(node):
 		node.Logical = pqcore.Logical{Kind: pqcore.Variant, Version: 1}
 	case annotation == utcTime && node.Logical.Kind == pqcore.Time:
 		node.Logical.UTC = true

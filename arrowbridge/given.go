@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/nested"
 )
@@ -94,7 +95,7 @@ func (g *givenColumns) convert(decoded []arrow.ArrayData, rows int) (arrow.Recor
 		if g.sources[i] == conform.Unmatched {
 			return conform.Nulls(g.caster.Allocator, t, rows)
 		}
-		return g.caster.Cast(decoded[g.sources[i]], t)
+		return g.caster.CastField(decoded[g.sources[i]], g.decoded[g.sources[i]].field, g.schema.Field(i))
 	})
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func findColumns(wanted []arrow.Field, stored []*arrayNode, match conform.Matche
 	found := make([]*arrayNode, len(wanted))
 	for i, index := range match.Pair(wanted, fieldsOf(stored)) {
 		if index != conform.Unmatched {
-			found[i] = stored[index].narrowTo(wanted[i].Type, match)
+			found[i] = stored[index].narrowTo(wanted[i], match)
 		}
 	}
 	return found
@@ -121,13 +122,22 @@ func findColumns(wanted []arrow.Field, stored []*arrayNode, match conform.Matche
 
 // narrowTo returns n without the descendants that the wanted type lacks. Where the two are not of one shape it returns
 // n, for conform to refuse.
-func (n *arrayNode) narrowTo(wanted arrow.DataType, match conform.Matcher) *arrayNode {
+func (n *arrayNode) narrowTo(wanted arrow.Field, match conform.Matcher) *arrayNode {
 	if n.isLeaf() {
-		return n.inLayoutOf(wanted)
+		return n.inLayoutOf(wanted.Type)
+	}
+	if variants.Is(wanted) && !variants.SameShredding(n.field.Type, wanted.Type) {
+		return n // Any child may hold a part of a value.
+	}
+	if variants.Is(n.field) && !variants.Is(wanted) { // The caller asks for its storage.
+		storage := *n
+		storage.field.Type = arrays.Storage(n.field.Type)
+		storage.field.Metadata = arrays.WithoutMeaning(n.field.Metadata)
+		n = &storage
 	}
 	var children []*arrayNode
 	storedID := arrays.Storage(n.field.Type).ID()
-	switch wanted := conform.Plain(wanted).(type) {
+	switch wanted := conform.Plain(wanted.Type).(type) {
 	case *arrow.StructType:
 		if storedID != arrow.STRUCT {
 			return n
@@ -142,13 +152,13 @@ func (n *arrayNode) narrowTo(wanted arrow.DataType, match conform.Matcher) *arra
 		}
 		entries := n.children[0]
 		key := entries.children[0]
-		value := entries.children[1].narrowTo(wanted.ItemType(), match)
+		value := entries.children[1].narrowTo(wanted.ItemField(), match)
 		children = []*arrayNode{entries.withChildren([]*arrayNode{key, value})}
 	case arrow.ListLikeType:
 		if !n.isList() || storedID == arrow.MAP {
 			return n
 		}
-		children = []*arrayNode{n.children[0].narrowTo(wanted.Elem(), match)}
+		children = []*arrayNode{n.children[0].narrowTo(wanted.ElemField(), match)}
 	default:
 		return n
 	}

@@ -160,6 +160,11 @@ func (r *schemaReader) structOf(node *pqcore.Node, hint arrow.Field, at nesting)
 	if len(node.Children) == 0 {
 		r.notices.Tellf("the group %q has no columns, and is left out", node.Name)
 	}
+	if node.Logical.Kind == pqcore.Variant && r.strings == StringsBinary {
+		// Shredded strings must stay text, or they would be Variants of another type.
+		r.strings = StringsPlain
+		defer func() { r.strings = StringsBinary }()
+	}
 	children := r.fields(node.Children, childHints(hint.Type), at)
 	if len(children) == 0 {
 		return nil

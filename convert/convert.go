@@ -73,6 +73,8 @@ type ArrowOptions struct {
 	Options
 	To          ArrowFormat
 	Compression ArrowCompression
+	// VariantExtension writes Variants as the canonical extension arrow.parquet.variant, and not as plain structs.
+	VariantExtension bool
 }
 
 // ToArrow converts the inputs to Arrow IPC. The output is named as for ToParquet.

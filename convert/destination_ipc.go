@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/arrowipc"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/resources"
 )
 
@@ -35,6 +36,9 @@ func newIPCDestination(j *job, path string, opts ArrowOptions) (destination, err
 		extension = ".arrows"
 	}
 
+	if opts.VariantExtension {
+		j.variantForm = conform.WithVariantExtensions
+	}
 	res := j.reserve(resources.StreamDestination(j.res.Memory))
 	if opts.Memory == 0 {
 		j.res = j.res.WithMemory(resources.DefaultStreamSource)

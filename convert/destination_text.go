@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/fileio/compress"
 	"github.com/chevron/chevron/internal/fileio/input"
 	"github.com/chevron/chevron/internal/fileio/location"
@@ -60,6 +61,7 @@ func newTextDestination(j *job, path string, opts ExportOptions) (destination, e
 		return nil, err
 	}
 
+	j.variantForm = conform.WithPrintedVariants
 	res := j.reserve(resources.StreamDestination(j.res.Memory))
 	lines.Notices = j.res.Notices
 	lines.Threads = min(res.Threads, resources.PrintingThreads(res.Memory))

@@ -44,6 +44,8 @@ type job struct {
 
 	sparkInstants bool // the destination wants the INT96 of Spark with its zone
 	castsOnWrite  bool // the destination gives the rows a table's types, and so may fail on a value
+	// variantForm, unless nil, returns the schema in which the destination wants Variants, or nil if there are none.
+	variantForm func(*arrow.Schema) *arrow.Schema
 	// existingSchema returns the schema of the table that the rows will join, or nil. It is set by prepareSource.
 	existingSchema func() (*arrow.Schema, error)
 

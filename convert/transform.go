@@ -35,6 +35,7 @@ var jobTransforms = []transformPlanner{
 	planDrop,
 	planFlatten,
 	planLimit,
+	planVariantForm,
 	planBatchRows,
 	planMetadata,
 }

@@ -31,6 +31,7 @@ pq2arrow trips.parquet -o - | python consume.py          a stream on standard ou
 			{"none", convert.ArrowUncompressed}, {"lz4", convert.ArrowLZ4}, {"zstd", convert.ArrowZstd},
 		})
 	AddCount(f, &opts.BatchRows, "batch-rows", "put at most `N` rows in a batch (default 65536)")
+	f.BoolVar(&opts.VariantExtension, "variant-extension", false, "write Variants as arrow.parquet.variant")
 	job.AddDecoding(f)
 	job.AddLimits(cmd.Group("Limits"))
 

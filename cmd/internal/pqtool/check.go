@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/cmd/internal/pqtool/profile"
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/resources"
 )
 
@@ -81,8 +82,9 @@ pqtool profile events/ --columns actor --json
 		if err != nil {
 			return err
 		}
-		defer r.Release()
-		report, err := profile.Read(r, res.WithMemory(res.Memory-opts.Memory))
+		rows := conform.PrintVariants(opts.Allocator, r)
+		defer rows.Release()
+		report, err := profile.Read(rows, res.WithMemory(res.Memory-opts.Memory))
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/cmd/internal/cli"
 	"github.com/chevron/chevron/convert"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/text/render"
 )
 
@@ -36,8 +37,9 @@ pqtool head trips.parquet -n 3 --columns pickup,fare --where 'fare > 100'
 		if err != nil {
 			return err
 		}
-		defer r.Release()
-		if err := render.Rows(stdout(), r, width, cli.TerminalWidth(os.Stdout)); err != nil {
+		rows := conform.PrintVariants(job.Options.Allocator, r)
+		defer rows.Release()
+		if err := render.Rows(stdout(), rows, width, cli.TerminalWidth(os.Stdout)); err != nil {
 			return err
 		}
 		job.Explain(c, r.Report())

@@ -25,7 +25,7 @@ func (c Caster) castList(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayDa
 	slotOf := func(element int) int {
 		return sort.Search(data.Len(), func(slot int) bool { return offset(slot+1) > first+element })
 	}
-	child, err := c.below(data, slotOf).castElements(elements, to)
+	child, err := c.below(data, slotOf).castElements(elements, data.DataType(), to)
 	if err != nil {
 		return nil, fault.MoveRow(err, func(element int64) int64 { return int64(slotOf(int(element))) })
 	}
@@ -56,18 +56,18 @@ func (c Caster) isNull(data arrow.ArrayData, slot int) bool {
 	return arrays.IsNull(data, slot) || c.hidden != nil && c.hidden(slot)
 }
 
-// castElements converts the elements of a list, or the entries of a map, to those of the given list or map type.
-func (c Caster) castElements(elements arrow.ArrayData, container arrow.DataType) (arrow.ArrayData, error) {
-	to := childrenOf(container)[0].Type
+// castElements converts the elements of a list, or the entries of a map, to those of another list or map type.
+func (c Caster) castElements(elements arrow.ArrayData, from, container arrow.DataType) (arrow.ArrayData, error) {
+	to := childrenOf(container)[0]
 	if arrays.Storage(container).ID() != arrow.MAP {
 		c.spec = itemSpec(c.spec)
-		return c.Cast(elements, to)
+		return c.CastField(elements, childrenOf(from)[0], to)
 	}
 	const key, value = 0, 1
 	if c.spec != nil {
 		c.spec = &typespec.Spec{Fields: []*typespec.Spec{key: {}, value: itemSpec(c.spec)}}
 	}
-	entries, err := c.castStruct(elements, to, []int{key, value})
+	entries, err := c.castStruct(elements, to.Type, []int{key, value})
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (c Caster) castStruct(data arrow.ArrayData, to arrow.DataType, sources []in
 	inner := c.below(data, func(slot int) int { return slot })
 	for i, field := range childrenOf(to) {
 		inner.spec = fieldSpec(c.spec, i)
-		child, err := inner.castField(data, sources[i], field.Type)
+		child, err := inner.castChild(data, sources[i], field)
 		if err != nil {
 			return nil, fmt.Errorf("field %s: %w", colpath.Format(field.Name), err)
 		}
@@ -118,14 +118,14 @@ func (c Caster) castStruct(data arrow.ArrayData, to arrow.DataType, sources []in
 	return c.rebuild(data, to, children), nil
 }
 
-func (c Caster) castField(parent arrow.ArrayData, index int, to arrow.DataType) (arrow.ArrayData, error) {
+func (c Caster) castChild(parent arrow.ArrayData, index int, to arrow.Field) (arrow.ArrayData, error) {
 	if index == Unmatched {
-		return Nulls(c.Allocator, to, parent.Len())
+		return Nulls(c.Allocator, to.Type, parent.Len())
 	}
 	start := int64(parent.Offset())
 	child := array.NewSliceData(parent.Children()[index], start, start+int64(parent.Len()))
 	defer child.Release()
-	return c.Cast(child, to)
+	return c.CastField(child, arrays.Storage(parent.DataType()).(*arrow.StructType).Field(index), to)
 }
 
 // toFixedSizeList converts lists that must all have the target's length.
@@ -153,7 +153,9 @@ func (c Caster) toFixedSizeList(data arrow.ArrayData, to arrow.DataType) (arrow.
 		return nil, err
 	}
 	defer elements.Release()
-	fixedType := arrow.FixedSizeListOf(int32(length), elements.DataType())
+	element := childrenOf(data.DataType())[0]
+	element.Nullable = true
+	fixedType := arrow.FixedSizeListOfField(int32(length), element)
 	fixed, err := misfits.finish(c.rebuild(data, fixedType, []arrow.ArrayData{elements}))
 	if err != nil {
 		return nil, err

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // Compare finds every difference between the fields of a source and those of a target, and judges it by the policy.
@@ -104,8 +106,10 @@ func (c *comparer) extra(fields []arrow.Field, source arrow.Field) []arrow.Field
 
 // compareField returns the field that results from a pair. It has the target's name and metadata.
 func (c *comparer) compareField(target, source arrow.Field) arrow.Field {
-	result := target
-	result.Type = c.compareTypes(target, source)
+	result, isJudged := c.compareVariants(target, source)
+	if !isJudged {
+		result.Type = c.compareTypes(target, source)
+	}
 	if source.Nullable && !target.Nullable {
 		c.record(Nullable, c.policy.Nulls != RefuseNullable, target, source)
 		result.Nullable = c.policy.Nulls == MakeNullable
@@ -137,17 +141,18 @@ func (c *comparer) castToTarget(target, source arrow.Field) arrow.DataType {
 	}
 	from, to := Plain(source.Type), Plain(target.Type)
 	result := to // a Caster makes no dictionaries, runs or views
+	changes := c.policy.changesFields() || c.policy.Types == CastOrAdopt && variants.Within(target)
 	switch family := familyOf(to); {
 	case family != familyOf(from) || !family.isNested() || !keepsListLength(from, to):
 		c.record(OtherType, meansTheSame(from, to), target, source)
 	case family == structs:
 		fields, _ := c.compareStruct(childrenOf(to), childrenOf(from))
-		if c.policy.changesFields() {
+		if changes {
 			result = arrow.StructOf(fields...)
 		}
 	default:
 		items := c.compareItems(to, from)
-		if c.policy.changesFields() {
+		if changes {
 			result = withItems(to, items)
 		}
 	}

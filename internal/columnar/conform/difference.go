@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // A Kind is a way in which a field of the source can differ from the target's. Each has its rule in a Policy.
@@ -51,7 +52,14 @@ func (d Difference) String() string {
 	case Nullable:
 		return name + " may be null only in the second"
 	}
-	return fmt.Sprintf("%s is %s in one and %s in the other", name, d.Target.Type, d.Source.Type)
+	return fmt.Sprintf("%s is %s in one and %s in the other", name, typeName(d.Target), typeName(d.Source))
+}
+
+func typeName(field arrow.Field) string {
+	if variants.Is(field) && variants.Check(field.Type) == nil {
+		return "variant"
+	}
+	return fmt.Sprint(field.Type)
 }
 
 // A Comparison is the result of Compare.

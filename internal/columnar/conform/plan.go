@@ -46,7 +46,8 @@ func (p *Plan) Apply(batch arrow.RecordBatch) (arrow.RecordBatch, error) {
 		case p.sources[i] == Unmatched:
 			return nulls.Make(t, rows)
 		}
-		return p.caster.Cast(batch.Column(p.sources[i]).Data(), t)
+		source := p.sources[i]
+		return p.caster.CastField(batch.Column(source).Data(), batch.Schema().Field(source), p.target.Field(i))
 	})
 }
 

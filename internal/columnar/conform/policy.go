@@ -63,7 +63,8 @@ const (
 	// CastToTarget allows a type whose values mean the same in the target's. One of them may still be out of range,
 	// which shows only when a Plan converts it.
 	CastToTarget
-	// CastOrAdopt is CastToTarget, except that a top-level column of the null type takes the source's type.
+	// CastOrAdopt is CastToTarget, except that a top-level column of the null type takes the source's type, and a
+	// Variant the source's shredding.
 	CastOrAdopt
 	// Widen changes the target's type to one that holds every value of both.
 	Widen

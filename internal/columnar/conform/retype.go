@@ -177,7 +177,9 @@ func (r *Retyped) Convert(batch arrow.RecordBatch) (arrow.RecordBatch, error) {
 			data.Retain()
 			return data, nil
 		}
-		return r.caster.Convert(data, r.specs[i])
+		caster := r.caster
+		caster.spec = r.specs[i]
+		return caster.CastField(data, batch.Schema().Field(i), r.Schema.Field(i))
 	})
 }
 

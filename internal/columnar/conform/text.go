@@ -103,6 +103,11 @@ func packBits(bytes []byte) {
 
 // toText prints values as text, or as JSON if that is the type.
 func (c Caster) toText(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
+	data, err := c.printVariants(data)
+	if err != nil {
+		return nil, err
+	}
+	defer data.Release()
 	a := array.MakeFromData(data)
 	defer a.Release()
 	spell := render.SpellText(a)

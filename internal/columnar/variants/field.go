@@ -63,3 +63,56 @@ func Unshredded(field arrow.Field) arrow.Field {
 	field.Metadata = arrays.WithEntry(arrays.WithoutMeaning(field.Metadata), arrays.AnnotationKey, Annotation)
 	return field
 }
+
+// Replace returns a field with what change makes of each Variant in it, at any depth.
+func Replace(field arrow.Field, change func(arrow.Field) arrow.Field) arrow.Field {
+	if Is(field) {
+		return change(field)
+	}
+	if !Within(field) {
+		return field
+	}
+	children := arrays.Storage(field.Type).(arrow.NestedType).Fields()
+	for i, child := range children {
+		children[i] = Replace(child, change)
+	}
+	field.Type = arrays.WithFields(field.Type, children)
+	return field
+}
+
+// SameShredding reports whether two types are Variants that shred the same paths as the same kinds. Their children may
+// still differ in order, in layout and in being nullable.
+func SameShredding(a, b arrow.DataType) bool {
+	return Check(a) == nil && Check(b) == nil && IsShredded(a) && sameGroups(a, b)
+}
+
+func sameGroups(a, b arrow.DataType) bool {
+	groupA := arrays.Storage(a).(*arrow.StructType)
+	groupB := arrays.Storage(b).(*arrow.StructType)
+	typedA, isShreddedA := groupA.FieldByName(TypedName)
+	typedB, isShreddedB := groupB.FieldByName(TypedName)
+	if groupA.NumFields() != groupB.NumFields() || isShreddedA != isShreddedB {
+		return false
+	}
+	return !isShreddedA || sameTyped(typedA, typedB)
+}
+
+func sameTyped(a, b arrow.Field) bool {
+	kindA, _ := KindOf(a)
+	kindB, _ := KindOf(b)
+	if kindA != kindB {
+		return false
+	}
+	switch typeA := arrays.Storage(a.Type).(type) {
+	case *arrow.StructType:
+		typeB := arrays.Storage(b.Type).(*arrow.StructType)
+		differs := func(field arrow.Field) bool {
+			other, found := typeB.FieldByName(field.Name)
+			return !found || !sameGroups(field.Type, other.Type)
+		}
+		return typeA.NumFields() == typeB.NumFields() && !slices.ContainsFunc(typeA.Fields(), differs)
+	case arrow.ListLikeType:
+		return sameGroups(typeA.Elem(), arrays.Storage(b.Type).(arrow.ListLikeType).Elem())
+	}
+	return !kindA.IsDecimal() || arrow.TypeEqual(a.Type, b.Type)
+}

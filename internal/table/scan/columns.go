@@ -34,9 +34,11 @@ func (q *query) paths(paths, parent []string, wanted, stored []arrow.Field) (_ [
 		}
 		path := append(slices.Clip(parent), stored[place].Name)
 		before := len(paths)
-		want := innerFields(wanted[i].Type)
-		have := innerFields(stored[place].Type)
-		whole = len(want) == 0 || len(have) == 0
+		innerWanted := innerField(wanted[i])
+		innerStored := innerField(stored[place])
+		want := structFields(innerWanted.Type)
+		have := structFields(innerStored.Type)
+		whole = len(want) == 0 || len(have) == 0 || conform.Rebuilds(innerStored, innerWanted)
 		if !whole {
 			paths, whole = q.paths(paths, path, want, have)
 		}
@@ -50,13 +52,13 @@ func (q *query) paths(paths, parent []string, wanted, stored []arrow.Field) (_ [
 	return paths, wholeFields == len(stored)
 }
 
-// innerFields returns the fields that a path reaches next, through lists and the values of maps.
-func innerFields(t arrow.DataType) []arrow.Field {
-	switch t := conform.Plain(t).(type) {
+// innerField looks through lists and the values of maps, as a path does.
+func innerField(field arrow.Field) arrow.Field {
+	switch t := conform.Plain(field.Type).(type) {
 	case *arrow.MapType:
-		return innerFields(t.ItemType())
+		return innerField(t.ItemField())
 	case arrow.ListLikeType:
-		return innerFields(t.Elem())
+		return innerField(t.ElemField())
 	}
-	return structFields(t)
+	return field
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
@@ -62,6 +63,9 @@ func nonNullFormatter(a arrow.Array) formatter {
 		return func(dst []byte, i int) ([]byte, valueKind) { return appendBool(dst, a.Value(i)), kindLiteral }
 	case *extensions.UUIDArray:
 		return func(dst []byte, i int) ([]byte, valueKind) { return append(dst, a.Value(i).String()...), kindPlain }
+	case *variants.PrintedArray:
+		texts := arrays.ByteValues(a.Data())
+		return func(dst []byte, i int) ([]byte, valueKind) { return append(dst, texts(i)...), kindJSON }
 	case array.ExtensionArray:
 		if a.ExtensionType().ExtensionName() == jsonExtension {
 			return documentFormatter(newFormatter(a.Storage()))

@@ -71,7 +71,7 @@ func (m *match) nonNullEncoder(a arrow.Array, r reading) encoder {
 	other := m.classes[opposite(r.side)]
 	switch {
 	case (own.isNested() || own == classInterval) && other == classText:
-		return printedEncoder(a)
+		return m.printedEncoder(a)
 	case !own.isNested():
 		return m.scalarEncoder(a, r)
 	case own == classStruct && (other == classStruct || m.isObjectsAgainstMap()):
@@ -87,10 +87,14 @@ func (m *match) nonNullEncoder(a arrow.Array, r reading) encoder {
 }
 
 // printedEncoder makes a value equal to the JSON that it is printed as, which is how CSV holds nested values.
-func printedEncoder(a arrow.Array) encoder {
+func (m *match) printedEncoder(a arrow.Array) encoder {
+	encode := appendBytes
+	if m.hasVariant() {
+		encode = m.documentEncoder()
+	}
 	return func(dst []byte, slot int) []byte {
 		_, printed := render.Value(a, slot)
-		return appendBytes(dst, printed)
+		return encode(dst, printed)
 	}
 }
 

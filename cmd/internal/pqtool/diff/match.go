@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/render"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -38,7 +39,7 @@ func (c class) isNested() bool { return c >= classList }
 // valueType returns t without dictionaries, runs, and the extensions that do not change how values compare.
 func valueType(t arrow.DataType) arrow.DataType {
 	switch t := t.(type) {
-	case *extensions.UUIDType, *extensions.JSONType:
+	case *extensions.UUIDType, *extensions.JSONType, *variants.PrintedType:
 		return t
 	case arrow.ExtensionType:
 		return valueType(t.StorageType())
@@ -52,7 +53,7 @@ func valueType(t arrow.DataType) arrow.DataType {
 
 func isJSON(t arrow.DataType) bool {
 	_, is := t.(*extensions.JSONType)
-	return is
+	return is || variants.IsPrinted(t)
 }
 
 // classOf takes a valueType.
@@ -62,7 +63,7 @@ func classOf(t arrow.DataType) class {
 		return classNull
 	case *arrow.BooleanType:
 		return classBool
-	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *extensions.JSONType:
+	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *extensions.JSONType, *variants.PrintedType:
 		return classText
 	case *arrow.BinaryType, *arrow.LargeBinaryType, *arrow.BinaryViewType, *arrow.FixedSizeBinaryType:
 		return classBinary

@@ -66,6 +66,8 @@ func (m *match) valueEncoder(r reading) valueEncoder {
 func (m *match) textEncoder(r reading) valueEncoder {
 	other := m.classes[opposite(r.side)]
 	switch {
+	case m.hasVariant():
+		return m.documentEncoder()
 	case other.isNested(), isJSON(m.types[sideA]) && isJSON(m.types[sideB]):
 		return compactEncoder()
 	case other == classNull, other == classText, other == classBinary, other == classInterval:

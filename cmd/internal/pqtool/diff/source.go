@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,9 +9,11 @@ import (
 	"os"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/columnar/batches"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/fileio/input"
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/fileio/tempfile"
@@ -27,7 +30,7 @@ type source struct {
 	isJSON  bool
 	spool   *tempfile.File // the bytes of a pipe, or nil
 	options convert.Options
-	reader  *convert.Reader
+	reader  *batches.Reader
 	told    map[string]bool // the notices so far, which another opening would repeat
 	// origins has the path in the text of each column that flattening has made.
 	origins map[string][]string
@@ -120,8 +123,11 @@ func (s *source) open(ctx context.Context, types map[string]string) error {
 	names, stdin := s.names()
 	opts.Stdin = stdin
 	reader, err := convert.Open(ctx, names, opts)
-	s.reader = reader
-	return err
+	if err != nil {
+		return err
+	}
+	s.reader = conform.PrintVariants(cmp.Or(opts.Allocator, memory.DefaultAllocator), reader)
+	return nil
 }
 
 func (s *source) tell(message string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/render"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
@@ -98,6 +99,9 @@ func (s *summary) spellBytes(text string) json.RawMessage {
 	storage := arrays.Storage(s.kind)
 	if _, isFixed := storage.(arrow.FixedWidthDataType); isFixed && !isCut {
 		return spellStored(s.kind, []byte(text))
+	}
+	if variants.IsPrinted(s.kind) && !isCut {
+		return json.RawMessage(text)
 	}
 	var t arrow.DataType = arrow.BinaryTypes.Binary
 	if storage, is := storage.(arrow.BinaryDataType); is && storage.IsUtf8() {

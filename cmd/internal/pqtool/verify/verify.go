@@ -11,6 +11,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/cmd/internal/cli"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/setting"
@@ -154,14 +155,15 @@ func (r *Result) has(check string) bool {
 }
 
 // assemble reads the file as Arrow, which finds what no chunk shows on its own: leaves that disagree about the lists
-// above them, text that is not UTF-8, and values outside their logical type.
+// above them, text that is not UTF-8, values outside their logical type, and Variants that cannot be rebuilt.
 func assemble(ctx context.Context, source io.ReaderAt, size int64, opts arrowbridge.ReadOptions) error {
 	r, err := arrowbridge.NewReader(ctx, source, size, opts)
 	if err != nil {
 		return err
 	}
-	defer r.Release()
-	for _, err := range r.All() {
+	rows := conform.PrintVariants(opts.Allocator, r)
+	defer rows.Release()
+	for _, err := range rows.All() {
 		if err != nil {
 			return err
 		}

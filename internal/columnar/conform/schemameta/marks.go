@@ -6,13 +6,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
-const (
-	geoArrowPrefix   = "geoarrow."
-	variantExtension = "arrow.parquet.variant"
-	variantName      = "VARIANT"
-)
+const geoArrowPrefix = "geoarrow."
 
 // A mark is what a field says of its values beyond their type: an extension, a Parquet annotation or a CRS.
 // Two marks are equal if the values mean the same. The zero mark is that of a plain field.
@@ -44,8 +41,8 @@ func markIn(field arrow.Field, footer arrow.Metadata) mark {
 	switch name {
 	case "":
 		return mark{name: annotation}
-	case variantExtension:
-		return mark{name: variantName}
+	case variants.Extension:
+		return mark{name: variants.Annotation}
 	case "arrow.json", "arrow.uuid":
 		return mark{name: name}
 	}

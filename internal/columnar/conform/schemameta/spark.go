@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // sparkKey holds a StructType, which Spark takes for the file's schema without looking at the columns. It is worth
@@ -85,7 +87,7 @@ func fitSparkType(declared any, field arrow.Field) any {
 	}
 	switch t := plain(field.Type).(type) {
 	case *arrow.StructType:
-		if markOf(field).name == variantName || declared == "variant" && isVariantStorage(t) {
+		if variants.Is(field) || declared == "variant" && isVariantStorage(t) {
 			return "variant"
 		}
 		doc = ofKind("struct")
@@ -113,9 +115,11 @@ func fitSparkType(declared any, field arrow.Field) any {
 	return doc
 }
 
+// isVariantStorage reports a Variant of Spark 4.0, which has no annotation. What a projection leaves of a shredded one
+// has an optional value, or none.
 func isVariantStorage(t *arrow.StructType) bool {
-	_, hasMetadata := t.FieldIdx("metadata")
-	return hasMetadata && t.NumFields() > 1
+	value, hasValue := t.FieldByName(variants.ValueName)
+	return hasValue && !value.Nullable && variants.Check(t) == nil && !variants.IsShredded(t)
 }
 
 func fitSparkLeaf(declared string, t arrow.DataType) any {
