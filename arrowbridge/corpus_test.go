@@ -71,7 +71,7 @@ func TestPublicFilesThatMustBeRefused(t *testing.T) {
 		kind := pqcore.ErrCorrupt
 		cause := "CRC"
 		if strings.HasSuffix(path, ".encrypted") {
-			kind = pqcore.ErrUnsupported
+			kind = pqcore.ErrNoKey
 			cause = "encrypted"
 		}
 		wantError(t, err, cause)

@@ -103,6 +103,9 @@ func (f *File) newReader(ctx context.Context, opts *ReadOptions) (*Reader, error
 	for _, message := range r.mapping.notices {
 		res.Notices.Tell(message)
 	}
+	if opts.Decryption != nil && core.HasUncheckedSignature() {
+		res.Notices.Tell("the footer's signature was not checked, because its key was not given")
+	}
 	r.stats = Stats{Bytes: f.size, RowGroups: len(core.RowGroups), Rows: core.Rows}
 	if err := r.prepareScans(opts); err != nil {
 		r.stop()

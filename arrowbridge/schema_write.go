@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/arrowipc"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/pqcore"
@@ -269,11 +270,14 @@ func decimalNode(precision, scale int) (*pqcore.Node, bool) {
 
 // footerMetadata joins the schema's metadata and the options', and adds the hint. That repeats them, because
 // pyarrow looks nowhere else in a file that has one.
-func footerMetadata(hints []arrow.Field, own arrow.Metadata, given map[string]string) ([]pqcore.KeyValue, error) {
+func footerMetadata(
+	hints []arrow.Field, own arrow.Metadata, given map[string]string, secret []string,
+) ([]pqcore.KeyValue, error) {
 	own = withoutLegacyCalendar(own)
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		own = arrays.WithEntry(own, key, given[key])
 	}
+	own = schemameta.Concealed(own, secret)
 	var entries []pqcore.KeyValue
 	var keys, values []string
 	for i, key := range own.Keys() {

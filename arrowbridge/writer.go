@@ -74,6 +74,9 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if err := opts.resolveColumns(&core, stored); err != nil {
 		return nil, err
 	}
+	if core.Encryption, err = resolveEncryption(opts.Encryption, stored); err != nil {
+		return nil, err
+	}
 	if len(opts.SortedBy) == 0 && schemameta.TracksOrder(ctx) {
 		core.SortedBy = sortingColumns(stored, schemameta.Order(schema.Metadata()))
 	}
@@ -87,7 +90,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 		schema:      schema,
 		stored:      stored,
 		file:        file,
-		footer:      footerEntries{given: metadata},
+		footer:      footerEntries{given: metadata, secret: secretColumns(core.Encryption, stored)},
 		meter:       newRowGroupMeter(&opts, res, len(stored.Columns)),
 		encoding:    parallel.NewLanes(len(stored.Columns), res.Threads),
 		threads:     res.Threads,

@@ -15,6 +15,8 @@ type footerEntries struct {
 	given map[string]string // by the options, for every file
 	added map[string]string // by SetMetadata, for this one
 	usual []pqcore.KeyValue // the result for a file that has nothing of its own, once it is known
+
+	secret []string // the columns whose values no entry may describe
 }
 
 // encode maps the schema again, because the rows may have changed what the hint must say.
@@ -32,7 +34,7 @@ func (f *footerEntries) encode(schema *arrow.Schema, leaves []leafWriter) ([]pqc
 	own := schemameta.WithOrder(schemameta.Fit(schema).Metadata(), nil) // the row groups hold the order
 	given := maps.Clone(f.given)
 	maps.Copy(given, f.added)
-	entries, err := footerMetadata(hints, own, given)
+	entries, err := footerMetadata(hints, own, given, f.secret)
 	if err == nil && isUsual {
 		f.usual = entries
 	}

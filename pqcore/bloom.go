@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/chevron/chevron/internal/unsafecast"
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
 
@@ -47,7 +48,8 @@ func bloomBlockHas(block []byte, hash uint64) bool {
 // concurrent use.
 type BloomFilter struct {
 	chunk  *Chunk
-	bitset extent
+	size   int64  // of the bitset
+	bitset extent // which is larger than that if it is encrypted
 	loaded []byte // the bitset, after Load
 }
 
@@ -56,7 +58,11 @@ func (c *Chunk) HasBloomFilter() bool { return c.bloom.offset > 0 }
 
 // BloomFilter reads the header of the chunk's filter. It returns nil if there is none of a kind that we know.
 func (c *Chunk) BloomFilter() (*BloomFilter, error) {
-	header, err := c.cachedExtent(extent{c.bloom.offset, min(maxBloomHeader, c.file.footerAt-c.bloom.offset)})
+	at, err := c.bloomHeaderExtent()
+	if err != nil {
+		return nil, err
+	}
+	header, err := c.cachedExtent(at, crypt.BloomHeader)
 	if header == nil {
 		return nil, err
 	}
@@ -65,13 +71,39 @@ func (c *Chunk) BloomFilter() (*BloomFilter, error) {
 		return nil, nil
 	}
 	bitset := extent{c.bloom.offset + headerSize, size}
+	if c.cipher != nil {
+		bitset = extent{at.offset + at.length, size + crypt.Overhead}
+	}
 	validSize := size > 0 && size%bloomBlockSize == 0 && size <= maxBloomSize
-	agreesWithFooter := c.bloom.length <= 0 || c.bloom.length == headerSize+size
-	if !validSize || !agreesWithFooter || !c.file.holds(bitset.offset, size) {
+	agreesWithFooter := c.bloom.length <= 0 || c.bloom.length == bitset.offset+bitset.length-at.offset
+	if !validSize || !agreesWithFooter || !c.file.holds(bitset.offset, bitset.length) {
 		return nil, nil
 	}
-	loaded, _ := c.file.indexes.Load(bitset)
-	return &BloomFilter{chunk: c, bitset: bitset, loaded: loaded}, nil
+	loaded, _ := c.file.indexes.Load(cacheKey{bitset, c.cipher != nil})
+	return &BloomFilter{chunk: c, size: size, bitset: bitset, loaded: loaded}, nil
+}
+
+// bloomHeaderExtent returns a range that starts with the filter's header. If that is encrypted, it ends with it too.
+func (c *Chunk) bloomHeaderExtent() (extent, error) {
+	offset := c.bloom.offset
+	if c.cipher == nil || !c.HasBloomFilter() {
+		return extent{offset, min(maxBloomHeader, c.file.footerAt-offset)}, nil
+	}
+	start := extent{offset, crypt.LengthSize}
+	length, isCached := c.file.indexes.Load(cacheKey{extent: start})
+	if !isCached {
+		var err error
+		if length, err = c.readExtent(start); length == nil {
+			return extent{}, err
+		}
+		c.file.indexes.Store(cacheKey{extent: start}, length, start.length)
+	}
+	size := crypt.Size(length)
+	const mostPadded = 4 << 10 // parquet-java encrypts the whole buffer that it encoded the header in
+	if size < crypt.Overhead || size > mostPadded {
+		return extent{}, c.errorAt(offset, errChanged("the Bloom filter"))
+	}
+	return extent{offset, size}, nil
 }
 
 // decodeBloomHeader returns the sizes of the bitset and of the header at the start of b. It also reports whether the
@@ -97,12 +129,12 @@ func decodeBloomHeader(b []byte) (size, headerSize int64, known bool) {
 }
 
 // Size returns the filter's size in bytes.
-func (b *BloomFilter) Size() int64 { return b.bitset.length }
+func (b *BloomFilter) Size() int64 { return b.size }
 
 // Load reads the whole filter, so that MayContain reads nothing more.
 func (b *BloomFilter) Load() (err error) {
 	if b.loaded == nil {
-		b.loaded, err = b.chunk.cachedExtent(b.bitset)
+		b.loaded, err = b.chunk.cachedExtent(b.bitset, crypt.BloomBitset)
 	}
 	return err
 }
@@ -110,15 +142,16 @@ func (b *BloomFilter) Load() (err error) {
 // MayContain returns false only if the chunk holds none of these physical values.
 func (b *BloomFilter) MayContain(values ...[]byte) (bool, error) {
 	// A filter that can be kept is read whole, provided that it leaves room for page indexes, which are far smaller.
+	// An encrypted one has a single tag, so it is always read whole.
 	const shareOfRoom = 4
-	if len(values) > maxBloomProbes || b.Size() <= b.chunk.file.indexes.Room()/shareOfRoom {
+	if len(values) > maxBloomProbes || b.chunk.cipher != nil || b.Size() <= b.chunk.file.indexes.Room()/shareOfRoom {
 		if err := b.Load(); err != nil {
 			return true, err
 		}
 	}
 	for _, value := range values {
 		hash := xxhash.Sum64(value)
-		block, err := b.block(bloomBlockOffset(hash, b.bitset.length))
+		block, err := b.block(bloomBlockOffset(hash, b.size))
 		if block == nil {
 			return true, err
 		}
@@ -133,6 +166,9 @@ func (b *BloomFilter) MayContain(values ...[]byte) (bool, error) {
 func (b *BloomFilter) block(offset int64) ([]byte, error) {
 	if b.loaded != nil {
 		return b.loaded[offset:], nil
+	}
+	if b.chunk.cipher != nil { // and too large to load
+		return nil, nil
 	}
 	return b.chunk.readExtent(extent{b.bitset.offset + offset, bloomBlockSize})
 }

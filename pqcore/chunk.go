@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/setting"
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
 
@@ -28,7 +28,8 @@ type Chunk struct {
 
 	file                            *File
 	offsetIndex, columnIndex, bloom extent
-	sizes                           []byte // the SizeStatistics, still encoded
+	sizes                           []byte        // the SizeStatistics, still encoded
+	cipher                          *crypt.Cipher // nil unless the chunk is encrypted
 }
 
 // A PageCount is how many of a chunk's pages have one type and encoding.
@@ -41,7 +42,7 @@ type PageCount struct {
 // An extent is a range of the file. Its offset is 0 if it is absent.
 type extent struct{ offset, length int64 }
 
-// Chunk decodes the metadata of one chunk.
+// Chunk decodes the metadata of one chunk. For an encrypted column that needs its key.
 func (f *File) Chunk(rowGroup, column int) (*Chunk, error) {
 	if rowGroup < 0 || rowGroup >= len(f.RowGroups) || column < 0 || column >= len(f.Schema.Columns) {
 		return nil, fmt.Errorf("there is no column %d in row group %d", column, rowGroup)
@@ -67,6 +68,7 @@ func (c *Chunk) errorAt(offset int64, err error) error {
 // decode reads a ColumnChunk, and checks its claims against the schema and the size of the file.
 func (c *Chunk) decode(d *thrift.Decoder) error {
 	var physical Type
+	isEncrypted := false
 	for f := d.Next(0); f != 0; f = d.Next(f) {
 		switch f {
 		case fieldChunkFilePath | thrift.Binary:
@@ -84,10 +86,22 @@ func (c *Chunk) decode(d *thrift.Decoder) error {
 		case fieldChunkColumnIndexLength | thrift.I32:
 			c.columnIndex.length = d.Int64()
 		case fieldChunkCryptoMetadata | thrift.Struct, fieldChunkEncryptedColumnMetadata | thrift.Binary:
-			return fault.Unsupported("the column is encrypted, and Chevron does not decrypt; %w can leave it out",
-				setting.Columns)
+			isEncrypted = true
+			d.Skip(f)
 		default:
 			d.Skip(f)
+		}
+	}
+	if isEncrypted {
+		metadata, err := c.unlock()
+		if err != nil {
+			return err
+		}
+		if metadata != nil { // It replaces the bare one that a plain footer has for readers with no key.
+			*d = thrift.NewDecoder(metadata)
+			c.Offset = 0
+			c.DictionarySize = 0
+			physical = c.decodeMetadata(d)
 		}
 	}
 	mayExceedRows := c.Column.MaxRep > 0 && c.Rows != 0

@@ -1,6 +1,12 @@
 package pqcore
 
-import "fmt"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/chevron/chevron/internal/setting"
+)
 
 // A KeyFunc returns the AES key, of 16, 24 or 32 bytes, that has a name. It returns nil and no error for a key that the
 // caller does not hold.
@@ -54,15 +60,62 @@ func (a Algorithm) String() string { return nameOf(a, "AES_GCM_V1", "AES_GCM_CTR
 
 // validate checks what depends neither on a schema nor on the keys.
 func (e *Encryption) validate() error {
-	if e == nil {
+	switch {
+	case e == nil:
 		return nil
+	case e.Algorithm != AESGCM && e.Algorithm != AESGCMCTR:
+		return fmt.Errorf("unknown encryption algorithm %d", e.Algorithm)
+	case e.OmitAADPrefix && e.AADPrefix == "":
+		return errors.New("there is no AAD prefix to keep out of the file")
 	}
-	return fmt.Errorf("%w: writing encrypted files", ErrUnsupported)
+	for _, name := range e.ColumnKeys {
+		if name == "" && e.FooterKey != "" {
+			return fmt.Errorf("each key in %w needs a name", setting.EncryptColumn)
+		}
+	}
+	return nil
 }
 
 // Encryption describes how the file is encrypted, or returns nil if it is not. The result is the caller's, and has no
 // Keys. Its ColumnKeys has every encrypted leaf, unless all leaves have the footer's key.
-func (f *File) Encryption() *Encryption { return nil }
+func (f *File) Encryption() *Encryption {
+	d := f.decryptor
+	if d == nil {
+		return nil
+	}
+	e := &Encryption{
+		FooterKey:     d.footerKeyName,
+		PlainFooter:   d.plainFooter,
+		AADPrefix:     d.prefix(),
+		OmitAADPrefix: d.omitsPrefix,
+		Algorithm:     d.algorithm,
+	}
+	if len(f.RowGroups) == 0 {
+		return e
+	}
+	names := map[string]string{}
+	isUniform := true
+	for i, column := range f.Schema.Columns {
+		c := f.cryptoOf(0, i)
+		isUniform = isUniform && c.encrypted && !c.hasOwnKey
+		if c.encrypted {
+			names[column.name()] = cmp.Or(c.keyName, d.footerKeyName)
+		}
+	}
+	if !isUniform {
+		e.ColumnKeys = names
+	}
+	return e
+}
 
-// IsEncrypted reports whether a column is encrypted. It needs no key.
-func (f *File) IsEncrypted(column int) bool { return false }
+// IsEncrypted reports whether a column is encrypted. It needs no key. Only row groups say so, and in an encrypted file
+// that has none, all columns count as encrypted.
+func (f *File) IsEncrypted(column int) bool {
+	if f.decryptor == nil || column < 0 || column >= len(f.Schema.Columns) {
+		return false
+	}
+	return len(f.RowGroups) == 0 || f.cryptoOf(0, column).encrypted
+}
+
+// HasUncheckedSignature reports whether the footer is signed with a key that Open was not given.
+func (f *File) HasUncheckedSignature() bool { return f.decryptor != nil && !f.decryptor.authentic }

@@ -7,13 +7,43 @@ package pqcore
 
 // The fields of FileMetaData.
 const (
-	fieldFileVersion          = 1
-	fieldFileSchema           = 2
-	fieldFileNumRows          = 3
-	fieldFileRowGroups        = 4
-	fieldFileKeyValueMetadata = 5
-	fieldFileCreatedBy        = 6
-	fieldFileColumnOrders     = 7
+	fieldFileVersion            = 1
+	fieldFileSchema             = 2
+	fieldFileNumRows            = 3
+	fieldFileRowGroups          = 4
+	fieldFileKeyValueMetadata   = 5
+	fieldFileCreatedBy          = 6
+	fieldFileColumnOrders       = 7
+	fieldFileAlgorithm          = 8
+	fieldFileSigningKeyMetadata = 9
+)
+
+// The fields of FileCryptoMetaData.
+const (
+	fieldCryptoAlgorithm   = 1
+	fieldCryptoKeyMetadata = 2
+)
+
+// The members of the unions EncryptionAlgorithm and ColumnCryptoMetaData.
+const (
+	fieldAlgorithmGCM    = 1
+	fieldAlgorithmGCMCTR = 2
+
+	fieldWithFooterKey = 1
+	fieldWithColumnKey = 2
+)
+
+// The fields of AesGcmV1 and AesGcmCtrV1.
+const (
+	fieldAADPrefix       = 1
+	fieldAADFileUnique   = 2
+	fieldAADSupplyPrefix = 3
+)
+
+// The fields of EncryptionWithColumnKey.
+const (
+	fieldColumnKeyPath     = 1
+	fieldColumnKeyMetadata = 2
 )
 
 // The fields of KeyValue.
@@ -73,6 +103,7 @@ const (
 	fieldRowGroupSortingColumns      = 4
 	fieldRowGroupFileOffset          = 5
 	fieldRowGroupTotalCompressedSize = 6
+	fieldRowGroupOrdinal             = 7
 )
 
 // The fields of SortingColumn.

@@ -48,9 +48,9 @@ type File struct {
 	source    io.ReaderAt
 	name      string
 	limits    Limits
-	allocator Allocator                   // owns the buffers that callers may take over
-	scratch   *pool.Pool                  // owns pages, dictionaries and levels
-	indexes   *memo.Cache[extent, []byte] // page indexes and Bloom filters; nil if none are kept
+	allocator Allocator                     // owns the buffers that callers may take over
+	scratch   *pool.Pool                    // owns pages, dictionaries and levels
+	indexes   *memo.Cache[cacheKey, []byte] // page indexes and Bloom filters; nil if none are kept
 
 	// The footer stays in memory, because chunks are decoded from it on demand and their bounds point into it.
 	footer   []byte
@@ -58,6 +58,8 @@ type File struct {
 	orders   []columnOrder
 	quirks   quirks
 	legacy   calendar.Legacy
+
+	decryptor *decryptor // nil unless the file is encrypted
 }
 
 // A KeyValue is an entry of a file's metadata.
@@ -83,11 +85,11 @@ func Open(source io.ReaderAt, size int64, opts ReadOptions) (*File, error) {
 		return nil, errors.New("the source is nil")
 	}
 	f := newFile(source, opts)
-	f.indexes = memo.New[extent, []byte](opts.CacheSize)
-	if err := f.readFooter(size); err != nil {
+	f.indexes = memo.New[cacheKey, []byte](opts.CacheSize)
+	if err := f.readFooter(size, opts.Decryption); err != nil {
 		return nil, &Error{File: f.name, RowGroup: -1, Offset: -1, Err: err}
 	}
-	if err := f.decodeFooter(); err != nil {
+	if err := f.decodeFooter(opts.Decryption); err != nil {
 		return nil, &Error{File: f.name, RowGroup: -1, Offset: f.footerAt, Err: err}
 	}
 	f.legacy = f.findCalendar()
@@ -113,7 +115,7 @@ func (f *File) attach(source io.ReaderAt, opts ReadOptions) {
 }
 
 // View returns a File that shares the footer and the cache of f, but has its own options and reads from source, which
-// must hold the same bytes. It reads nothing.
+// must hold the same bytes. It reads nothing, and keeps the keys of f.
 func (f *File) View(source io.ReaderAt, opts ReadOptions) *File {
 	view := *f
 	view.attach(source, opts)
@@ -123,8 +125,8 @@ func (f *File) View(source io.ReaderAt, opts ReadOptions) *File {
 // FooterSize returns the bytes of metadata at the end of the file.
 func (f *File) FooterSize() int { return len(f.footer) }
 
-// readFooter checks the trailer, and reads the bytes of the footer that it points to.
-func (f *File) readFooter(size int64) error {
+// readFooter checks the trailer, and reads the bytes of the footer that it points to. It decrypts them if need be.
+func (f *File) readFooter(size int64, keys *Decryption) error {
 	if size <= 0 {
 		return fault.Corrupt("the file is empty")
 	}
@@ -135,12 +137,10 @@ func (f *File) readFooter(size int64) error {
 		}
 	}
 	switch string(trailer[4:]) {
-	case magic:
-	case encryptedMagic:
-		return fault.Unsupported("the footer is encrypted, and Chevron does not decrypt")
+	case magic, encryptedMagic:
 	default:
 		var head [len(magic)]byte
-		if f.readAt(head[:], 0) == nil && string(head[:]) == magic {
+		if f.readAt(head[:], 0) == nil && (string(head[:]) == magic || string(head[:]) == encryptedMagic) {
 			return fault.Corrupt("the Parquet file is truncated: it ends at byte %d with no footer", size)
 		}
 		var start [len(lfs.PointerStart)]byte
@@ -158,7 +158,10 @@ func (f *File) readFooter(size int64) error {
 		return fault.Over("the footer's size", f.limits.FooterSize, mostFooterSize, setting.MaxFooterSize)
 	}
 	f.footer = new(pool.Pool).Get(int(length)) // a pool backs a long buffer with huge pages of memory
-	return f.readAt(f.footer, f.footerAt)
+	if err := f.readAt(f.footer, f.footerAt); err != nil || string(trailer[4:]) == magic {
+		return err
+	}
+	return f.decryptFooter(keys)
 }
 
 // readAt fills b. A short read means a corrupt file, since every range was checked against its size.

@@ -9,9 +9,10 @@ import (
 )
 
 // decodeFooter reads the FileMetaData, and checks that its row groups agree with its schema.
-func (f *File) decodeFooter() error {
+func (f *File) decodeFooter(keys *Decryption) error {
 	d := new(thrift.NewDecoder(f.footer))
 	listsRowGroups := false
+	var signing fileCrypto
 	for field := d.Next(0); field != 0; field = d.Next(field) {
 		switch field {
 		case fieldFileSchema | thrift.List:
@@ -26,6 +27,11 @@ func (f *File) decodeFooter() error {
 			f.CreatedBy = d.Text()
 		case fieldFileColumnOrders | thrift.List:
 			f.orders = decodeStructs(d, func(d *thrift.Decoder) columnOrder { return columnOrder(decodeUnion(d)) })
+		case fieldFileAlgorithm | thrift.Struct:
+			signing.plainFooter = true
+			signing.decodeAlgorithm(d)
+		case fieldFileSigningKeyMetadata | thrift.Binary:
+			signing.footerKeyName = d.Text()
 		default:
 			d.Skip(field)
 		}
@@ -37,6 +43,11 @@ func (f *File) decodeFooter() error {
 		return fault.Corrupt("the footer is damaged: %w", err)
 	case f.Schema == nil || !listsRowGroups:
 		return fault.Corrupt("the footer lacks its schema or its row groups")
+	}
+	if signing.plainFooter && f.decryptor == nil {
+		if err := f.checkSignature(signing, keys); err != nil {
+			return err
+		}
 	}
 	for i, group := range f.RowGroups {
 		if len(group.chunks) != len(f.Schema.Columns) {

@@ -3,6 +3,7 @@ package pqcore
 import (
 	"slices"
 
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
 
@@ -13,16 +14,30 @@ type PageLocation struct {
 	FirstRow int64
 }
 
-// cachedExtent is readExtent through the file's cache. The bytes must not be changed.
-func (c *Chunk) cachedExtent(e extent) ([]byte, error) {
-	if b, ok := c.file.indexes.Load(e); ok {
+// A cacheKey is a range of the file, as it is stored or once it is decrypted.
+type cacheKey struct {
+	extent
+	decrypted bool
+}
+
+// cachedExtent is readExtent through the file's cache. In an encrypted chunk the extent is a module of some kind, and
+// the result is its plaintext. The bytes must not be changed.
+func (c *Chunk) cachedExtent(e extent, kind crypt.Kind) ([]byte, error) {
+	key := cacheKey{e, c.cipher != nil}
+	if b, ok := c.file.indexes.Load(key); ok {
 		return b, nil
 	}
 	b, err := c.readExtent(e)
-	if b != nil {
-		c.file.indexes.Store(e, b, e.length)
+	if b == nil {
+		return nil, err
 	}
-	return b, err
+	if c.cipher != nil {
+		if b, err = c.cipher.OpenInPlace(b, crypt.Module{Kind: kind}); err != nil {
+			return nil, c.errorAt(e.offset, errChanged("the page index or Bloom filter"))
+		}
+	}
+	c.file.indexes.Store(key, b, e.length)
+	return b, nil
 }
 
 // readExtent returns the bytes of an optional structure, or nil if it is absent or out of place.
@@ -42,10 +57,10 @@ func (c *Chunk) HasPageIndex() (offsets, statistics bool) {
 	return c.offsetIndex.offset > 0, c.columnIndex.offset > 0
 }
 
-// PageLocations reads the offset index. It returns nil if there is none or it makes no sense; only a failed read is
-// an error, because the pages can be read without it.
+// PageLocations reads the offset index. It returns nil if there is none or it makes no sense; only a failed read or
+// decryption is an error, because the pages can be read without it.
 func (c *Chunk) PageLocations() ([]PageLocation, error) {
-	b, err := c.cachedExtent(c.offsetIndex)
+	b, err := c.cachedExtent(c.offsetIndex, crypt.OffsetIndex)
 	if b == nil {
 		return nil, err
 	}
@@ -93,7 +108,7 @@ func decodePageLocation(d *thrift.Decoder) (p PageLocation) {
 // PageStatistics reads the column index, which has an entry for each of the given pages from PageLocations.
 // Like PageLocations, it returns nil for one that is absent or makes no sense.
 func (c *Chunk) PageStatistics(locations []PageLocation) ([]Statistics, error) {
-	b, err := c.cachedExtent(c.columnIndex)
+	b, err := c.cachedExtent(c.columnIndex, crypt.ColumnIndex)
 	if b == nil || len(locations) == 0 {
 		return nil, err
 	}

@@ -36,6 +36,7 @@ type Page struct {
 	StoredSize int // of the body
 	Size       int // of the body, once decompressed
 
+	ordinal                  int // among the data pages of an encrypted chunk
 	crc                      uint32
 	repEncoding, defEncoding Encoding // only a v1 page names them
 
@@ -148,7 +149,9 @@ func (p *Page) encode(e *thrift.Encoder) {
 	e.Int32(fieldPageType, int(p.Type))
 	e.Int32(fieldPageUncompressedSize, p.Size)
 	e.Int32(fieldPageCompressedSize, p.StoredSize)
-	e.Int32(fieldPageCRC, int(int32(p.crc)))
+	if p.HasCRC {
+		e.Int32(fieldPageCRC, int(int32(p.crc)))
+	}
 	switch p.Type {
 	case DictionaryPage:
 		e.Struct(fieldPageDictionaryHeader, func() {

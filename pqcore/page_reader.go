@@ -27,6 +27,7 @@ type pageReader struct {
 	windowAt int64
 	// readAheadEnd is where reading ahead stops. A page may pass it: early parquet-mr understated the size of chunks.
 	readAheadEnd int64
+	ordinal      int // of the next data page, which an encrypted one is bound to
 }
 
 func newPageReader(c *Chunk) pageReader {
@@ -77,6 +78,9 @@ func (p *pageReader) release() {
 // header reads the header at offset into page.
 func (p *pageReader) header(page *Page, offset int64) error {
 	page.Offset = offset
+	if p.chunk.cipher != nil {
+		return p.encryptedHeader(page, offset)
+	}
 	// A header does not state its size, so try what is at hand, and ask for four times as much while it is cut off.
 	for want := 1; ; {
 		b, err := p.fetch(offset, want, headerGuess)
@@ -116,26 +120,38 @@ func (p *pageReader) body(page *Page) (levels, data []byte, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	stored = stored[:page.StoredSize]
-	if page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
-		return nil, nil, fault.Corrupt("the page fails its CRC checksum")
+	storedLevels, compressed, err := p.checkBody(page, stored[:page.StoredSize])
+	if err != nil {
+		return nil, nil, err
 	}
 	id := p.chunk.Codec.id()
-	levelsSize := page.repSize + page.defSize
+	levelsSize := len(storedLevels)
 	if page.uncompressed {
 		id = codec.Uncompressed
 	}
-	if data, err = codec.Decompress(id, file.scratch, stored[levelsSize:], page.Size-levelsSize); err != nil {
+	if data, err = codec.Decompress(id, file.scratch, compressed, page.Size-levelsSize); err != nil {
 		return nil, nil, err
 	}
 	if levelsSize > 0 {
-		levels = append(file.scratch.Get(levelsSize)[:0], stored[:levelsSize]...)
+		levels = append(file.scratch.Get(levelsSize)[:0], storedLevels...)
 	}
 	// Give a large window back at once, so that another column can use it while it is still in the cache.
 	if cap(p.window) > 2*smallRead {
 		p.moveWindow(page.end(), len(p.buffered(page.end())))
 	}
 	return levels, data, nil
+}
+
+// checkBody returns the levels of a v2 page and the rest of its body, once they have passed a checksum or a tag.
+func (p *pageReader) checkBody(page *Page, stored []byte) (levels, rest []byte, err error) {
+	if p.chunk.cipher != nil {
+		return p.decryptBody(page, stored)
+	}
+	if page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
+		return nil, nil, fault.Corrupt("the page fails its CRC checksum")
+	}
+	levelsSize := page.repSize + page.defSize
+	return stored[:levelsSize], stored[levelsSize:], nil
 }
 
 // Pages yields the header of each page in the chunk, and stops after an error.

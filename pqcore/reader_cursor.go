@@ -83,6 +83,7 @@ func (r *ColumnReader) countEntries() error {
 // nextLocatedPage is nextDataPage by the offset index, which lets it fetch header and body in one read.
 func (r *ColumnReader) nextLocatedPage() error {
 	location := r.locations[r.nextIndex]
+	r.pages.ordinal = r.nextIndex
 	r.nextIndex++
 	r.page.Offset = location.Offset
 	r.nextPage = location.Offset + int64(location.Size)

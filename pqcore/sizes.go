@@ -3,6 +3,7 @@ package pqcore
 import (
 	"slices"
 
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
 
@@ -25,11 +26,11 @@ func (c *Chunk) SizeStatistics(locations []PageLocation) (whole SizeStatistics, 
 	if len(locations) == 0 {
 		return whole, nil, nil
 	}
-	offsetIndex, err := c.cachedExtent(c.offsetIndex)
+	offsetIndex, err := c.cachedExtent(c.offsetIndex, crypt.OffsetIndex)
 	if err != nil {
 		return whole, nil, err
 	}
-	columnIndex, err := c.cachedExtent(c.columnIndex)
+	columnIndex, err := c.cachedExtent(c.columnIndex, crypt.ColumnIndex)
 	if err != nil {
 		return whole, nil, err
 	}

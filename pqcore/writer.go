@@ -8,15 +8,18 @@ import (
 	"io"
 	"slices"
 
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/pool"
+	"github.com/chevron/chevron/internal/setting"
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 )
 
 // The rows of a column go through these stages:
 //
 //	ColumnWriter.Write  staging     copied, without their nulls            the caller's goroutine
 //	cutPages            pageDraft   encoded, once there is a page of them  the same
-//	compress            chunkDraft  compressed, and held                   Writer.compressing
+//	compress            chunkDraft  compressed, encrypted and held         Writer.compressing
 //	EndRowGroup         the file    written, chunk by chunk                Writer.flushing
 //
 // There are no locks. A page's sizes and bytes may be read only after waiting for compressing. The fields out, offset,
@@ -26,12 +29,16 @@ import (
 //
 // Different columns may be written at the same time; nothing else may run beside another call. The file's bytes depend
 // on the values, the options and where row groups end, and not on threads or on how values were split into Vectors.
+// Encryption makes them differ every time.
 type Writer struct {
 	schema  *Schema
 	opts    WriteOptions
 	pool    *pool.Pool
 	columns []*ColumnWriter
 	err     error // the first, which every later call returns
+
+	encryptor *encryptor // nil unless the file is encrypted
+	openGroup int        // the number of the row group that the columns are filling
 
 	compressing *parallel.Group
 	flushing    *parallel.Group // one row group goes out while the next is encoded
@@ -42,6 +49,7 @@ type Writer struct {
 	totals  []Statistics // of each column
 	scratch recordScratch
 
+	footerAt int64
 	finished bool       // whether Close has succeeded
 	metadata []KeyValue // what it wrote
 }
@@ -68,6 +76,11 @@ func NewWriter(out io.Writer, schema *Schema, opts WriteOptions) (*Writer, error
 	}
 	opts = opts.withDefaults()
 	w := &Writer{schema: schema, opts: opts, pool: pool.For(opts.Allocator)}
+	if opts.Encryption != nil {
+		if w.encryptor, err = newEncryptor(opts.Encryption, schema); err != nil {
+			return nil, err
+		}
+	}
 	w.out = bufio.NewWriterSize(nil, outputBufferSize)
 	for _, column := range schema.Columns {
 		w.columns = append(w.columns, newColumnWriter(w, column))
@@ -97,6 +110,7 @@ func (w *Writer) begin(out io.Writer) {
 		opts:        w.opts,
 		pool:        w.pool,
 		columns:     w.columns,
+		encryptor:   w.encryptor,
 		compressing: parallel.NewGroup(w.opts.Threads - 1),
 		flushing:    parallel.NewGroup(1),
 		out:         w.out,
@@ -106,8 +120,11 @@ func (w *Writer) begin(out io.Writer) {
 		c.rawTotal = 0
 		c.storedTotal = 0
 	}
+	if w.encryptor != nil {
+		w.encryptor.beginFile()
+	}
 	w.out.Reset(out)
-	w.write([]byte(magic))
+	w.write([]byte(w.encryptor.magic()))
 }
 
 // Columns returns the writer of each column.
@@ -148,6 +165,10 @@ func (w *Writer) endRowGroup(rows int64) error {
 	if rows <= 0 {
 		return nil
 	}
+	if w.encryptor != nil && w.openGroup > crypt.MaxOrdinal {
+		return fault.Limit("an encrypted file cannot have over %d row groups; %w can make them larger",
+			crypt.MaxOrdinal+1, setting.RowGroupRows)
+	}
 	// The columns of a wide table seldom fill a page, so most of its encoding happens here. One band of columns is
 	// written while the next is encoded.
 	group := &rowGroupDraft{rows: rows}
@@ -173,6 +194,7 @@ func (w *Writer) endRowGroup(rows int64) error {
 		}
 		flush(func() error { return w.writeChunks(group, drafts) })
 	}
+	w.openGroup++ // only now is no page of the row group being compressed
 	if len(w.columns) == 0 {
 		return w.writeChunks(group, nil)
 	}

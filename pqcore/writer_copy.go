@@ -6,12 +6,16 @@ import "slices"
 // The open row group must have been ended. It does nothing and reports false if the schemas differ, or if the row
 // group lacks null counts, GeoStatistics, the places of its pages or the Bloom filters that the options ask for, or
 // has pages that depend on a fault of their writer or are in Spark's legacy calendar.
+// Nor does it copy into or out of an encrypted file, whose pages are bound to their file and their place in it.
 func (w *Writer) CopyRowGroup(from *File, index int) (bool, error) {
 	w.waitFor(w.flushing)
 	if w.EndRowGroup(0) != nil {
 		return false, w.err
 	}
 	if from == nil || len(w.columns) == 0 || !sameNodes(w.schema.Fields, from.Schema.Fields) {
+		return false, nil
+	}
+	if w.encryptor != nil || from.decryptor != nil {
 		return false, nil
 	}
 	// Readers learn of the legacy calendar from the source's footer, which a copy would leave behind.

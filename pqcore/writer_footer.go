@@ -22,7 +22,9 @@ const formatVersion = 1
 type rowGroupRecord struct {
 	rows, offset, size, storedSize         int64
 	metadata, columnIndexes, offsetIndexes section
+	sealedMetadata                         section // only in an encrypted file
 	sortedBy                               []SortingColumn
+	ordinal                                int
 }
 
 // A section holds one encoded Thrift struct, or none, for each column of a row group, side by side.
@@ -52,6 +54,12 @@ func (s *section) span(column int) (from, to int) {
 	return from, s.ends[column]
 }
 
+// of returns a column's struct.
+func (s *section) of(column int) []byte {
+	from, to := s.span(column)
+	return s.bytes[from:to]
+}
+
 // extent returns where a column's struct is in the file.
 func (s *section) extent(column int) extent {
 	from, to := s.span(column)
@@ -69,17 +77,20 @@ func (w *Writer) writeFooter() error {
 	for i, group := range w.groups {
 		w.groups[i].offsetIndexes.offset = w.write(group.offsetIndexes.bytes).offset
 	}
-	start := w.offset
+	w.footerAt = w.offset
 	const usualFooter = 8 << 10
 	scratch := w.pool.Get(usualFooter)
 	defer w.pool.Put(scratch)
-	if err := thrift.EncodeTo(appender{w}, scratch, w.encodeFileMetadata); err != nil {
+	if w.encryptor != nil {
+		w.writeProtectedFooter(thrift.Encode(w.encodeFileMetadata))
+	} else if err := thrift.EncodeTo(appender{w}, scratch, w.encodeFileMetadata); err != nil {
 		return err
 	}
-	if w.offset-start > math.MaxInt32 {
+	length := w.offset - w.footerAt
+	if length > math.MaxInt32 {
 		return fault.Limit("the footer would be over 2 GiB; larger row groups make it smaller")
 	}
-	w.write(append(binary.LittleEndian.AppendUint32(scratch[:0], uint32(w.offset-start)), magic...))
+	w.write(append(binary.LittleEndian.AppendUint32(scratch[:0], uint32(length)), w.encryptor.magic()...))
 	return w.out.Flush()
 }
 
@@ -91,7 +102,7 @@ func (w *Writer) encodeFileMetadata(e *thrift.Encoder) {
 	e.Int32(fieldFileVersion, formatVersion)
 	w.schema.encode(e, fieldFileSchema)
 	e.Int64(fieldFileNumRows, rows)
-	encodeStructs(e, fieldFileRowGroups, w.groups, func(group *rowGroupRecord) { group.encode(e) })
+	encodeStructs(e, fieldFileRowGroups, w.groups, func(group *rowGroupRecord) { w.encodeRowGroup(e, group) })
 	if len(w.metadata) > 0 {
 		encodeStructs(e, fieldFileKeyValueMetadata, w.metadata, func(kv *KeyValue) {
 			e.Text(fieldKeyValueKey, kv.Key)
@@ -100,6 +111,9 @@ func (w *Writer) encodeFileMetadata(e *thrift.Encoder) {
 	}
 	e.Text(fieldFileCreatedBy, createdBy)
 	encodeStructs(e, fieldFileColumnOrders, w.schema.Columns, func(**Column) { e.Struct(int16(typeOrder), nil) })
+	if w.encryptor != nil && w.encryptor.plainFooter {
+		w.encryptor.encode(e, fieldFileAlgorithm, fieldFileSigningKeyMetadata)
+	}
 }
 
 // Footer returns the metadata that Close wrote, as Open would find it. The File has no bytes to read, so its pages,
@@ -110,8 +124,11 @@ func (w *Writer) Footer() (*File, error) {
 	}
 	f := newFile(footerOnly{}, ReadOptions{})
 	f.footer = thrift.Encode(w.encodeFileMetadata)
-	f.footerAt = w.offset - trailerSize - int64(len(f.footer))
-	if err := f.decodeFooter(); err != nil {
+	f.footerAt = w.footerAt
+	if e := w.encryptor; e != nil {
+		f.decryptor = &decryptor{fileCrypto: e.fileCrypto, keys: e.keys, givenPrefix: e.prefix, authentic: true}
+	}
+	if err := f.decodeFooter(nil); err != nil {
 		return nil, err
 	}
 	f.legacy = f.findCalendar()
@@ -137,15 +154,21 @@ func encodeStructs[T any](e *thrift.Encoder, id int16, list []T, encode func(*T)
 	}
 }
 
-func (g *rowGroupRecord) encode(e *thrift.Encoder) {
+func (w *Writer) encodeRowGroup(e *thrift.Encoder, g *rowGroupRecord) {
 	e.List(fieldRowGroupColumns, thrift.Struct, len(g.metadata.ends))
 	for column := range g.metadata.ends {
 		e.Struct(thrift.Element, func() {
-			from, to := g.metadata.span(column)
 			e.Int64(fieldChunkFileOffset, 0) // deprecated, but required
-			e.Encoded(fieldChunkMetaData, g.metadata.bytes[from:to])
+			if metadata := g.metadata.of(column); len(metadata) > 0 {
+				e.Encoded(fieldChunkMetaData, metadata)
+			}
 			g.offsetIndexes.extent(column).encode(e, fieldChunkOffsetIndexOffset, fieldChunkOffsetIndexLength)
 			g.columnIndexes.extent(column).encode(e, fieldChunkColumnIndexOffset, fieldChunkColumnIndexLength)
+			if w.encryptor.encrypts(column) {
+				stated := w.encryptor.columns[column].chunkCrypto
+				stated.metadata = g.sealedMetadata.of(column)
+				stated.encode(e, w.schema.Columns[column])
+			}
 		})
 	}
 	e.Int64(fieldRowGroupTotalByteSize, g.size)
@@ -159,20 +182,20 @@ func (g *rowGroupRecord) encode(e *thrift.Encoder) {
 	}
 	e.Int64(fieldRowGroupFileOffset, g.offset)
 	e.Int64(fieldRowGroupTotalCompressedSize, g.storedSize)
+	if w.encryptor != nil {
+		e.Int16(fieldRowGroupOrdinal, g.ordinal)
+	}
 }
 
-// encodeMetadata writes a ColumnMetaData.
-func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
+// encodeBareMetadata writes the fields of a ColumnMetaData that may stand in the clear for an encrypted column.
+// Nothing that describes its values belongs here.
+func (c *chunkRecord) encodeBareMetadata(e *thrift.Encoder) {
 	e.Int32(fieldType, c.Column.Type.number())
 	e.List(fieldEncodings, thrift.I32, len(c.Encodings))
 	for _, used := range c.Encodings {
 		e.Int32(thrift.Element, int(used))
 	}
-	path := c.Column.Path()
-	e.List(fieldPathInSchema, thrift.Binary, len(path))
-	for _, name := range path {
-		e.Text(thrift.Element, name)
-	}
+	c.Column.encodePath(e, fieldPathInSchema)
 	e.Int32(fieldCodec, int(c.Codec.id()))
 	e.Int64(fieldNumValues, c.Entries)
 	e.Int64(fieldTotalUncompressedSize, c.Size)
@@ -181,6 +204,19 @@ func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
 	if c.Offset != c.firstDataPage {
 		e.Int64(fieldDictionaryPageOffset, c.Offset)
 	}
+}
+
+func (c *Column) encodePath(e *thrift.Encoder, id int16) {
+	path := c.Path()
+	e.List(id, thrift.Binary, len(path))
+	for _, name := range path {
+		e.Text(thrift.Element, name)
+	}
+}
+
+// encodeMetadata writes a ColumnMetaData.
+func (c *chunkRecord) encodeMetadata(e *thrift.Encoder) {
+	c.encodeBareMetadata(e)
 	e.Struct(fieldStatistics, func() { c.Statistics.encode(e) })
 	if len(c.PageCounts) > 0 { // a copied chunk may have none
 		encodeStructs(e, fieldEncodingStats, c.PageCounts, func(p *PageCount) {

@@ -3,6 +3,7 @@ package pqcore
 import (
 	"slices"
 
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 )
 
@@ -47,6 +48,9 @@ func (w *Writer) writeChunks(g *rowGroupDraft, drafts []*chunkDraft) error {
 	}
 	if len(g.chunks) == len(w.columns) {
 		for i, bloom := range g.blooms {
+			if bloom != nil && w.encryptor.encrypts(i) {
+				bloom = w.encryptor.sealBloomFilter(bloom, len(w.groups), i)
+			}
 			g.chunks[i].bloom = w.write(bloom)
 		}
 		w.record(g.rows, g.offset, g.chunks, w.opts.SortedBy)
@@ -61,15 +65,19 @@ func (w *Writer) record(rows, offset int64, chunks []chunkRecord, sortedBy []Sor
 	group := rowGroupRecord{
 		rows:     rows,
 		offset:   offset,
-		sortedBy: sortedBy,
+		sortedBy: w.encryptor.visibleOrder(sortedBy),
+		ordinal:  len(w.groups),
 	}
 	n := len(chunks)
 	group.metadata = w.newSection(n, func(b []byte, i int) []byte { return thrift.Append(b, chunks[i].encodeMetadata) })
+	if w.encryptor != nil {
+		w.sealMetadata(&group, chunks)
+	}
 	group.columnIndexes = w.newSection(n, func(b []byte, i int) []byte {
-		return append(b, chunks[i].columnIndexBytes...)
+		return w.encryptor.appendModule(b, chunks[i].columnIndexBytes, group.ordinal, i, crypt.ColumnIndex)
 	})
 	group.offsetIndexes = w.newSection(n, func(b []byte, i int) []byte {
-		return append(b, chunks[i].offsetIndexBytes...)
+		return w.encryptor.appendModule(b, chunks[i].offsetIndexBytes, group.ordinal, i, crypt.OffsetIndex)
 	})
 	for i := range chunks {
 		group.size += chunks[i].Size

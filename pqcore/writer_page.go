@@ -7,6 +7,7 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/pqcore/internal/codec"
+	"github.com/chevron/chevron/pqcore/internal/crypt"
 	"github.com/chevron/chevron/pqcore/internal/encoding"
 	"github.com/chevron/chevron/pqcore/internal/thrift"
 	"github.com/chevron/chevron/simd"
@@ -28,6 +29,7 @@ func (c *ColumnWriter) encodePage(rows *shreddedRows) {
 		Type:     DataPage,
 		Encoding: c.encoding,
 		Entries:  rows.entries,
+		ordinal:  len(c.chunk.pages),
 		rows:     rows.rows,
 		nulls:    rows.entries - values.Len(),
 	}}
@@ -134,8 +136,8 @@ func (c *ColumnWriter) store(page *pageDraft, raw []byte) error {
 	w := c.writer
 	id := w.opts.Codec.id()
 	levels := page.repSize + page.defSize
-	const headerRoom = 64
-	scratch := w.pool.Get(headerRoom + levels + codec.Bound(id, len(raw)-levels))
+	const headerRoom = 64 // which is also room for what goes before a ciphertext
+	scratch := w.pool.Get(headerRoom + levels + codec.Bound(id, len(raw)-levels) + crypt.Overhead)
 	defer w.pool.Put(scratch)
 	defer w.pool.Put(raw)
 	body, err := codec.Compress(id, w.opts.Level, append(scratch[headerRoom:headerRoom], raw[:levels]...), raw[levels:])
@@ -143,14 +145,29 @@ func (c *ColumnWriter) store(page *pageDraft, raw []byte) error {
 		return c.wrap(err)
 	}
 	page.Size = len(raw)
-	page.StoredSize = len(body)
-	page.crc = crc32.ChecksumIEEE(body)
 	page.uncompressed = id == codec.Uncompressed
-	header := thrift.Append(scratch[:0:headerRoom], page.encode)
+	var header []byte
+	if w.encryptor.encrypts(c.column.Index) {
+		if header, body, err = c.encryptPage(page, scratch[headerRoom-crypt.Lead:][:0], body); err != nil {
+			return c.wrap(err)
+		}
+	} else {
+		page.describeBody(body, true)
+		header = thrift.Append(scratch[:0:headerRoom], page.encode)
+	}
 	page.HeaderSize = len(header)
 	if max(len(raw), len(header)+len(body), page.Entries) > math.MaxInt32 {
 		return c.wrap(fault.Limit("a page cannot hold over 2 GiB"))
 	}
 	page.stored = append(append(w.pool.Get(len(header) + len(body))[:0], header...), body...)
 	return nil
+}
+
+// describeBody sets what the header says of the stored body.
+func (p *pageDraft) describeBody(body []byte, withCRC bool) {
+	p.StoredSize = len(body)
+	p.HasCRC = withCRC
+	if withCRC {
+		p.crc = crc32.ChecksumIEEE(body)
+	}
 }

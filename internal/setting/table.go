@@ -30,10 +30,12 @@ var (
 
 // Encryption.
 var (
-	Keys          = Setting{flag: "keys", field: "Decryption.Keys"}
-	AADPrefix     = Setting{flag: "aad-prefix", field: "Decryption.AADPrefix"}
-	EncryptColumn = Setting{flag: "encrypt-column", field: "Encryption.ColumnKeys"}
-	PlainFooter   = Setting{flag: "plain-footer", field: "Encryption.PlainFooter"}
+	Keys           = Setting{flag: "keys", field: "Decryption.Keys"}
+	EncryptionKeys = Setting{flag: "keys", field: "Encryption.Keys"}
+	RowGroupRows   = Setting{flag: "row-group-rows", field: "WriteOptions.RowGroupRows"}
+	AADPrefix      = Setting{flag: "aad-prefix", field: "Decryption.AADPrefix"}
+	EncryptColumn  = Setting{flag: "encrypt-column", field: "Encryption.ColumnKeys"}
+	PlainFooter    = Setting{flag: "plain-footer", field: "Encryption.PlainFooter"}
 )
 
 // Limits on input.

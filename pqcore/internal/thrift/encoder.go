@@ -124,6 +124,12 @@ func (e *Encoder) Int8(id int16, v int) {
 	e.buffer = append(e.buffer, byte(v))
 }
 
+// Int16 writes an i16.
+func (e *Encoder) Int16(id int16, v int) {
+	e.begin(id, I16)
+	e.buffer = binary.AppendVarint(e.buffer, int64(int16(v)))
+}
+
 // Int32 writes an i32.
 func (e *Encoder) Int32(id int16, v int) {
 	e.begin(id, I32)

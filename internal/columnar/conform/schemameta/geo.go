@@ -141,6 +141,16 @@ func thinGeo(doc object) {
 	}
 }
 
+// concealGeo drops what was measured on the rows of some columns.
+func concealGeo(doc object, names []string) {
+	for name, column := range geoColumns(doc) {
+		if slices.Contains(names, name) {
+			delete(column, "bbox")
+			column["geometry_types"] = []any{}
+		}
+	}
+}
+
 func continueGeo(doc object) {
 	for _, column := range geoColumns(doc) {
 		uniteGeoColumn(column, object{"covering": column["covering"]})

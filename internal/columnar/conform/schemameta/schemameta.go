@@ -81,6 +81,14 @@ func Continued(schema *arrow.Schema) *arrow.Schema {
 	return withMetadata(schema, update(m, sparkKey, dropSparkLengths))
 }
 
+// Concealed returns the entries without what they say of the values of some columns, which are encrypted.
+func Concealed(m arrow.Metadata, columns []string) arrow.Metadata {
+	if len(columns) == 0 {
+		return m
+	}
+	return update(m, geoKey, func(doc object) { concealGeo(doc, columns) })
+}
+
 func withMetadata(schema *arrow.Schema, m arrow.Metadata) *arrow.Schema {
 	old := schema.Metadata()
 	if slices.Equal(m.Keys(), old.Keys()) && slices.Equal(m.Values(), old.Values()) {

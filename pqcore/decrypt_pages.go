@@ -1,0 +1,73 @@
+package pqcore
+
+import (
+	"hash/crc32"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqcore/internal/crypt"
+)
+
+// modules names the header and the body of a page.
+func (p *Page) modules() (header, body crypt.Module) {
+	if p.Type == DictionaryPage {
+		return crypt.Module{Kind: crypt.DictionaryPageHeader}, crypt.Module{Kind: crypt.DictionaryPage}
+	}
+	return crypt.Module{Kind: crypt.DataPageHeader, Page: p.ordinal}, crypt.Module{Kind: crypt.DataPage, Page: p.ordinal}
+}
+
+// encryptedHeader is header for an encrypted chunk.
+func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
+	chunk := p.chunk
+	b, err := p.fetch(offset, crypt.LengthSize, headerGuess)
+	if err != nil {
+		return err
+	}
+	size := crypt.Size(b)
+	if size > chunk.Offset+chunk.StoredSize-offset || size > int64(chunk.file.limits.PageSize) {
+		return errChanged("the page's header")
+	}
+	if b, err = p.fetch(offset, int(size), 0); err != nil {
+		return err
+	}
+	header, err := chunk.cipher.Open(b[:size], crypt.Module{Kind: crypt.DataPageHeader, Page: p.ordinal})
+	if err != nil && offset == chunk.Offset { // Writers' offsets do not reliably tell whether a dictionary is first.
+		header, err = chunk.cipher.Open(b[:size], crypt.Module{Kind: crypt.DictionaryPageHeader})
+	}
+	if err != nil {
+		return errChanged("the page's header")
+	}
+	if err := page.decode(header); err != nil {
+		return fault.Corrupt("the page header is damaged: %w", err)
+	}
+	page.HeaderSize = int(size)
+	page.ordinal = p.ordinal
+	if page.Type.holdsData() {
+		p.ordinal++
+	}
+	return nil
+}
+
+// decryptBody returns the levels of a v2 page and the rest of its body. It decrypts within the window, which is safe
+// because a pageReader only moves forward until it is released.
+func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte, err error) {
+	cipher := p.chunk.cipher
+	// A tag makes the CRC needless. Without a tag, the CRC in the authenticated header still shows accidents.
+	if cipher.CTRPages && page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
+		return nil, nil, fault.Changed("the page has changed since it was written: it fails its CRC checksum")
+	}
+	levelsSize := page.repSize + page.defSize
+	// Arrow's writers encrypt a v2 page whole, and parquet-java leaves its levels in front of the module.
+	if levelsSize > 0 && crypt.Size(stored) != int64(len(stored)) {
+		levels, stored = stored[:levelsSize], stored[levelsSize:]
+		levelsSize = 0
+	}
+	_, module := page.modules()
+	rest, err = cipher.OpenInPlace(stored, module)
+	if err != nil || len(rest) < levelsSize {
+		return nil, nil, errChanged("the page")
+	}
+	if levelsSize > 0 {
+		levels, rest = rest[:levelsSize], rest[levelsSize:]
+	}
+	return levels, rest, nil
+}
