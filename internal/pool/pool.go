@@ -11,7 +11,6 @@ import (
 
 const (
 	alignment = 64 // what Arrow recommends
-	hugePage  = 2 << 20
 
 	// Buffers up to maxCarved are cut from slabs that are backed by huge pages. A small job never needs a slab.
 	maxCarved       = 2 << 20
@@ -40,6 +39,8 @@ type Pool struct {
 	allocated int                               // the bytes taken from the runtime for buffers up to maxCarved
 	// The bytes in the free lists.
 	idleSmall, idleLarge int
+
+	huge hugePages
 }
 
 // classOf returns the smallest class that holds n bytes, and that class's size.
@@ -76,7 +77,7 @@ func (p *Pool) Get(n int) []byte {
 	switch {
 	case size > maxCarved:
 		p.dropIdleLarge(maxIdleLarge / 4)
-		return allocateHuge(size)[:n]
+		return p.huge.allocate(size)[:n]
 	case p.allocated+size <= bytesBeforeSlab:
 		p.allocated += size
 		return allocateAligned(size, alignment)[:n]
@@ -161,10 +162,4 @@ func (d dirty) Reallocate(size int, b []byte) []byte { return d.Grow(b, size-len
 func allocateAligned(size, to int) []byte {
 	b := make([]byte, size+to)
 	return b[unsafecast.Padding(b, to):][:size:size]
-}
-
-func allocateHuge(size int) []byte {
-	b := allocateAligned(size, hugePage)
-	adviseHugePages(b[:size&^(hugePage-1)])
-	return b
 }

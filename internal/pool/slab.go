@@ -15,7 +15,7 @@ func (p *Pool) carve(size int) []byte {
 		i = p.findSpare(size)
 	}
 	if i == len(p.spare) {
-		p.spare = append(p.spare, allocateHuge(slabSize))
+		p.spare = append(p.spare, p.huge.allocate(slabSize))
 		p.allocated += slabSize
 	}
 	b := p.spare[i]
