@@ -63,7 +63,18 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 // encode returns a block at the start of room, or all of room if the block would not be worth assembling.
 func encode(room, src []byte) []byte {
-	if !useEncodeAsm() || len(src) < minLaneInput {
+	if !useEncodeAsm() {
+		return encodePortable(room, src)
+	}
+	if block := encodeWords(room, src); block != nil {
+		return block
+	}
+	return search(room, src)
+}
+
+// search is encode for any kind of input.
+func search(room, src []byte) []byte {
+	if len(src) < minLaneInput {
 		return encodePortable(room, src)
 	}
 	e, _ := encoders.Get().(*encoder)

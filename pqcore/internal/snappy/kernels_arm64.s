@@ -8,3 +8,5 @@
 
 PLACEHOLDER(·probeAsm)
 PLACEHOLDER(·emitAsm)
+PLACEHOLDER(·lookUpWordsAsm)
+PLACEHOLDER(·emitWordsAsm)

@@ -16,3 +16,13 @@ func probeAsm(e *encoder, src *byte)
 //
 //go:noescape
 func emitAsm(e *encoder, l *lane, room, src *byte) int
+
+// lookUpWordsAsm fills found for the words from one offset up to a greater one. It reads one word more.
+//
+//go:noescape
+func lookUpWordsAsm(e *wordEncoder, words *byte, from, to int)
+
+// emitWordsAsm encodes those words, advancing out and literal and counting repeats. It too reads one word more.
+//
+//go:noescape
+func emitWordsAsm(e *wordEncoder, room *byte, words []byte)

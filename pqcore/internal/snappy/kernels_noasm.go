@@ -8,3 +8,5 @@ package snappy
 func decodeAsm([]byte, []byte, *[17][64]byte) bool { return false }
 func probeAsm(*encoder, *byte)                     {}
 func emitAsm(*encoder, *lane, *byte, *byte) int    { return 0 }
+func lookUpWordsAsm(*wordEncoder, *byte, int, int) {}
+func emitWordsAsm(*wordEncoder, *byte, []byte)     {}
