@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -61,6 +62,9 @@ func newFilterScan(
 		if node := field.node; node != nil {
 			if output := slices.Index(outputs, node); output >= 0 && node.isLeaf() {
 				f.carriedFrom[output] = len(f.columns)
+			}
+			if column.Uses != nil && variants.IsStorage(node.field.Type) {
+				node = node.narrow(arrow.Field{Name: node.field.Name, Type: variants.Narrow(node.field.Type, column.Uses)})
 			}
 			field.node = standingAlone(node, column.Whole)
 			f.columns = append(f.columns, field.node)

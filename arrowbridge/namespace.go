@@ -8,6 +8,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // A namespace is the columns that a filter may name, and where the file has each.
@@ -36,10 +37,12 @@ func (s namespace) locate(column predicate.Column) testedField {
 	if !s.isGiven {
 		return testedField{node: nodeAt(s.columns, column.Indices)}
 	}
-	node := s.follow(column.Indices)
+	node := s.follow(column)
 	switch {
 	case node == nil || node.field.Type.ID() == arrow.NULL:
 		return testedField{}
+	case column.Uses != nil && variants.IsStorage(node.field.Type): // Paths lead into any shredding.
+		return testedField{node: node}
 	case !node.isLeaf() && !column.Whole: // only its nulls are tested
 		return testedField{node: node}
 	case node.isLeaf() && arrow.TypeEqual(node.valueType(), column.Type):
@@ -48,14 +51,19 @@ func (s namespace) locate(column predicate.Column) testedField {
 	return testedField{node: node, cast: column.Type}
 }
 
-// follow returns the node that indices into the schema's fields lead to, or nil if the file lacks it.
-func (s namespace) follow(indices []int) *arrayNode {
+// follow returns the node of a column or a leaf of the schema, or nil if the file lacks it. For a leaf in a Variant
+// that the file shreds otherwise it returns the Variant, which has no bounds.
+func (s namespace) follow(column predicate.Column) *arrayNode {
+	indices := column.Indices
 	node := s.columns[indices[0]]
 	wanted := arrays.Storage(s.schema.Field(indices[0]).Type)
 	inEntries := false // a map's key and value are paired by position
 	for _, index := range indices[1:] {
 		if node == nil || node.isLeaf() {
 			return nil
+		}
+		if column.Path == nil && variants.IsStorage(wanted) && !arrow.TypeEqual(wanted, node.field.Type) {
+			return node
 		}
 		fields := conform.Plain(wanted).(arrow.NestedType).Fields()
 		place := index

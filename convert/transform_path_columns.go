@@ -84,7 +84,7 @@ func planPathColumns(j *job, _ selection, schema *arrow.Schema) (*transform, err
 		}
 	}
 	return planEach(added, schema, func(column arrow.Field, schema *arrow.Schema) (*transform, error) {
-		extended, index, err := conform.WithColumn(schema, column.Name, column.Type)
+		extended, index, err := conform.WithColumn(schema, arrow.Field{Name: column.Name, Type: column.Type})
 		if err != nil {
 			return nil, err
 		}

@@ -14,7 +14,7 @@ func planSet(j *job, _ selection, schema *arrow.Schema) (*transform, error) {
 		if err != nil {
 			return nil, set.named(j.adviseTypes(err, schema, set.value.Paths()))
 		}
-		extended, index, err := conform.WithColumn(schema, set.name, bound.Type())
+		extended, index, err := conform.WithColumn(schema, bound.Field(set.name))
 		if err != nil {
 			return nil, set.named(err)
 		}

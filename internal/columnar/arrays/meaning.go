@@ -32,6 +32,9 @@ func ExtensionOf(field arrow.Field) (name, metadata string) {
 // WithoutMeaning returns the metadata for a field that has only part of its values, or other ones.
 func WithoutMeaning(m arrow.Metadata) arrow.Metadata { return WithoutKeys(m, MeaningKeys...) }
 
+// MeaningOf returns the entries that WithoutMeaning leaves out.
+func MeaningOf(m arrow.Metadata) arrow.Metadata { return WithoutKeys(m, WithoutMeaning(m).Keys()...) }
+
 // WithoutKeys returns a copy of m that lacks some entries.
 func WithoutKeys(m arrow.Metadata, dropped ...string) arrow.Metadata {
 	var keys, values []string

@@ -11,7 +11,8 @@ import (
 
 // WithColumn returns a schema with a computed column, and that column's index. It takes the place of the one with its
 // name, whose metadata it does not inherit, or else comes last.
-func WithColumn(schema *arrow.Schema, name string, t arrow.DataType) (*arrow.Schema, int, error) {
+func WithColumn(schema *arrow.Schema, column arrow.Field) (*arrow.Schema, int, error) {
+	name := column.Name
 	fields := schema.Fields()
 	index := len(fields)
 	switch namesakes := schema.FieldIndices(name); len(namesakes) {
@@ -22,7 +23,8 @@ func WithColumn(schema *arrow.Schema, name string, t arrow.DataType) (*arrow.Sch
 	default:
 		return nil, 0, fmt.Errorf("more than one column is named %s", colpath.Format(name))
 	}
-	fields[index] = arrow.Field{Name: name, Type: t, Nullable: true}
+	column.Nullable = true
+	fields[index] = column
 	return schemameta.Changed(arrow.NewSchema(fields, new(schema.Metadata())), name), index, nil
 }
 

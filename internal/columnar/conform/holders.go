@@ -6,6 +6,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // Holders returns what to read of an input so that later steps find some paths in it. The steps decide what a path
@@ -21,14 +23,14 @@ func Holders(input *arrow.Schema, paths []string, given *Retyping) []string {
 		if err != nil {
 			path = []string{text}
 		}
-		switch depth := depthIn(columns, path); {
+		switch depth, holder := depthIn(columns, path); {
 		case input.HasField(text) && depth > 0 && path[0] != text:
 			// The text is a column's name, and also a path into another.
 			holders = append(holders, colpath.Format(text), colpath.Format(path[0]))
 		case input.HasField(text):
 			holders = append(holders, colpath.Format(text))
 		case depth > 0:
-			holders = append(holders, colpath.Format(path[:depth]...))
+			holders = appendHolders(holders, path[:depth], holder, path[depth:])
 		case !given.Touches(text) && !given.Touches(path[0]):
 			return nil
 		}
@@ -37,15 +39,43 @@ func Holders(input *arrow.Schema, paths []string, given *Retyping) []string {
 }
 
 // depthIn returns how many names at the start of a path are among the fields, and then those of structs below them.
-func depthIn(fields []arrow.Field, path []string) int {
-	if len(path) == 0 {
-		return 0
-	}
+// It also returns the type of the last of these.
+func depthIn(fields []arrow.Field, path []string) (int, arrow.DataType) {
 	index := slices.IndexFunc(fields, func(f arrow.Field) bool { return f.Name == path[0] })
 	if index < 0 {
-		return 0
+		return 0, nil
 	}
-	return 1 + depthIn(structFields(fields[index].Type), path[1:])
+	t := fields[index].Type
+	if len(path) == 1 || variants.AreKeys(t, path[1:]) {
+		return 1, t
+	}
+	depth, inner := depthIn(structFields(t), path[1:])
+	if depth == 0 {
+		return 1, t
+	}
+	return 1 + depth, inner
+}
+
+// appendHolders appends the path of a field of type t. If keys follow it into a Variant, that may take fewer leaves.
+func appendHolders(holders, path []string, t arrow.DataType, keys []string) []string {
+	if variants.AreKeys(t, keys) {
+		needed := variants.Narrow(t, []variants.Use{{Path: variants.Keys(keys...)}})
+		if !arrow.TypeEqual(needed, arrays.Storage(t)) {
+			return appendLeaves(holders, path, needed)
+		}
+	}
+	return append(holders, colpath.Format(path...))
+}
+
+func appendLeaves(paths, path []string, t arrow.DataType) []string {
+	fields := fieldsBelow(t)
+	if len(fields) == 0 {
+		return append(paths, colpath.Format(path...))
+	}
+	for _, field := range fields {
+		paths = appendLeaves(paths, append(slices.Clip(path), field.Name), field.Type)
+	}
+	return paths
 }
 
 // structFields returns the fields of a struct, which may be in lists. Any other type has none.
@@ -56,6 +86,9 @@ func structFields(t arrow.DataType) []arrow.Field {
 	case *arrow.MapType:
 		return nil
 	case arrow.ListLikeType:
+		if variants.IsStorage(t.Elem()) { // The names after it are keys.
+			return nil
+		}
 		return structFields(t.Elem())
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // A binder turns a syntax tree into nodes, and collects the columns that they read.
@@ -43,6 +44,9 @@ func (b *binder) bind(n *syntax.Node) (*node, error) {
 	case syntax.In:
 		return bindIn(c)
 	case syntax.IsNull:
+		if args[0].isVariant() {
+			return variantIsNull(args[0]), nil
+		}
 		return c.result(booleanType, nullFlags)
 	case syntax.Like:
 		return bindLike(c)
@@ -113,6 +117,7 @@ func adviseQuotes(err error, operand *syntax.Node) {
 // bindPath reads as much of a path as goes through structs as a column, and computes the rest.
 func (b *binder) bindPath(n *syntax.Node) (*node, error) {
 	var column Column
+	var field arrow.Field
 	fields := b.fields
 	for depth := range n.Path {
 		index, err := findField(fields, n.Path, depth)
@@ -122,14 +127,22 @@ func (b *binder) bindPath(n *syntax.Node) (*node, error) {
 			}
 			return nil, &filter.Error{Text: n.Source, Offset: n.Offset, Message: err.Error(), Err: err}
 		}
-		column = Column{n.Path[:depth+1], append(column.Indices, index), fields[index].Type}
+		field = fields[index]
+		column = Column{Path: n.Path[:depth+1], Indices: append(column.Indices, index), Type: field.Type}
+		if keys := n.Path[depth+1:]; variants.AreKeys(field.Type, keys) {
+			value := b.read(column, field)
+			for _, step := range variants.Keys(keys...) {
+				value = stepInto(value, step)
+			}
+			return value, nil
+		}
 		parent, ok := arrays.Storage(column.Type).(*arrow.StructType)
 		if !ok {
 			break
 		}
 		fields = parent.Fields()
 	}
-	value := b.read(column)
+	value := b.read(column, field)
 	for depth := len(column.Path); depth < len(n.Path); depth++ {
 		var err error
 		if value, err = bindField(n, value, n.Path[:depth], n.Path[depth]); err != nil {
@@ -140,7 +153,7 @@ func (b *binder) bindPath(n *syntax.Node) (*node, error) {
 }
 
 // read returns the node of a column, which it adds to those that are read if it is new.
-func (b *binder) read(column Column) *node {
+func (b *binder) read(column Column, field arrow.Field) *node {
 	index := slices.IndexFunc(b.columns, func(c Column) bool { return slices.Equal(c.Indices, column.Indices) })
 	if index < 0 {
 		index = len(b.columns)
@@ -148,14 +161,22 @@ func (b *binder) read(column Column) *node {
 	}
 	stored := &node{dataType: column.Type, reads: readsMore}
 	stored.compute = func(f *frame) (arrow.ArrayData, error) { return f.column(index) }
-	working := &node{dataType: workingType(column.Type), reads: index, stored: stored}
+	working := &node{dataType: workingTypeOf(field), reads: index, stored: stored}
 	working.compute = func(f *frame) (arrow.ArrayData, error) {
 		data, err := f.column(index)
 		if err != nil {
 			return nil, err
 		}
 		defer data.Release()
+		if working.isVariant() {
+			return variants.Pick(f.mem, data, nil)
+		}
 		return conform.Caster{Allocator: f.mem}.Cast(data, working.dataType)
+	}
+	if working.isVariant() || variants.IsStorage(column.Type) {
+		stored.meaning = arrays.MeaningOf(field.Metadata)
+		working.inside = &variantPath{source: stored, use: new(variants.Use)}
+		b.columns[index].Uses = append(b.columns[index].Uses, working.inside.use)
 	}
 	return working
 }

@@ -20,14 +20,18 @@ type cast struct {
 }
 
 func bindCast(c *call) (*node, error) {
-	t, err := parseType(c.Name)
+	t, err := ParseType(c.Name)
 	if err != nil {
 		return nil, c.errorf("%v", err)
 	}
 	arg := c.args[0]
 	isLenient := c.Op == syntax.TryCast
 	working := workingType(t)
-	if !arrow.TypeEqual(t, typespec.JSON()) {
+	isJSON := arrow.TypeEqual(t, typespec.JSON())
+	if isJSON && arg.isVariant() {
+		return storedAs(working, apply(t, exactCast, jsonOf(arg))), nil
+	}
+	if !isJSON {
 		if arg, err = (cast{arg.dataType, working, isLenient}).apply(arg); err != nil {
 			return nil, c.errorf("%v", err)
 		}
@@ -40,10 +44,14 @@ func bindCast(c *call) (*node, error) {
 	if store == nil {
 		return nil, c.errorf("there is no cast from %s to %s", typeName(arg.dataType), typeName(t))
 	}
-	stored := apply(t, store, arg)
+	return storedAs(working, apply(t, store, arg)), nil
+}
+
+// storedAs returns a node's values in their working type, with the node as their stored form.
+func storedAs(working arrow.DataType, stored *node) *node {
 	n := apply(working, exactCast, stored)
 	n.stored = stored
-	return n, nil
+	return n
 }
 
 // plain returns a node's values as those of a computation, which neither adapt as a literal's do nor keep a column's
@@ -68,6 +76,9 @@ func (c cast) apply(n *node) (*node, error) {
 	if arrow.TypeEqual(c.from, c.to) {
 		return n, nil
 	}
+	if isVariant(c.from) {
+		return c.ofVariant(n), nil
+	}
 	run := c.kernel()
 	if run == nil {
 		return nil, fmt.Errorf("there is no cast from %s to %s", typeName(c.from), typeName(c.to))
@@ -82,6 +93,8 @@ func (c cast) kernel() kernel {
 	switch {
 	case from == arrow.NULL, arrow.TypeEqual(c.from, c.to):
 		return exactCast
+	case isVariant(c.from):
+		return asKernel(c.ofVariant(firstColumn(c.from)))
 	case to == arrow.STRING:
 		return castToText
 	case from == arrow.STRING:

@@ -16,6 +16,9 @@ import (
 
 // compare binds one of = != < <= > >= for two operands of the call.
 func (c *call) compare(op syntax.Op, a, b *node) (*node, error) {
+	if a.isVariant() || b.isVariant() {
+		return c.compareVariant(op, a, b), nil
+	}
 	t := commonType(a, b)
 	if t == nil && (op == syntax.Eq || op == syntax.Ne) {
 		t = typeForEquality(a.dataType, b.dataType)
@@ -168,8 +171,16 @@ func orderOfLists(orderOfItems func(a, b arrow.ArrayData) order) func(a, b arrow
 	}
 }
 
+// uniteToCompare is unite for all the arguments, but leaves them as they are if one is a Variant.
+func (c *call) uniteToCompare() (arrow.DataType, error) {
+	if slices.ContainsFunc(c.args, (*node).isVariant) {
+		return variantType, nil
+	}
+	return c.unite()
+}
+
 func bindBetween(c *call) (*node, error) {
-	if _, err := c.unite(); err != nil {
+	if _, err := c.uniteToCompare(); err != nil {
 		return nil, err
 	}
 	return share(c.args[0], func(subject *node) (*node, error) {
@@ -186,7 +197,7 @@ func bindBetween(c *call) (*node, error) {
 }
 
 func bindIn(c *call) (*node, error) {
-	t, err := c.unite()
+	t, err := c.uniteToCompare()
 	if err != nil {
 		return nil, err
 	}
@@ -248,7 +259,9 @@ func isNullAt(data arrow.ArrayData, row int) bool {
 
 func bindLike(c *call) (*node, error) {
 	for i, arg := range c.args {
-		if !adapts(arg, stringType) {
+		if arg.isVariant() {
+			c.args[i] = ifOfType(arg, stringType)
+		} else if !adapts(arg, stringType) {
 			return nil, c.argumentErrorf(i, "LIKE is for strings, not %s; CAST changes a type", typeName(arg.dataType))
 		}
 	}

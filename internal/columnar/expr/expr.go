@@ -21,6 +21,7 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // An Expr is an expression whose names and types have not been checked yet.
@@ -89,6 +90,7 @@ type Column struct {
 	Path    []string
 	Indices []int // of the field in the schema, and then in each struct
 	Type    arrow.DataType
+	Uses    []*variants.Use // of a Variant: each path into it that is read
 }
 
 // A Position says where a batch comes from.
@@ -128,6 +130,15 @@ func BindCondition(condition *syntax.Node, schema *arrow.Schema) (*Bound, error)
 
 // Type returns the type of the expression's values, any of which may be null.
 func (b *Bound) Type() arrow.DataType { return b.root.dataType }
+
+// Field returns the field of a column that holds the expression's values.
+func (b *Bound) Field(name string) arrow.Field {
+	field := fieldOf(name, b.Type())
+	if b.root.meaning.Len() > 0 {
+		field.Metadata = b.root.meaning
+	}
+	return field
+}
 
 // Columns returns the distinct fields that the expression reads. The caller must not change them.
 func (b *Bound) Columns() []Column { return b.columns }

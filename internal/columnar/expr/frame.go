@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/fault"
 )
 
@@ -95,6 +96,16 @@ func (f *frame) evaluate(n *node) (arrow.ArrayData, error) {
 	return n.compute(retry)
 }
 
+// evaluateFully is evaluate with an element for each row, even of a constant.
+func (f *frame) evaluateFully(n *node) (arrow.ArrayData, error) {
+	result, err := f.evaluate(n)
+	if err != nil || result.Len() == f.rows {
+		return result, err
+	}
+	defer result.Release()
+	return conform.Repeat(f.mem, result, 0, f.rows)
+}
+
 // evaluateOn computes a node for some rows only, or for all if chosen is nil.
 func (f *frame) evaluateOn(n *node, chosen []int32) (arrow.ArrayData, error) {
 	if chosen == nil || len(chosen) == f.rows {
@@ -110,6 +121,16 @@ func (f *frame) evaluateOn(n *node, chosen []int32) (arrow.ArrayData, error) {
 func isAboutValue(err error) bool {
 	_, ok := errors.AsType[*fault.RowError](err)
 	return ok
+}
+
+// earlier returns the error that is about the lower row, or else the first, which may be nil.
+func earlier(first, second error) error {
+	a, isAboutRow := errors.AsType[*fault.RowError](first)
+	b, both := errors.AsType[*fault.RowError](second)
+	if first == nil || isAboutRow && both && b.Row < a.Row {
+		return second
+	}
+	return first
 }
 
 // evaluateEntries computes a node for each entry of a dictionary, and for null after them, and then looks the rows up.

@@ -21,12 +21,18 @@ func bindListContains(c *call) (*node, error) {
 	if c.args[0].dataType.ID() == arrow.NULL {
 		return null(booleanType), nil
 	}
+	if c.args[0].isVariant() {
+		c.args[0] = elementsOf(c.args[0])
+	}
 	list, ok := c.args[0].dataType.(*arrow.ListType)
 	if !ok {
 		return nil, c.refuse(0, "a list")
 	}
 	if c.args[1].dataType.ID() == arrow.NULL {
 		return null(booleanType), nil
+	}
+	if isVariant(list.Elem()) {
+		return bindVariantContains(c)
 	}
 	item := commonType(&node{dataType: list.Elem()}, c.args[1])
 	if item == nil {
@@ -35,7 +41,7 @@ func bindListContains(c *call) (*node, error) {
 	if orderFor(item) == nil {
 		return nil, c.errorf("values of type %s cannot be compared", typeName(item))
 	}
-	if err := c.convert(0, arrow.ListOf(item)); err != nil {
+	if err := c.convert(0, listOf(item)); err != nil {
 		return nil, err
 	}
 	if err := c.convert(1, item); err != nil {

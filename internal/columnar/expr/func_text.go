@@ -96,6 +96,9 @@ func trimCharacters(in *operands) (arrow.ArrayData, error) {
 
 // bindLength binds length and len, which both count the characters of a string or the elements of a list.
 func bindLength(c *call) (*node, error) {
+	if c.args[0].isVariant() {
+		return variantLength(c.args[0]), nil
+	}
 	if c.args[0].dataType.ID() == arrow.LIST {
 		return c.result(int64Type, countElements)
 	}
@@ -176,7 +179,7 @@ func bindStringSplit(c *call) (*node, error) {
 	if err := c.wantEach(stringType, stringType); err != nil {
 		return nil, err
 	}
-	return c.result(arrow.ListOf(stringType), splitText)
+	return c.result(listOf(stringType), splitText)
 }
 
 // splitText counts the parts, and then copies them. A null separator splits nothing, as in DuckDB.

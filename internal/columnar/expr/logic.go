@@ -12,6 +12,9 @@ import (
 
 // asCondition takes a number as true unless it is zero, as DuckDB does.
 func asCondition(n *node, source *syntax.Node) (*node, error) {
+	if n.isVariant() {
+		return ifOfType(n, booleanType), nil
+	}
 	if t := n.dataType; t.ID() != arrow.BOOL && t.ID() != arrow.NULL && !isNumeric(t) {
 		return nil, errorAt(source, "this is %s, so it is not a condition on its own", typeName(t))
 	}
@@ -98,13 +101,18 @@ func (p *patchwork) add(n *node, rows []int32) (arrow.ArrayData, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.put(piece, rows)
+	return piece, nil
+}
+
+// put takes over the values of some rows.
+func (p *patchwork) put(piece arrow.ArrayData, rows []int32) {
 	mask := rowMask(piece)
 	for i, row := range rows {
 		p.slots[row] = int32(p.length + i&mask)
 	}
 	p.pieces = append(p.pieces, piece)
 	p.length += piece.Len()
-	return piece, nil
 }
 
 func (p *patchwork) release() { releaseAll(p.pieces) }
@@ -222,6 +230,11 @@ func bindCoalesce(c *call) (*node, error) {
 	t, err := c.unite()
 	if err != nil {
 		return nil, err
+	}
+	for i := 0; isVariant(t) && i < len(c.args)-1; i++ {
+		if c.args[i], err = withoutVariantNull(c.args[i]); err != nil {
+			return nil, err
+		}
 	}
 	return derive(t, c.args, func(f *frame) (arrow.ArrayData, error) {
 		result := newPatchwork(f)

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 )
 
@@ -60,6 +61,9 @@ func Descend(mem memory.Allocator, data arrow.ArrayData, fields []int) (arrow.Ar
 
 // bindField binds a name after a dot. The path, if there is one, leads to the parent.
 func bindField(source *syntax.Node, parent *node, path []string, name string) (*node, error) {
+	if takesKey(parent, name) {
+		return stepInto(parent, variants.Step{Key: name}), nil
+	}
 	path = append(slices.Clone(path), name)
 	if parent.dataType.ID() == arrow.MAP {
 		key, err := bindLiteral(syntax.Literal{Kind: syntax.String, Text: name})
@@ -77,6 +81,9 @@ func bindField(source *syntax.Node, parent *node, path []string, name string) (*
 
 // fieldKernel takes the field that ends a path from a struct, or from each struct in a list.
 func fieldKernel(parent arrow.DataType, path []string) (arrow.DataType, kernel, error) {
+	if isVariant(parent) {
+		return parent, asKernel(stepInto(firstColumn(parent), variants.Step{Key: path[len(path)-1]})), nil
+	}
 	switch parent := parent.(type) {
 	case *arrow.StructType:
 		index, err := findField(parent.Fields(), path, len(path)-1)
@@ -91,7 +98,7 @@ func fieldKernel(parent arrow.DataType, path []string) (arrow.DataType, kernel, 
 		if err != nil {
 			return nil, nil, err
 		}
-		return arrow.ListOf(t), mapItems(run), nil
+		return listOf(t), mapItems(run), nil
 	}
 	return nil, nil, fmt.Errorf("there is no %s, since %s has no fields", colpath.Format(path...), typeName(parent))
 }
@@ -163,7 +170,7 @@ func bindList(c *call) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.result(arrow.ListOf(item), func(in *operands) (arrow.ArrayData, error) {
+	return c.result(listOf(item), func(in *operands) (arrow.ArrayData, error) {
 		nulls := validityOf(in)
 		return nulls.buildLists(func(slots []int32, row int) []int32 {
 			start := 0
@@ -194,6 +201,9 @@ func concatenateLists(in *operands) (arrow.ArrayData, error) {
 // bindIndex binds list[1], map['key'] and struct['field'].
 func bindIndex(c *call) (*node, error) {
 	index := c.args[1]
+	if c.args[0].isVariant() || !index.isText() && variants.IsStorage(c.args[0].dataType) {
+		return bindVariantIndex(c)
+	}
 	switch t := c.args[0].dataType.(type) {
 	case *arrow.NullType:
 		return null(t), nil

@@ -22,6 +22,8 @@ type node struct {
 	value   arrow.ArrayData // of a constant
 	literal *syntax.Literal // of a constant as it was written, whose type may still adapt to another operand's
 	stored  *node           // of a column or a cast: the same values in the declared type, and not the working one
+	inside  *variantPath    // of a Variant column, or of a value in a Variant
+	meaning arrow.Metadata  // of a Variant column as it is stored: its mark
 }
 
 const (

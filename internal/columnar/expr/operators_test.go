@@ -113,7 +113,7 @@ func differenceFrom(t *testing.T, want answer, batch arrow.RecordBatch) string {
 		return fmt.Sprintf("DuckDB fails (refused: %v); got %s", want.Refused, got)
 	case got != values:
 		return fmt.Sprintf("got %s, want %s", got, values)
-	case want.Type != `"NULL"` && !arrow.TypeEqual(gotType, must(parseType(strings.ToLower(want.Type)))):
+	case want.Type != `"NULL"` && !arrow.TypeEqual(gotType, must(ParseType(strings.ToLower(want.Type)))):
 		return fmt.Sprintf("the type is %s, want %s", gotType, want.Type)
 	}
 	return ""

@@ -36,9 +36,9 @@ func decimalType(precision, scale int32) *arrow.Decimal128Type {
 
 // workingType returns the type in which kernels see a column. Text is a string, bytes are binary, a decimal has 128
 // bits, a date 32 and a time 64, and a list has 32-bit offsets, all without encodings and at any depth. The only
-// extension is UUID. Timestamps keep their unit and zone.
+// extension is UUID. A Variant is not shredded. Timestamps keep their unit and zone.
 func workingType(t arrow.DataType) arrow.DataType {
-	if isUUID(t) {
+	if isUUID(t) || isVariant(t) {
 		return t
 	}
 	switch t := conform.Plain(t).(type) {
@@ -58,13 +58,14 @@ func workingType(t arrow.DataType) arrow.DataType {
 		}
 		return decimalType(t.GetPrecision(), t.GetScale())
 	case *arrow.MapType:
-		return arrow.MapOf(workingType(t.KeyType()), workingType(t.ItemType()))
+		return arrow.MapOfFields(arrow.Field{Name: "key", Type: workingType(t.KeyType())},
+			fieldOf("value", workingTypeOf(t.ItemField())))
 	case arrow.ListLikeType:
-		return arrow.ListOf(workingType(t.Elem()))
+		return listOf(workingTypeOf(t.ElemField()))
 	case *arrow.StructType:
 		fields := t.Fields()
 		for i, field := range fields {
-			fields[i] = arrow.Field{Name: field.Name, Type: workingType(field.Type), Nullable: true}
+			fields[i] = fieldOf(field.Name, workingTypeOf(field))
 		}
 		return arrow.StructOf(fields...)
 	default:
@@ -78,6 +79,9 @@ func isUUID(t arrow.DataType) bool {
 }
 
 func typeName(t arrow.DataType) string {
+	if isVariant(t) {
+		return "variant"
+	}
 	switch t := t.(type) {
 	case *arrow.ListType:
 		return "list<" + typeName(t.Elem()) + ">"
@@ -114,7 +118,7 @@ func (n *node) fitsIn(t arrow.DataType) bool {
 func adapts(n *node, t arrow.DataType) bool {
 	from := n.dataType
 	switch {
-	case from.ID() == arrow.NULL, n.isText(), arrow.TypeEqual(from, t):
+	case from.ID() == arrow.NULL, n.isText(), arrow.TypeEqual(from, t), n.isVariant() && t.ID() == arrow.STRING:
 		return true
 	case isInteger(t):
 		return isInteger(from)
@@ -127,6 +131,8 @@ func adapts(n *node, t arrow.DataType) bool {
 // commonType returns the type in which two values are compared or stand in for each other, or nil if there is none.
 func commonType(a, b *node) arrow.DataType {
 	switch {
+	case a.isVariant() != b.isVariant() && a.dataType.ID() != arrow.NULL && b.dataType.ID() != arrow.NULL:
+		return nil
 	case a.isText() && b.dataType.ID() != arrow.NULL, a.fitsIn(b.dataType) && b.literal == nil:
 		return b.dataType
 	case b.isText() && a.dataType.ID() != arrow.NULL, b.fitsIn(a.dataType) && a.literal == nil:
@@ -152,7 +158,7 @@ func widerType(a, b arrow.DataType) arrow.DataType {
 		return intervalType
 	case a.ID() == arrow.LIST && b.ID() == arrow.LIST:
 		if item := widerType(itemType(a), itemType(b)); item != nil {
-			return arrow.ListOf(item)
+			return listOf(item)
 		}
 	}
 	return nil
@@ -228,8 +234,8 @@ var sqlTypes = map[string]string{
 	"timestamp without time zone": "timestamp",
 }
 
-// parseType reads the type of a CAST.
-func parseType(name string) (arrow.DataType, error) {
+// ParseType reads the type of a CAST.
+func ParseType(name string) (arrow.DataType, error) {
 	const maxLists = 32
 	depth := 0
 	for ; strings.HasSuffix(name, "[]") && depth < maxLists; depth++ {
@@ -247,7 +253,7 @@ func parseType(name string) (arrow.DataType, error) {
 		t = spec.Type
 	}
 	for range depth {
-		t = arrow.ListOf(t)
+		t = listOf(t)
 	}
 	return t, nil
 }

@@ -56,6 +56,9 @@ func errorAt(n *syntax.Node, offset int, format string, args ...any) error {
 
 // bind returns the condition that n is true or, if negated, that it is false.
 func (b *binder) bind(n *syntax.Node, negated bool) (node, error) {
+	if test, err := b.bindVariant(n, negated); test != nil || err != nil {
+		return test, err
+	}
 	if n.IsGeneral() || b.leavesStructs(n.Path) {
 		return b.bindGeneral(n, negated)
 	}
@@ -83,7 +86,11 @@ func (b *binder) bind(n *syntax.Node, negated bool) (node, error) {
 	if err != nil {
 		return nil, &filter.Error{Text: n.Source, Offset: n.Offset, Message: err.Error(), Err: err}
 	}
-	return comparison{Node: n, column: index, dataType: b.columns[index].Type, negated: negated}.bind()
+	test, err := comparison{Node: n, column: index, dataType: b.columns[index].Type, negated: negated}.bind()
+	if err != nil {
+		b.adviseKey(err, n.Path)
+	}
+	return test, err
 }
 
 // leavesStructs reports whether a path goes on into a list or a map.

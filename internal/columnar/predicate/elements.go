@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/columnar/expr"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // A condition on a list or a map is computed, but it often implies that some value of a leaf passes a plain test, which
@@ -27,6 +28,12 @@ func (b *binder) implied(n *syntax.Node, negated bool) allOf {
 	if !ok || isContains && negated || n.Op == syntax.IsNull && !negated {
 		return nil
 	}
+	if !isContains && (subject.Op == syntax.Cast || subject.Op == syntax.TryCast) {
+		return b.impliedByCast(subject, test, negated)
+	}
+	if array, ok := b.findVariant(subject); ok && isContains {
+		return b.impliedByContains(array, test)
+	}
 	r := route{binder: b, dataType: arrow.StructOf(b.schema.Fields()...)}
 	if !r.follow(subject) || isContains && !r.index(nil) || !r.isInside {
 		return nil
@@ -37,18 +44,11 @@ func (b *binder) implied(n *syntax.Node, negated bool) allOf {
 	return r.tests
 }
 
-// mirrored has the comparison that means the same with the sides swapped.
-var mirrored = map[syntax.Op]syntax.Op{
-	syntax.Eq: syntax.Eq, syntax.Ne: syntax.Ne, syntax.Lt: syntax.Gt, syntax.Le: syntax.Ge, syntax.Gt: syntax.Lt,
-	syntax.Ge: syntax.Le,
-}
-
 // splitTest divides a condition into the expression that is tested, and a test against literals. For list_contains,
 // that is the test of one element.
 func splitTest(n *syntax.Node) (subject, test *syntax.Node, ok bool) {
 	test = &syntax.Node{Op: n.Op, Values: n.Values}
 	operands := n.Operands()
-	swapped, isComparison := mirrored[n.Op]
 	switch {
 	case len(n.Path) > 0:
 		return &syntax.Node{Op: syntax.Holds, Path: n.Path}, test, true
@@ -58,8 +58,8 @@ func splitTest(n *syntax.Node) (subject, test *syntax.Node, ok bool) {
 		test.Op = syntax.Eq
 	case n.Op < syntax.Eq || n.Op > syntax.Like:
 		return nil, nil, false
-	case isComparison && operands[0].Op == syntax.Constant:
-		test.Op = swapped
+	case n.Op <= syntax.Ge && operands[0].Op == syntax.Constant:
+		test.Op = n.Op.Mirrored()
 		slices.Reverse(operands)
 	}
 	for _, operand := range operands[1:] {
@@ -102,6 +102,9 @@ func (r *route) follow(n *syntax.Node) bool {
 func (r *route) field(name string) bool {
 	switch t := storageOf(r.dataType).(type) {
 	case *arrow.StructType:
+		if variants.IsStorage(t) && (r.isInside || name != variants.TypedName) { // The name may be a key.
+			return false
+		}
 		index, found := t.FieldIdx(name)
 		if found {
 			r.descend(t.Field(index).Type, index)
@@ -125,7 +128,7 @@ func (r *route) index(literal *syntax.Literal) bool {
 	}
 	switch t := storageOf(r.dataType).(type) {
 	case *arrow.StructType:
-		return literal != nil && r.field(literal.Text)
+		return literal != nil && !variants.IsStorage(t) && r.field(literal.Text)
 	case *arrow.MapType:
 		const entries, key, value = 0, 0, 1
 		// A key of another type may be rounded before it is looked up.
@@ -159,14 +162,20 @@ func (r *route) require(indices []int, t arrow.DataType, test *syntax.Node, nega
 	if _, nested := storageOf(t).(arrow.NestedType); nested || test.Op != syntax.Like && !readsAlike(t, test.Values) {
 		return
 	}
-	leaf := slices.IndexFunc(r.leaves, func(c Column) bool { return slices.Equal(c.Indices, indices) })
-	if leaf < 0 {
-		leaf = len(r.leaves)
-		r.leaves = append(r.leaves, Column{Indices: indices, Type: t})
-	}
+	leaf := r.leaf(Column{Indices: indices, Type: t})
 	if bound, err := bindLeaf(leaf, t, test.Op, test.Values, negated); err == nil {
 		r.tests = append(r.tests, bound)
 	}
+}
+
+// leaf returns the index of a field among the filter's leaves, to which it is added if it is new.
+func (b *binder) leaf(field Column) int {
+	index := slices.IndexFunc(b.leaves, func(c Column) bool { return slices.Equal(c.Indices, field.Indices) })
+	if index < 0 {
+		index = len(b.leaves)
+		b.leaves = append(b.leaves, field)
+	}
+	return index
 }
 
 // bindLeaf binds a test as that of a column. It fails for literals that only an expression takes.

@@ -33,6 +33,9 @@ func (b *binder) bindGeneral(n *syntax.Node, negated bool) (node, error) {
 			return nil, errorAt(n, n.Offset, "%v", err)
 		}
 		b.columns[index].Whole = true
+		for _, use := range column.Uses {
+			b.columns[index].Uses = append(b.columns[index].Uses, *use)
+		}
 		test.columns = append(test.columns, index)
 	}
 	return test, nil
@@ -57,11 +60,8 @@ func (t generalTest) compute(rows selection, e *evaluation) error {
 		columns[i] = data
 	}
 	var chosen []int32
-	if count := rows.count(); count < e.rows {
-		chosen = make([]int32, 0, count)
-		for row := range rows.rows() {
-			chosen = append(chosen, int32(row))
-		}
+	if rows.count() < e.rows {
+		chosen = rows.list()
 	}
 	results, err := t.condition.EvaluateColumns(e.Allocator, e.rows, columns, chosen, e.Position)
 	if err != nil {

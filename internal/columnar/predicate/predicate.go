@@ -10,7 +10,7 @@
 //
 // A setTest leaves all that depends on the column's type to a domain: integers, floats, wideDecimals or byteStrings.
 // A generalTest is any other condition, which package expr computes. One that reaches into a list or a map also holds
-// the tests that it implies of the leaves there.
+// the tests that it implies of the leaves there. So does a variantTest, which has a test for each type of value.
 package predicate
 
 import (
@@ -22,6 +22,7 @@ import (
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/expr"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
@@ -38,13 +39,14 @@ type Column struct {
 	Indices []int          // of the field in the schema, and then in each struct
 	Type    arrow.DataType // of its values: the field's type without dictionary or run-end encoding
 	Whole   bool           // an expression reads it, so of a nested column more than the nulls is needed
+	Uses    []variants.Use // of a Variant: the paths that are read, for which it may be narrowed
 }
 
 // Columns returns the distinct columns that the filter names. The caller must not change them.
 func (b *Bound) Columns() []Column { return b.columns }
 
-// Leaves returns the fields inside lists and maps whose bounds can refute the filter. They have no Path, and their
-// Indices count a list's element and a map's entries as children. The caller must not change them.
+// Leaves returns the fields inside lists, maps and Variants whose bounds can refute the filter. They have no Path, and
+// their Indices count a list's element and a map's entries as children. The caller must not change them.
 func (b *Bound) Leaves() []Column { return b.leaves }
 
 // A Context is what the expressions in a filter need beside its columns. The zero value suits a filter from Bind.

@@ -193,7 +193,7 @@ func TestBindErrors(t *testing.T) {
 func TestColumns(t *testing.T) {
 	batch := arraytest.Layouts(t)
 	b := bind(t, "c20.n > 1 AND c10 = 'a' OR c20.n < 0", batch.Schema())
-	if got, want := fmt.Sprint(b.Columns()), "[{[c20 n] [20 0] int32 false} {[c10] [10] utf8 false}]"; got != want {
+	if got, want := fmt.Sprint(b.Columns()), "[{[c20 n] [20 0] int32 false []} {[c10] [10] utf8 false []}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	data := func(i int) arrow.ArrayData { return batch.Column(i).Data() }

@@ -50,6 +50,15 @@ func (s selection) rows() iter.Seq[int] {
 	}
 }
 
+// list returns the selected rows.
+func (s selection) list() []int32 {
+	rows := make([]int32, 0, s.count())
+	for row := range s.rows() {
+		rows = append(rows, int32(row))
+	}
+	return rows
+}
+
 func (s selection) remove(other selection) {
 	for w, word := range other {
 		s[w] &^= word

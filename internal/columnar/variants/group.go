@@ -69,6 +69,7 @@ type group struct {
 
 	value func(slot int) []byte
 
+	typed arrow.Array // nil if there is none
 	// One of these serves the typed_value, by its kind.
 	kind      variant.Kind
 	primitive encoder
@@ -96,6 +97,7 @@ func bindGroup(a *array.Struct, keys *dictionary) *group {
 		return g
 	}
 	typed := storageOf(a.Field(at))
+	g.typed = typed
 	g.hasTyped = presenceOf(typed)
 	g.kind, _ = KindOf(t.Field(at))
 	switch typed := typed.(type) {

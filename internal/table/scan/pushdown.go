@@ -10,6 +10,8 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/predicate"
+	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/table/hive"
 )
 
@@ -67,7 +69,8 @@ func (q *query) pushTest(
 	if stored == nil {
 		return Always, false, nil
 	}
-	path, storedType := q.locate(column.Indices, stored)
+	path, _, storedField := q.locate(column.Indices, stored)
+	storedType := storedField.Type
 	if storedType == nil || storedType.ID() == arrow.NULL { // The column is null throughout this file.
 		null, err := conform.Nulls(memory.DefaultAllocator, column.Type, 1)
 		if err != nil {
@@ -83,11 +86,12 @@ func (q *query) pushTest(
 }
 
 // pushGeneral is push for a test that is computed. It is settled here if it reads only partition columns and those that
-// the file lacks, and passed on if the file stores all its columns just as the table has them. Otherwise it waits for
-// the table's rows.
+// the file lacks, and passed on if the file stores all its columns just as the table has them, or as Variants of
+// any shredding. Otherwise it waits for the table's rows.
 func (q *query) pushGeneral(t Test, partition []arrow.ArrayData, stored *arrow.Schema) (_ filter.Expr, exact bool) {
 	bound := q.bind(t)
 	var constants []arrow.ArrayData
+	var variantsAt []relocation
 	isStoredAlike := stored != nil
 	for _, column := range bound.Columns() {
 		if key := slices.Index(q.table.Partitions, column.Indices[0]); key >= 0 {
@@ -98,7 +102,13 @@ func (q *query) pushGeneral(t Test, partition []arrow.ArrayData, stored *arrow.S
 		if stored == nil {
 			continue
 		}
-		path, storedType := q.locate(column.Indices, stored)
+		path, wanted, storedField := q.locate(column.Indices, stored)
+		storedType := storedField.Type
+		if storedType != nil && variants.Is(wanted) {
+			isStoredAlike = isStoredAlike && variants.Is(storedField)
+			variantsAt = append(variantsAt, relocation{column.Path, path})
+			continue
+		}
 		if storedType == nil {
 			null, err := conform.Nulls(memory.DefaultAllocator, column.Type, 1)
 			if err != nil {
@@ -115,9 +125,27 @@ func (q *query) pushGeneral(t Test, partition []arrow.ArrayData, stored *arrow.S
 			return answer, true
 		}
 	} else if isStoredAlike {
-		return t.On(t.Path()), true
+		return relocate(t.On(t.Path()), variantsAt), true
 	}
 	return Always, false
+}
+
+// A relocation is the path of a field in the table, and in a file.
+type relocation struct{ from, to []string }
+
+// relocate returns a filter with the file's names at the start of the paths that lead into some fields.
+func relocate(e filter.Expr, fields []relocation) filter.Expr {
+	if fields == nil {
+		return e
+	}
+	return filter.Expr(syntax.Tree(e).MapPaths(func(path []string) []string {
+		for _, field := range fields {
+			if len(path) >= len(field.from) && slices.Equal(path[:len(field.from)], field.from) {
+				return slices.Concat(field.to, path[len(field.from):])
+			}
+		}
+		return path
+	}))
 }
 
 // matchesInPlace reports whether the structs within two equal types have their fields matched one to one, in order.
@@ -160,21 +188,21 @@ func (q *query) bind(t Test) *predicate.Bound {
 	return bound.(*predicate.Bound)
 }
 
-// locate finds a field of the table in a file. The type is nil if the file lacks it.
-func (q *query) locate(indices []int, stored *arrow.Schema) (path []string, t arrow.DataType) {
+// locate returns a field of the table, and the same in a file with its path there. That has no type if it is absent.
+func (q *query) locate(indices []int, stored *arrow.Schema) (path []string, inTable, inFile arrow.Field) {
 	wanted := q.table.Schema.Fields()
 	have := stored.Fields()
 	for _, index := range indices {
 		place := q.match(wanted[index:index+1], have)[0]
 		if place < 0 {
-			return nil, nil
+			return nil, arrow.Field{}, arrow.Field{}
 		}
-		path = append(path, have[place].Name)
-		t = have[place].Type
-		wanted = structFields(wanted[index].Type)
-		have = structFields(t)
+		inTable, inFile = wanted[index], have[place]
+		path = append(path, inFile.Name)
+		wanted = structFields(inTable.Type)
+		have = structFields(inFile.Type)
 	}
-	return path, t
+	return path, inTable, inFile
 }
 
 func structFields(t arrow.DataType) []arrow.Field {

@@ -53,6 +53,21 @@ const (
 	List  // [1, 2]
 )
 
+// Mirrored returns the comparison that means the same with the sides swapped.
+func (op Op) Mirrored() Op {
+	switch op {
+	case Lt:
+		return Gt
+	case Le:
+		return Ge
+	case Gt:
+		return Lt
+	case Ge:
+		return Le
+	}
+	return op
+}
+
 // A Node is a condition or an expression. It never changes, so trees share nodes.
 type Node struct {
 	Op     Op
