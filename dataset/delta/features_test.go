@@ -34,8 +34,8 @@ func TestFeaturesAreRefusedByName(t *testing.T) {
 	}{
 		"catalogManaged":   {protocol(3, 7, `,"readerFeatures":["catalogManaged"]`), plain, false, false},
 		"reader version 4": {protocol(4, 7, ""), plain, false, false},
-		"variant": {protocol(3, 7, `,"readerFeatures":["variantType"]`), metadata(field("v", `"variant"`, ""), ""),
-			false, false},
+		"geometry": {protocol(3, 7, `,"readerFeatures":["geospatial"]`),
+			metadata(field("g", `"geometry(OGC:CRS84)"`, ""), ""), false, false},
 		"icebergCompatV2": {protocol(1, 7, `,"writerFeatures":["icebergCompatV2"]`),
 			metadata(id(""), `"delta.enableIcebergCompatV2":"true"`), true, false},
 		"materializePartitionColumns": {protocol(1, 7, `,"writerFeatures":["materializePartitionColumns"]`),

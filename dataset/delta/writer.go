@@ -73,6 +73,10 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 	}
 	res := sink.NewResources(ctx, tx.opts.Write, tx.opts.TempDir, tx.opts.Notice)
 	logical := schema.Unmapped.Stored(sh.schema)
+	if s.ShredsVariants() {
+		w.target.stored = schema.WithShreddingOf(input, w.target.stored, logical)
+		logical = schema.WithShreddingOf(input, logical, logical)
+	}
 	if w.checkRows, err = tx.opts.newRowCheck(w.target, logical, input, res); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -68,8 +69,11 @@ func primitiveName(t arrow.DataType) string {
 
 // fromArrow returns the type of a new column. All its parts are nullable, because nothing in a later load could make
 // them so.
-func fromArrow(from arrow.DataType, path []string) (Type, error) {
-	switch plain := conform.Plain(from).(type) {
+func fromArrow(from arrow.Field, path []string) (Type, error) {
+	if variants.Is(from) {
+		return Type{Name: Variant}, nil
+	}
+	switch plain := conform.Plain(from.Type).(type) {
 	case *arrow.NullType:
 		return Type{Name: "string"}, nil // few engines read void
 	case *arrow.StructType:
@@ -78,7 +82,7 @@ func fromArrow(from arrow.DataType, path []string) (Type, error) {
 		}
 		t := Type{Struct, make([]Field, plain.NumFields())}
 		for i, f := range plain.Fields() {
-			fieldType, err := fromArrow(f.Type, append(path, f.Name))
+			fieldType, err := fromArrow(f, append(path, f.Name))
 			if err != nil {
 				return t, err
 			}
@@ -86,14 +90,14 @@ func fromArrow(from arrow.DataType, path []string) (Type, error) {
 		}
 		return t, checkUnique(t.Fields, path)
 	case *arrow.MapType:
-		key, err := fromArrow(plain.KeyType(), path)
+		key, err := fromArrow(plain.KeyField(), path)
 		if err != nil {
 			return key, err
 		}
-		value, err := fromArrow(plain.ItemType(), path)
+		value, err := fromArrow(plain.ItemField(), path)
 		return mapOf(key, value, true), err
 	case arrow.ListLikeType:
-		element, err := fromArrow(plain.Elem(), path)
+		element, err := fromArrow(plain.ElemField(), path)
 		return arrayOf(element, true), err
 	default:
 		if name := primitiveName(plain); name != "" {
@@ -101,7 +105,7 @@ func fromArrow(from arrow.DataType, path []string) (Type, error) {
 		}
 	}
 	return Type{}, fault.Unsupported("Delta has no type for column %s, which is %s; leave it out with %w",
-		colpath.Format(path...), from, setting.Columns)
+		colpath.Format(path...), from.Type, setting.Columns)
 }
 
 // FromArrow returns the schema of a new table for batches of the given one.
@@ -109,7 +113,7 @@ func FromArrow(s *arrow.Schema) (Type, error) {
 	if s.NumFields() == 0 {
 		return Type{}, fault.Unsupported("a table needs a column")
 	}
-	return fromArrow(arrow.StructOf(s.Fields()...), nil)
+	return fromArrow(arrow.Field{Type: arrow.StructOf(s.Fields()...)}, nil)
 }
 
 // Arrow returns the schema of a table's batches.
@@ -127,11 +131,15 @@ func (t Type) arrowFields(name namer) []arrow.Field {
 		if t.Name == Struct {
 			named, keep = name(f)
 		}
-		if keep {
-			named.Type = f.Type.arrowType(name)
-			named.Nullable = f.Nullable || f.Type.Name == Void
-			fields = append(fields, named)
+		if !keep {
+			continue
 		}
+		named.Type = f.Type.arrowType(name)
+		named.Nullable = f.Nullable || f.Type.Name == Void
+		if f.Type.Name == Variant {
+			named = variants.Unshredded(named)
+		}
+		fields = append(fields, named)
 	}
 	return fields
 }
@@ -144,9 +152,7 @@ func (t Type) arrowType(name namer) arrow.DataType {
 	case Array:
 		return arrow.ListOfField(fields[0])
 	case Map:
-		m := arrow.MapOf(fields[0].Type, fields[1].Type)
-		m.SetItemNullable(fields[1].Nullable)
-		return m
+		return arrow.MapOfFields(fields[0], fields[1])
 	}
 	return primitive(t.Name)
 }

@@ -45,7 +45,7 @@ func (fit *Fit) add(d conform.Difference) error {
 	name := colpath.Format(d.Path...)
 	switch {
 	case d.Kind == conform.Extra:
-		t, err := fromArrow(d.Source.Type, d.Path)
+		t, err := fromArrow(d.Source, d.Path)
 		if err != nil {
 			return err
 		}
@@ -60,17 +60,17 @@ func (fit *Fit) add(d conform.Difference) error {
 	case !d.Allowed:
 		fit.Retyped = true
 		fit.Misfits = append(fit.Misfits, fmt.Sprintf("%s is %s in the input and %s in the table",
-			name, typeName(d.Source.Type), fit.Merged.at(d.Indices).Name))
+			name, typeName(d.Source), fit.Merged.at(d.Indices).Name))
 	}
 	return nil
 }
 
-// typeName returns Delta's name for a type, or Arrow's if Delta has no such type.
-func typeName(t arrow.DataType) string {
-	if inDelta, err := fromArrow(t, nil); err == nil {
+// typeName returns Delta's name for a field's type, or Arrow's if Delta has no such type.
+func typeName(f arrow.Field) string {
+	if inDelta, err := fromArrow(f, nil); err == nil {
 		return inDelta.Name
 	}
-	return conform.Plain(t).String()
+	return conform.Plain(f.Type).String()
 }
 
 // clone returns a copy that shares only the metadata of its fields.

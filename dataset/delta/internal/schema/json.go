@@ -34,6 +34,9 @@ func (t Type) ArrowWithJSON() *arrow.Schema {
 
 // withJSON takes the Arrow type of t, and whether the nearest field above is marked.
 func (t Type) withJSON(plain arrow.DataType, isMarked bool) arrow.DataType {
+	if t.Name == Variant {
+		return plain
+	}
 	switch plain := plain.(type) {
 	case *arrow.StringType:
 		if isMarked {

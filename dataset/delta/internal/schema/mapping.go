@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -105,13 +106,14 @@ func (m Mapping) Match(wanted, stored []arrow.Field) []int {
 		id := value(fieldIDKey)
 		indices := match(wanted, stored, id, id)
 		for i, f := range wanted {
-			if id(f) == "" { // only the hidden columns of row tracking have none
+			if id(f) == "" { // only the hidden columns of row tracking and the parts of a Variant have none
 				indices[i] = match(wanted[i:i+1], stored, name, name)[0]
 			}
 		}
 		return indices
 	case ByName:
-		return match(wanted, stored, value(physicalNameKey), name)
+		physical := value(physicalNameKey)
+		return match(wanted, stored, func(f arrow.Field) string { return cmp.Or(physical(f), f.Name) }, name)
 	}
 	indices := match(wanted, stored, name, name)
 	if slices.Contains(indices, conform.Unmatched) {

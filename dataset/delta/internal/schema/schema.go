@@ -18,6 +18,7 @@ const (
 	Map          = "map"
 	Void         = "void"
 	TimestampNTZ = "timestamp_ntz"
+	Variant      = "variant"
 )
 
 const maxDepth = 1000
@@ -67,13 +68,16 @@ func parseType(tree any, path []string, depth int) (Type, error) {
 	if depth > maxDepth {
 		return Type{}, fault.Limit("the schema nests more than %d deep", maxDepth)
 	}
+	object, _ := tree.(map[string]any)
+	if tree == Variant || object["type"] == Variant { // The protocol's own example has both spellings.
+		return Type{Name: Variant}, nil
+	}
 	if name, ok := tree.(string); ok {
 		if t := primitive(name); t != nil {
 			return Type{Name: primitiveName(t)}, nil
 		}
 		return Type{}, fault.Unsupported("column %s has the Delta type %q", colpath.Format(path...), name)
 	}
-	object, _ := tree.(map[string]any)
 	switch object["type"] {
 	case Struct:
 		return parseStruct(object["fields"], path, depth)
@@ -167,6 +171,11 @@ func (t Type) tree() any {
 			"valueContainsNull": t.Fields[1].Nullable}
 	}
 	return t.Name
+}
+
+// Uses reports whether a field at any depth has the type of that name.
+func (t Type) Uses(name string) bool {
+	return t.Search(func(f Field) bool { return f.Type.Name == name }) != nil
 }
 
 // Search returns the path of the first field at any depth for which found is true, or nil.

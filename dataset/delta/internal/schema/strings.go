@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // stringTypes has the types that arrowbridge gives to text and to bytes.
@@ -28,10 +29,18 @@ func WithStrings(s *arrow.Schema, mode arrowbridge.StringLayout, except []int) *
 	fields := s.Fields()
 	for i := range fields {
 		if !slices.Contains(except, i) {
-			fields[i].Type = withStrings(fields[i].Type, mode)
+			fields[i] = fieldWithStrings(fields[i], mode)
 		}
 	}
 	return arrow.NewSchema(fields, nil)
+}
+
+// fieldWithStrings leaves the bytes of a Variant as they are.
+func fieldWithStrings(f arrow.Field, mode arrowbridge.StringLayout) arrow.Field {
+	if !variants.Is(f) {
+		f.Type = withStrings(f.Type, mode)
+	}
+	return f
 }
 
 func withStrings(t arrow.DataType, mode arrowbridge.StringLayout) arrow.DataType {
@@ -41,17 +50,15 @@ func withStrings(t arrow.DataType, mode arrowbridge.StringLayout) arrow.DataType
 	case *arrow.BinaryType:
 		return stringTypes[mode].bytes
 	case *arrow.MapType:
-		key := t.KeyType()
+		key := t.KeyField()
 		if mode != arrowbridge.StringsDictionary {
-			key = withStrings(key, mode)
+			key = fieldWithStrings(key, mode)
 		}
-		m := arrow.MapOf(key, withStrings(t.ItemType(), mode))
-		m.SetItemNullable(t.ItemField().Nullable)
-		return m
+		return arrow.MapOfFields(key, fieldWithStrings(t.ItemField(), mode))
 	case arrow.NestedType:
 		fields := t.Fields()
 		for i := range fields {
-			fields[i].Type = withStrings(fields[i].Type, mode)
+			fields[i] = fieldWithStrings(fields[i], mode)
 		}
 		return arrays.WithFields(t, fields)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/tidwall/gjson"
 
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/table/hive"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -23,7 +24,8 @@ func ParsedType(fields []arrow.Field, indexed int, required [][]string) *arrow.S
 	walk = func(fields []arrow.Field, parent []string) (bounds, counts []arrow.Field) {
 		for _, f := range fields {
 			path := append(slices.Clip(parent), f.Name)
-			if inner, isStruct := f.Type.(*arrow.StructType); isStruct {
+			isVariant := variants.Is(f)
+			if inner, isStruct := f.Type.(*arrow.StructType); isStruct && !isVariant {
 				innerBounds, innerCounts := walk(inner.Fields(), path)
 				bounds = appendStruct(bounds, f.Name, innerBounds)
 				counts = appendStruct(counts, f.Name, innerCounts)
@@ -34,11 +36,11 @@ func ParsedType(fields []arrow.Field, indexed int, required [][]string) *arrow.S
 				continue
 			}
 			counts = append(counts, nullable(f.Name, arrow.PrimitiveTypes.Int64))
-			if arrow.IsNested(id) {
+			if arrow.IsNested(id) && !isVariant {
 				continue
 			}
 			indexed--
-			if id != arrow.BINARY && id != arrow.BOOL {
+			if id != arrow.BINARY && id != arrow.BOOL && !isVariant {
 				bounds = append(bounds, nullable(f.Name, f.Type))
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // Portable returns the statistics from Format as other engines may be given them: unchanged, or with counts alone.
@@ -19,7 +21,7 @@ func Portable(text string, schema *arrow.Schema) string {
 		if !isIndexed || least[field.Name].Exists() || count.Raw == f.rows.Raw {
 			continue
 		}
-		if field.Type.ID() == arrow.BINARY { // deltalake assumes nothing of a binary column
+		if field.Type.ID() == arrow.BINARY || variants.Is(field) { // deltalake assumes nothing of bytes
 			continue
 		}
 		return fmt.Sprintf(`{"numRecords":%s,"nullCount":%s}`, f.rows.Raw, f.nulls.Raw)

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/table/hive"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -44,7 +45,8 @@ func encode(value any) string {
 }
 
 // Format returns the statistics of a file's first leaves that are in no list or map, and of those at the required
-// paths. A column that holds NaN has no bounds, since engines disagree on where NaN sorts.
+// paths. A column that holds NaN has no bounds, since engines disagree on where NaN sorts. A Variant counts as one
+// leaf, and has only its nulls.
 func Format(
 	rows int64, leaves []arrowbridge.ColumnStatistics, schema *arrow.Schema, indexed int, required ...[]string,
 ) string {
@@ -55,7 +57,11 @@ func Format(
 		if c.Column.MaxRep > 0 {
 			continue
 		}
-		path := c.Column.Path()
+		path, field := fieldAt(schema, c.Column.Path())
+		isVariant := variants.Is(field)
+		if isVariant && !slices.Equal(c.Column.Path()[len(path):], []string{"metadata"}) {
+			continue // Only the metadata is null just where the Variant is.
+		}
 		if indexed <= 0 && !isAmong(path, required) {
 			continue
 		}
@@ -67,9 +73,9 @@ func Format(
 		// A struct gets an object even if no field has bounds. deltalake misreads one that is missing; see Portable.
 		lows := least.parent(path)
 		highs := most.parent(path)
-		t := typeAt(schema, path)
+		t := field.Type
 		mayHoldNaN := arrow.IsFloating(t.ID()) && c.NaNs != 0
-		if c.Min == nil || c.Max == nil || mayHoldNaN {
+		if c.Min == nil || c.Max == nil || mayHoldNaN || isVariant {
 			continue
 		}
 		low := formatBound(c.Min, c.Column.Type, t, false)
@@ -92,13 +98,14 @@ func isAmong(path []string, paths [][]string) bool {
 	return slices.ContainsFunc(paths, isSame)
 }
 
-func typeAt(schema *arrow.Schema, path []string) arrow.DataType {
-	t := schema.Field(schema.FieldIndices(path[0])[0]).Type
-	for _, name := range path[1:] {
-		field, _ := t.(*arrow.StructType).FieldByName(name)
-		t = field.Type
+// fieldAt returns the path and the field of a leaf, or of the Variant that it is a part of.
+func fieldAt(schema *arrow.Schema, leaf []string) ([]string, arrow.Field) {
+	field := schema.Field(schema.FieldIndices(leaf[0])[0])
+	depth := 1
+	for ; depth < len(leaf) && !variants.Is(field); depth++ {
+		field, _ = field.Type.(*arrow.StructType).FieldByName(leaf[depth])
 	}
-	return t
+	return leaf[:depth], field
 }
 
 // formatBound returns nil for a value that JSON or other readers cannot take.
@@ -189,6 +196,9 @@ func jsonValue(a arrow.Array, i int) any {
 	}
 	switch a := a.(type) {
 	case *array.Struct:
+		if variants.IsStorage(a.DataType()) { // Its bounds are left out, since JSON has them in another form.
+			return nil
+		}
 		object := tree{}
 		for j, field := range a.DataType().(*arrow.StructType).Fields() {
 			if value := jsonValue(a.Field(j), i); value != nil {

@@ -22,6 +22,10 @@ const (
 	rowTracking       = "rowTracking"
 	inCommitTimestamp = "inCommitTimestamp"
 	clustering        = "clustering"
+	variantType       = "variantType"
+	variantShredding  = "variantShredding"
+
+	preview = "-preview" // ends the name that a feature had before it was accepted
 )
 
 // legacyFeatures has the features that each writer version adds, before featuresWriter.
@@ -32,14 +36,13 @@ var legacyFeatures = [featuresWriter][]string{
 
 // typeFeatures only allow a type. They ask nothing of a table that has no such column, and one that has is refused
 // when its schema is parsed.
-var typeFeatures = []string{
-	"variantType", "variantType-preview", "variantShredding", "variantShredding-preview", "geospatial", "timestampNanos",
-}
+var typeFeatures = []string{"geospatial", "timestampNanos"}
 
 // readable are the features that a table may ask of its readers.
 var readable = slices.Concat(typeFeatures, []string{
 	columnMapping, "deletionVectors", timestampNTZ, "v2Checkpoint", "vacuumProtocolCheck",
 	"typeWidening", "typeWidening-preview",
+	variantType, variantType + preview, variantShredding, variantShredding + preview,
 })
 
 // writable are the features that a table may ask of its writers. Some are honoured only by refusing to add rows where
@@ -83,6 +86,11 @@ func (p *Protocol) readerFeatures() []string {
 	return p.ReaderFeatures
 }
 
+// asksOfReaders reports whether the protocol lists a feature or its preview.
+func (p *Protocol) asksOfReaders(feature string) bool {
+	return slices.Contains(p.ReaderFeatures, feature) || slices.Contains(p.ReaderFeatures, feature+preview)
+}
+
 func (p *Protocol) writerFeatures() []string {
 	if p.MinWriterVersion >= featuresWriter {
 		return p.WriterFeatures
@@ -98,11 +106,17 @@ func ProtocolFor(current *Protocol, t schema.Type) *Protocol {
 		current = &Protocol{MinReaderVersion: 1, MinWriterVersion: 2}
 		next = current
 	}
-	hasNTZ := t.Search(func(f schema.Field) bool { return f.Type.Name == schema.TimestampNTZ }) != nil
-	if !hasNTZ || slices.Contains(current.ReaderFeatures, timestampNTZ) {
+	var lacking []string
+	if t.Uses(schema.TimestampNTZ) && !current.asksOfReaders(timestampNTZ) {
+		lacking = append(lacking, timestampNTZ)
+	}
+	if t.Uses(schema.Variant) && !current.asksOfReaders(variantType) {
+		lacking = append(lacking, variantType)
+	}
+	if lacking == nil {
 		return next
 	}
-	readers := slices.Concat(current.readerFeatures(), []string{timestampNTZ})
+	readers := slices.Concat(current.readerFeatures(), lacking)
 	writers := slices.Concat(current.writerFeatures(), readers)
 	if slices.Contains(writers, columnMapping) { // no feature for readers may be listed for writers alone
 		readers = append(readers, columnMapping)

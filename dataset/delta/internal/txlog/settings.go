@@ -21,6 +21,11 @@ func (s *Snapshot) Setting(name string) string { return s.Metadata.Configuration
 
 func (s *Snapshot) isSet(name string) bool { return strings.EqualFold(s.Setting(name), "true") }
 
+// ShredsVariants reports whether new files may hold shredded Variants.
+func (s *Snapshot) ShredsVariants() bool {
+	return s.isSet("enableVariantShredding") && s.Protocol.asksOfReaders(variantShredding)
+}
+
 // CheckpointDue reports whether the writer of this version should add a checkpoint.
 func (s *Snapshot) CheckpointDue() bool {
 	interval, err := strconv.ParseInt(s.Setting("checkpointInterval"), 10, 64)
