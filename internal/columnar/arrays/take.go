@@ -91,6 +91,9 @@ func take(mem memory.Allocator, data arrow.ArrayData, rows selection) (arrow.Arr
 
 // takeNullable adds the buffers and children of an array whose type has a validity bitmap.
 func takeNullable(out *output, data arrow.ArrayData, rows selection) error {
+	if !rows.hasNulls && gather(out, data, rows.indices) {
+		return nil
+	}
 	// Own buffers are taken by present, which also leaves out the nulls of data. Fixed children are taken by rows.
 	present := rows
 	if bitmap := Validity(data); bitmap != nil {

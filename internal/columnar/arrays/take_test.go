@@ -48,3 +48,29 @@ func TestTakeEachCopiesValuesOfEveryLength(t *testing.T) {
 		t.Error("an index past the end was taken")
 	}
 }
+
+func TestTakeLeavesNothingUnderNulls(t *testing.T) {
+	validity := memory.NewBufferBytes([]byte{0b101})
+	indices := []int32{1, 2, 1, 0}
+	for _, c := range []struct {
+		kind    arrow.DataType
+		buffers [][]byte
+		want    []byte // the last buffer of the result
+	}{
+		{arrow.FixedWidthTypes.Boolean, [][]byte{{0b111}}, []byte{0b1010}},
+		{arrow.PrimitiveTypes.Int32, [][]byte{[]byte("aaaabbbbcccc")}, []byte("\x00\x00\x00\x00cccc\x00\x00\x00\x00aaaa")},
+		{arrow.BinaryTypes.String, [][]byte{arrow.GetBytes([]int32{0, 1, 3, 6}), []byte("abbccc")}, []byte("ccca")},
+	} {
+		buffers := []*memory.Buffer{validity}
+		for _, b := range c.buffers {
+			buffers = append(buffers, memory.NewBufferBytes(b))
+		}
+		taken, err := Take(memory.DefaultAllocator, array.NewData(c.kind, 3, buffers, nil, 1, 0), indices)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Bytes(taken, len(c.buffers)); taken.NullN() != 2 || string(got) != string(c.want) {
+			t.Errorf("%v: got %q and %d nulls", c.kind, got, taken.NullN())
+		}
+	}
+}
