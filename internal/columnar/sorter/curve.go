@@ -31,7 +31,6 @@ type curve struct {
 
 	ranked bool
 	axes   []axis
-	ranks  []int // of the row at hand
 }
 
 type sample struct {
@@ -48,7 +47,7 @@ type axis struct {
 }
 
 func newCurve(schema *arrow.Schema, paths []string) (*curve, error) {
-	z := &curve{ranks: make([]int, len(paths))}
+	z := new(curve)
 	for _, path := range paths {
 		column, err := findKey(schema, Key{Path: path})
 		if err != nil {
@@ -139,8 +138,9 @@ func (z *curve) withPositions(
 	buffer, positions := arrays.NewBuffer[byte](mem, rows*z.positionBytes())
 	defer buffer.Release()
 	var position []byte
+	ranks := make([]int, len(z.columns))
 	err := eachRow(mem, batch, z.columns, func(encoders []encoder, row int) {
-		position = z.appendPosition(position[:0], encoders, row)
+		position = z.appendPosition(position[:0], ranks, encoders, row)
 		copy(positions[row*len(position):], position)
 	})
 	if err != nil {
@@ -154,16 +154,17 @@ func (z *curve) withPositions(
 }
 
 // appendPosition appends a row's position on the curve, which is its ranks with their bits interleaved.
-func (z *curve) appendPosition(key []byte, encoders []encoder, row int) []byte {
+// ranks is scratch space.
+func (z *curve) appendPosition(key []byte, ranks []int, encoders []encoder, row int) []byte {
 	end := len(key)
 	for column, encode := range encoders {
 		key = encode(key, row)
-		z.ranks[column] = z.axes[column].rank(key[end:])
+		ranks[column] = z.axes[column].rank(key[end:])
 		key = key[:end]
 	}
 	pending := 1 // the bits of an unfinished byte, after a leading 1 that marks how many they are
 	for bit := rankBits - 1; bit >= 0; bit-- {
-		for _, rank := range z.ranks {
+		for _, rank := range ranks {
 			pending = pending<<1 | rank>>bit&1
 			if pending >= 1<<8 {
 				key = append(key, byte(pending))

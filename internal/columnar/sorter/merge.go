@@ -7,8 +7,6 @@ import (
 	"sort"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/chevron/chevron/internal/parallel"
 )
 
 // A cursor has the blocks of a run that are read but not merged.
@@ -76,39 +74,42 @@ func (s *Sorter) merge(runs []*run, emit func(arrow.RecordBatch) error) error {
 	for i, r := range runs {
 		cursors[i].run = r
 	}
-	emitting := parallel.NewGroup(1)
+	rounds := s.newQueue(s.roundsBytes, func(batch arrow.RecordBatch) error {
+		defer batch.Release()
+		return emit(batch)
+	})
 	defer func() {
+		rounds.discard()
 		for _, c := range cursors {
 			releaseAll(c.blocks)
 		}
 		closeAll(runs)
 	}()
 	for more := true; more; {
-		var batch arrow.RecordBatch
-		var mergeErr error
-		batch, more, mergeErr = s.mergeRound(cursors)
-		emitErr := s.waitFor(emitting)
-		if err := cmp.Or(mergeErr, emitErr); err != nil {
-			if batch != nil {
-				batch.Release()
-			}
+		var blocks []arrow.RecordBatch
+		var err error
+		if blocks, more, err = s.nextRound(cursors); err != nil {
 			return err
 		}
-		if batch != nil {
-			emitting.Go(func() error {
-				defer batch.Release()
-				return emit(batch)
-			})
+		if len(blocks) == 0 {
+			continue
+		}
+		var weight int64
+		for _, block := range blocks {
+			weight += weightOf(block)
+		}
+		if err := rounds.add(blocks, weight, s.order); err != nil {
+			return err
 		}
 	}
-	return emitting.Wait()
+	return rounds.finish()
 }
 
-// mergeRound reads on in whichever run is furthest behind, until that has passed enough blocks. No row to come can then
-// precede the last key of the run that is furthest behind, so all the rows up to it are ordered and returned.
-func (s *Sorter) mergeRound(cursors []cursor) (batch arrow.RecordBatch, more bool, err error) {
-	// Each run adds a slice to a round, which should have enough rows to be worth that.
-	enough := min(max(cachedBytes, int64(len(cursors))*s.blockBytes/2), s.maxRunBytes/4)
+// nextRound reads on in whichever run is furthest behind, until that has passed enough blocks. No row to come can then
+// precede the last key of the run that is furthest behind, so it returns all the rows up to that key.
+func (s *Sorter) nextRound(cursors []cursor) (blocks []arrow.RecordBatch, more bool, err error) {
+	// Each run adds a slice to a round, which should have enough rows to be worth that. Two rounds should fit.
+	enough := min(max(cachedBytes, int64(len(cursors))*s.blockBytes/2), s.roundsBytes*3/7)
 	behind := furthestBehind(cursors)
 	for passed := int64(0); behind >= 0; behind = furthestBehind(cursors) {
 		passed += cursors[behind].lastWeight
@@ -119,7 +120,6 @@ func (s *Sorter) mergeRound(cursors []cursor) (batch arrow.RecordBatch, more boo
 			return nil, false, err
 		}
 	}
-	var blocks []arrow.RecordBatch
 	for i := range cursors {
 		blocks, err = s.take(&cursors[i], blocks, func(key []byte) bool {
 			// Among equal keys, those of a later run must wait, since the run that is behind may have more of them.
@@ -133,11 +133,7 @@ func (s *Sorter) mergeRound(cursors []cursor) (batch arrow.RecordBatch, more boo
 	if behind >= 0 {
 		cursors[behind].lastWeight = 0 // This round has that block, so the next may read on.
 	}
-	if len(blocks) == 0 {
-		return nil, behind >= 0, nil
-	}
-	batch, err = s.order(blocks)
-	return batch, behind >= 0, err
+	return blocks, behind >= 0, nil
 }
 
 // furthestBehind returns the run whose last key is the least, or -1 if all the runs have ended.

@@ -18,13 +18,12 @@ import (
 
 // An orderer sorts rows in memory.
 type orderer struct {
-	mem     memory.Allocator
-	threads int
-	keys    []keyColumn
+	mem  memory.Allocator
+	keys []keyColumn
 }
 
 // order returns the rows of batches, which it releases, sorted by their keys.
-func (o *orderer) order(batches []arrow.RecordBatch) (arrow.RecordBatch, error) {
+func (o *orderer) order(batches []arrow.RecordBatch, threads int) (arrow.RecordBatch, error) {
 	defer releaseAll(batches)
 	joined := make([]arrow.Array, batches[0].NumCols())
 	defer releaseColumns(joined)
@@ -46,7 +45,7 @@ func (o *orderer) order(batches []arrow.RecordBatch) (arrow.RecordBatch, error) 
 	defer pool.Release(o.mem, rows)
 	inOrder := slices.IsSorted(rows)
 	// Each column is joined just before it is gathered, so that the gathering finds it in the cache.
-	return o.makeBatch(batches[0].Schema(), func(column int) (arrow.Array, error) {
+	return makeBatch(batches[0].Schema(), threads, func(column int) (arrow.Array, error) {
 		if err := join(column); err != nil {
 			return nil, err
 		}
@@ -76,20 +75,18 @@ func (o *orderer) sortRows(columns []arrow.Array, rows int) ([]int32, error) {
 }
 
 // join makes one batch of batches, which it releases.
-func (o *orderer) join(batches []arrow.RecordBatch) (arrow.RecordBatch, error) {
+func (o *orderer) join(batches []arrow.RecordBatch, threads int) (arrow.RecordBatch, error) {
 	defer releaseAll(batches)
-	return o.makeBatch(batches[0].Schema(), func(column int) (arrow.Array, error) {
+	return makeBatch(batches[0].Schema(), threads, func(column int) (arrow.Array, error) {
 		return joinColumn(o.mem, batches, column)
 	})
 }
 
 // makeBatch makes columns side by side.
-func (o *orderer) makeBatch(
-	schema *arrow.Schema, makeColumn func(int) (arrow.Array, error),
-) (arrow.RecordBatch, error) {
+func makeBatch(schema *arrow.Schema, threads int, makeColumn func(int) (arrow.Array, error)) (arrow.RecordBatch, error) {
 	columns := make([]arrow.Array, schema.NumFields())
 	defer releaseColumns(columns)
-	err := parallel.Each(min(o.threads, maxColumnsAtOnce), len(columns), func(i int) (err error) {
+	err := parallel.Each(min(threads, maxColumnsAtOnce), len(columns), func(i int) (err error) {
 		columns[i], err = makeColumn(i)
 		return err
 	})
@@ -123,7 +120,7 @@ func joinColumn(mem memory.Allocator, batches []arrow.RecordBatch, column int) (
 	for i, batch := range batches {
 		chunks[i] = batch.Column(column)
 	}
-	joined, err := array.Concatenate(chunks, mem)
+	joined, err := arrays.Join(mem, chunks)
 	if err != nil && strings.Contains(err.Error(), "larger index type") { // arrow-go has no sentinel for it
 		return nil, fault.Limit("column %s has more distinct values than its type %s can index, so its rows cannot be "+
 			"reordered; %w reads text without a dictionary",

@@ -6,9 +6,8 @@
 // makes the runs, and it does the merging too: each round of a merge takes from every run the rows up to one key, and
 // orders those. Runs hold no keys of their own, except for a row's position in a Z-order.
 //
-// Beside the caller there is at most one background goroutine, which makes the previous run or emits the previous
-// merged batch. While it makes a run it owns the runs and the temporary file, so the caller waits for it before using
-// them.
+// Several runs, or several rounds of a merge, are ordered at once in the background. The caller alone stores the runs,
+// reads them back and emits the rows.
 package sorter
 
 import (
@@ -47,16 +46,17 @@ type Sorter struct {
 	weight   int64               // of pending
 	runBytes int64               // the weight at which pending becomes a run
 	flushed  int64               // the weight of all the runs
-	flushing *parallel.Group     // makes the run before that
+	flushing *queue              // makes the runs before that
 	runs     []*run
 	rowKey   []byte // the scratch space of rowKeys
 }
 
 // New returns a Sorter of batches with the given schema. Close it when done.
 func New(ctx context.Context, schema *arrow.Schema, opts Options, res resources.Resources) (*Sorter, error) {
-	s := &Sorter{schema: schema, stored: schema, flushing: parallel.NewGroup(1)}
-	s.orderer = orderer{mem: res.Allocator, threads: res.Threads}
+	s := &Sorter{schema: schema, stored: schema}
+	s.orderer = orderer{mem: res.Allocator}
 	s.store = newStore(ctx, schema, res)
+	s.flushing = s.newQueue(s.maxRunBytes, s.addRun)
 	s.runBytes = s.nextRunBytes()
 	for _, key := range opts.Keys {
 		column, err := findKey(schema, key)
@@ -80,13 +80,21 @@ func New(ctx context.Context, schema *arrow.Schema, opts Options, res resources.
 	return s, nil
 }
 
+func (s *Sorter) newQueue(maxWeight int64, deliver func(arrow.RecordBatch) error) *queue {
+	return &queue{ctx: s.ctx, threads: parallel.Threads(s.res.Threads), maxWeight: maxWeight, deliver: deliver}
+}
+
 // cachedBytes is about the weight of rows that can be ordered within the processor's caches.
 const cachedBytes = 4 << 20
 
 // nextRunBytes returns the weight of the next run. Small runs are quicker to order, but many are slower to merge, so
-// they grow with the input.
+// they grow with the input, and faster once they spill.
 func (s *Sorter) nextRunBytes() int64 {
-	const growth, blocksPerRun = 16, 16
+	const blocksPerRun = 16
+	growth := int64(64)
+	if s.flushed > resources.HeldRuns(s.res.Memory) {
+		growth = 16
+	}
 	return min(max(cachedBytes, s.flushed/growth, blocksPerRun*s.blockBytes), s.maxRunBytes)
 }
 
@@ -117,35 +125,31 @@ func (s *Sorter) Write(batch arrow.RecordBatch) error {
 
 // flush makes a run of the pending rows, in the background.
 func (s *Sorter) flush() error {
-	batches := s.pending
+	if len(s.pending) == 0 {
+		return context.Cause(s.ctx)
+	}
+	batches, weight := s.pending, s.weight
 	s.pending = nil
-	s.flushed += s.weight
 	s.weight = 0
+	s.flushed += weight
 	s.runBytes = s.nextRunBytes()
-	err := s.waitFor(s.flushing)
-	if err != nil || len(batches) == 0 {
-		releaseAll(batches)
+	return s.flushing.add(batches, weight, s.arrange)
+}
+
+// addRun takes batch over.
+func (s *Sorter) addRun(batch arrow.RecordBatch) error {
+	r, err := s.keep(batch)
+	if err != nil {
 		return err
 	}
-	s.flushing.Go(func() error {
-		batch, err := s.arrange(batches)
-		if err != nil {
-			return err
-		}
-		r, err := s.keep(batch)
-		if err != nil {
-			return err
-		}
-		s.runs = append(s.runs, r)
-		return nil
-	})
+	s.runs = append(s.runs, r)
 	return nil
 }
 
 // arrange joins and releases batches. It sorts them unless their keys must wait for all the rows to be seen.
-func (s *Sorter) arrange(batches []arrow.RecordBatch) (arrow.RecordBatch, error) {
+func (s *Sorter) arrange(batches []arrow.RecordBatch, threads int) (arrow.RecordBatch, error) {
 	if s.isSampling() {
-		return s.join(batches)
+		return s.join(batches, threads)
 	}
 	if s.curve != nil {
 		for i, batch := range batches {
@@ -158,26 +162,18 @@ func (s *Sorter) arrange(batches []arrow.RecordBatch) (arrow.RecordBatch, error)
 			batches[i] = placed
 		}
 	}
-	return s.order(batches)
-}
-
-// waitFor waits for background work. It returns that work's error, or else the context's.
-func (s *Sorter) waitFor(background *parallel.Group) error {
-	if err := background.Wait(); err != nil {
-		return err
-	}
-	return context.Cause(s.ctx)
+	return s.order(batches, threads)
 }
 
 func (s *Sorter) finishRuns() error {
 	if err := s.flush(); err != nil {
 		return err
 	}
-	return s.flushing.Wait()
+	return s.flushing.finish()
 }
 
-// Drain gives emit all the rows in order, and stops at its first error. It calls emit on another goroutine, one batch
-// at a time; emit must retain a batch to keep it. Nothing may be written afterwards.
+// Drain gives emit all the rows in order, and stops at its first error. To keep a batch, emit must retain it.
+// Nothing may be written afterwards.
 func (s *Sorter) Drain(emit func(arrow.RecordBatch) error) error {
 	if err := s.finishRuns(); err != nil {
 		return err
@@ -229,7 +225,7 @@ func (s *Sorter) rewrite(r *run) error {
 
 // Close frees the Sorter's memory and its temporary file.
 func (s *Sorter) Close() error {
-	_ = s.flushing.Wait() // Write or Drain has reported it, or the caller gave up
+	s.flushing.discard()
 	releaseAll(s.pending)
 	closeAll(s.runs)
 	s.pending = nil

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -22,21 +21,22 @@ type store struct {
 	res  resources.Resources
 	file *tempfile.File
 
-	maxRunBytes   int64         // the most weight of the rows that are ordered at once
-	blockBytes    int64         // the weight of a block, which is what a merge reads of a run at once
-	batchOverhead int64         // what the arrays of any batch take, apart from their values
-	mergeBytes    int64         // for a block of each run in a merge
-	room          *atomic.Int64 // the bytes left for runs in memory
+	maxRunBytes   int64 // the most weight of the rows that are ordered at once
+	blockBytes    int64 // the weight of a block, which is what a merge reads of a run at once
+	batchOverhead int64 // what the arrays of any batch take, apart from their values
+	mergeBytes    int64 // for a block of each run in a merge
+	roundsBytes   int64 // the weight of the rounds that a merge orders at once
+	room          int64 // the bytes left for runs in memory
 }
 
 func newStore(ctx context.Context, schema *arrow.Schema, res resources.Resources) store {
 	const arrayBytes = 512
-	s := store{ctx: ctx, res: res, room: new(atomic.Int64)}
-	s.room.Store(resources.HeldRuns(res.Memory))
+	s := store{ctx: ctx, res: res, room: resources.HeldRuns(res.Memory)}
 	s.batchOverhead = arrayBytes * countArrays(schema.Fields())
 	s.maxRunBytes = max(resources.SortRun(res.Memory), 4*s.batchOverhead, 1)
 	s.blockBytes = max(resources.SortBlock(res.Memory), 8*s.batchOverhead, 1)
 	s.mergeBytes = resources.MergeBlocks(res.Memory)
+	s.roundsBytes = max(resources.MergeRounds(res.Memory), 2*s.batchOverhead)
 	return s
 }
 
@@ -98,15 +98,15 @@ func holdingCost(weight, rows int64) int64 {
 func (s *store) keep(batch arrow.RecordBatch) (*run, error) {
 	weight := weightOf(batch)
 	cost := holdingCost(weight, batch.NumRows())
-	if s.room.Load() < cost {
+	if s.room < cost {
 		defer batch.Release()
 		return s.spill(batch.Schema(), func(write func(arrow.RecordBatch) error) error { return write(batch) })
 	}
-	s.room.Add(-cost)
+	s.room -= cost
 	bounds, heaviest := s.cutBlocks(batch, weight)
 	r := &run{heaviestBlock: heaviest, close: func() {
 		if batch != nil {
-			s.room.Add(cost)
+			s.room += cost
 			batch.Release()
 			batch = nil
 		}
