@@ -196,7 +196,7 @@ func EncodingThreads(writer int64) int {
 	return int(min(1+writer/perThread, most))
 }
 
-// PrintingThreads is the most threads that a writer of text can afford. Each has two rounds of blocks, and perhaps a
+// PrintingThreads is the most threads that a writer of text can afford. Each has a round of blocks, and perhaps a
 // compressor with its chunk.
 func PrintingThreads(writer int64) int {
 	const perThread, most = 8 << 20, 1 << 20

@@ -13,13 +13,47 @@ const (
 )
 
 // appendFloat writes the fewest digits that read back as f, and in a way that reads back as a float. The width is 32
-// or 64 bits. It does the plain range itself, where 64-bit products are exact, and leaves the rest to strconv.
+// or 64 bits.
+func appendFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
+	dst, c := spareCell(dst)
+	kind := kindLiteral
+	if f-f != 0 { // NaN or infinite
+		kind = kindPlain
+	}
+	if width == 64 {
+		return dst[:len(dst)+c.putDouble(f)], kind
+	}
+	return dst[:len(dst)+c.putFloat(f, width)], kind
+}
+
+// putDouble has a short way for prices and measurements, which have up to four decimals. No two numbers of at most 15
+// digits read back as the same double, so one that reads back as f is the shortest.
+func (c *cell) putDouble(f float64) int {
+	const unit, limit = 10000, 1e11
+	magnitude := math.Abs(f)
+	scaled := int64(magnitude*unit + 0.5)
+	if float64(scaled)/unit != magnitude || magnitude >= limit {
+		return c.putFloat(f, 64)
+	}
+	at := c.putSign(math.Float64bits(f))
+	whole := uint64(int64(magnitude))
+	decimals := fourDigits[uint64(scaled)-whole*unit]
+	if whole < uint64(len(fourDigits)) {
+		at = c.putSmallUint(at, whole)
+	} else {
+		at = c.putUint(at, whole)
+	}
+	c.putWord(at, (uint64(decimals)|asciiZeros)<<8|'.')
+	return at + 1 + (bits.Len32(decimals|1)+7)>>3
+}
+
+// putFloat does the plain range itself, where 64-bit products are exact, and leaves the rest to strconv.
 //
 // The magnitude is mantissa / 2^shift. It is scaled by the power of ten that puts its neighbours from 1 to 10 away.
 // The numbers that read back as f lie within half that distance, so they include the nearest integer and at most one
 // multiple of ten. That multiple has the fewest digits, if there is one. The two bounds are never integers, so it
 // does not matter how they would round.
-func appendFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
+func (c *cell) putFloat(f float64, width int) int {
 	const fractionBits, bias, narrowing = 52, 1023, 52 - 23
 	raw := math.Float64bits(f)
 	mantissa := raw&(1<<fractionBits-1) | 1<<fractionBits
@@ -33,7 +67,7 @@ func appendFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
 		shift -= narrowing
 	}
 	if !isPlain || shift < 1 {
-		return appendRareFloat(dst, f, width)
+		return len(appendRareFloat(c[:0], f, width))
 	}
 
 	scale := &floatScales[shift]
@@ -48,42 +82,44 @@ func appendFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
 		scaled = tens
 	}
 
-	dst, _ = appendSign(dst, int64(raw))
+	at := c.putSign(raw)
 	if scale.decimals > 16 {
-		return appendSmallFloat(dst, scaled, scale.decimals), kindLiteral
+		return c.putSmallFloat(at, scaled, scale.decimals)
 	}
 	whole := mantissa >> (shift & 63)
-	if whole < uint64(len(fourDigits)) {
-		dst = appendSmallUint(dst, whole)
-	} else {
-		dst = appendUint(dst, whole)
-	}
-	dst = append(dst, '.')
 	fraction := scaled*powersOfTen[16-scale.decimals] - whole*sixteenDigits // overflows cancel
-	return appendFraction(dst, fraction), kindLiteral
+	if whole < uint64(len(fourDigits)) {
+		at = c.putSmallUint(at, whole)
+	} else {
+		at = c.putUint(at, whole)
+	}
+	c[at&31] = '.'
+	return c.putFraction(at+1, fraction)
 }
 
-// appendFraction appends 16 decimals without their trailing zeros, but at least one.
-func appendFraction(dst []byte, fraction uint64) []byte {
-	digits := spreadDigits(fraction / eightDigits)
-	if low := fraction % eightDigits; low != 0 {
-		dst = appendDigits(dst, digits, 8)
+// putFraction stores 16 decimals without their trailing zeros, but at least one, and returns their end.
+func (c *cell) putFraction(at int, fraction uint64) int {
+	high := fraction / eightDigits
+	digits := spreadDigits(high)
+	if low := fraction - high*eightDigits; low != 0 {
+		c.putWord(at, digits|asciiZeros)
+		at += 8
 		digits = spreadDigits(low)
 	}
-	return appendDigits(dst, digits, (bits.Len64(digits|1)+7)/8)
+	c.putWord(at, digits|asciiZeros)
+	return at + (bits.Len64(digits|1)+7)>>3
 }
 
-// appendSmallFloat appends a number below one, which has from 17 to 20 decimals.
-func appendSmallFloat(dst []byte, scaled uint64, decimals int) []byte {
-	dst = append(dst, '0', '.')
-	dst = appendFixed(dst, scaled/sixteenDigits, decimals-16)
+// putSmallFloat stores a number below one, which has from 17 to 20 decimals, and returns its end.
+func (c *cell) putSmallFloat(at int, scaled uint64, decimals int) int {
+	at = len(appendFixed(append(c[:at], '0', '.'), scaled/sixteenDigits, decimals-16))
 	if rest := scaled % sixteenDigits; rest != 0 {
-		return appendFraction(dst, rest)
+		return c.putFraction(at, rest)
 	}
-	for dst[len(dst)-1] == '0' {
-		dst = dst[:len(dst)-1]
+	for c[at-1] == '0' {
+		at--
 	}
-	return dst
+	return at
 }
 
 // A floatScale multiplies by ten to the decimals, and divides by a power of two.
@@ -113,23 +149,23 @@ var floatScales = func() (scales [maxPlainShift + 1]floatScale) {
 }()
 
 // appendRareFloat serves any float.
-func appendRareFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
+func appendRareFloat(dst []byte, f float64, width int) []byte {
 	switch magnitude := math.Abs(f); {
 	case f == 0:
 		dst, _ = appendSign(dst, int64(math.Float64bits(f)))
-		return append(dst, "0.0"...), kindLiteral
+		return append(dst, "0.0"...)
 	case math.IsNaN(f):
-		return append(dst, "NaN"...), kindPlain
+		return append(dst, "NaN"...)
 	case math.IsInf(f, 1):
-		return append(dst, "Infinity"...), kindPlain
+		return append(dst, "Infinity"...)
 	case math.IsInf(f, -1):
-		return append(dst, "-Infinity"...), kindPlain
+		return append(dst, "-Infinity"...)
 	case magnitude >= plainFloatLimit || magnitude < leastPlainFloat:
-		return strconv.AppendFloat(dst, f, 'e', -1, width), kindLiteral
+		return strconv.AppendFloat(dst, f, 'e', -1, width)
 	}
 	dst = strconv.AppendFloat(dst, f, 'f', -1, width)
 	if f == math.Trunc(f) {
 		dst = append(dst, ".0"...)
 	}
-	return dst, kindLiteral
+	return dst
 }

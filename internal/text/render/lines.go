@@ -2,6 +2,8 @@ package render
 
 import (
 	"io"
+	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -38,13 +40,12 @@ type LineOptions struct {
 const (
 	blockSize       = 256 << 10 // the bytes of text that a block aims for
 	firstBlockRows  = 16        // few, because nothing is known yet about the length of a line
-	blocksPerThread = 4         // so that blocks of unequal cost even out
+	blocksPerThread = 8         // so that blocks of unequal cost even out
 )
 
 // A LineWriter writes rows with their exact values. Each call of the underlying writer holds whole rows.
 //
-// It works in rounds. A round formats some blocks in parallel, while the blocks of the round before are written in
-// order. The caller ends with Close or Abort, which wait for that writing.
+// It works in rounds. A round formats some blocks in parallel, and writes each as soon as those before it are written.
 type LineWriter struct {
 	w       io.Writer
 	format  Format
@@ -53,10 +54,10 @@ type LineWriter struct {
 	threads int
 	notices *notice.Board
 
-	blocks    [][]byte // for the next round
-	sent      [][]byte // of the round before
-	blockRows int      // follows the length of the lines, so that memory does not
-	sending   *parallel.Group
+	sender    sender
+	tiles     sync.Pool // of *tile
+	blockRows int       // follows the length of the lines, so that memory does not
+	lineBytes int       // the average of the latest round
 	hasRows   bool
 	endsBare  bool // the latest row of CSV is nothing but delimiters
 }
@@ -66,8 +67,8 @@ func NewLineWriter(w io.Writer, schema *arrow.Schema, opts LineOptions) (*LineWr
 	threads := parallel.Threads(opts.Threads)
 	l := &LineWriter{
 		w: w, format: opts.Format, dialect: newCSVDialect(opts), fields: schema.Fields(), threads: threads,
-		blocks: make([][]byte, blocksPerThread*threads), sent: make([][]byte, blocksPerThread*threads),
-		blockRows: firstBlockRows, sending: parallel.NewGroup(1), notices: opts.Notices,
+		blockRows: firstBlockRows, notices: opts.Notices, sender: sender{w: w, waiting: map[int][]byte{}},
+		tiles: sync.Pool{New: func() any { return new(tile) }},
 	}
 	var err error
 	switch {
@@ -82,23 +83,27 @@ func NewLineWriter(w io.Writer, schema *arrow.Schema, opts LineOptions) (*LineWr
 	return l, nil
 }
 
-// Write does not retain the batch. It may return the error of writing an earlier one.
+// Write does not retain the batch.
 func (l *LineWriter) Write(batch arrow.RecordBatch) error {
 	var rows formatter
+	var tiled []tileColumn
 	if l.format == CSV {
-		rows = l.dialect.rows(newColumns(l.fields, batch.Column, l.dialect))
+		columns := newColumns(l.fields, batch.Column, l.dialect)
+		rows = l.dialect.rows(columns)
+		tiled = l.dialect.tileColumns(l.fields, batch, columns)
 	} else {
 		rows = objectFormatter(l.fields, newColumns(l.fields, batch.Column, jsonSyntax{}))
 	}
 	for from, n := 0, int(batch.NumRows()); from < n; {
-		to := min(from+len(l.blocks)*l.blockRows, n)
-		size, err := l.writeRound(batch, rows, from, to)
+		to := min(from+blocksPerThread*l.threads*l.blockRows, n)
+		size, err := l.writeRound(batch, rows, tiled, from, to)
 		if err != nil {
 			return err
 		}
 		// The blocks grow gradually, in case the first lines were unusually short.
 		fittingRows := max(blockSize*(to-from)/size, 1)
 		l.blockRows = min(fittingRows, 2*l.blockRows)
+		l.lineBytes = size / (to - from)
 		from = to
 	}
 	if l.format == CSV && batch.NumRows() > 0 {
@@ -109,35 +114,31 @@ func (l *LineWriter) Write(batch arrow.RecordBatch) error {
 }
 
 // writeRound returns the number of bytes that it formatted.
-func (l *LineWriter) writeRound(batch arrow.RecordBatch, rows formatter, from, to int) (int, error) {
-	blocks := l.blocks[:(to-from+l.blockRows-1)/l.blockRows]
-	err := parallel.Each(l.threads, len(blocks), func(b int) error {
+func (l *LineWriter) writeRound(batch arrow.RecordBatch, rows formatter, tiled []tileColumn, from, to int) (int, error) {
+	// A tile copies each field twice, which only pays for short ones.
+	usesTiles := tiled != nil && l.lineBytes > 0 && l.lineBytes <= shortText*len(tiled)
+	l.sender.next = 0
+	l.sender.written = 0
+	err := parallel.Each(l.threads, (to-from+l.blockRows-1)/l.blockRows, func(b int) error {
 		first := from + b*l.blockRows
 		end := min(first+l.blockRows, to)
 		for _, values := range batch.Columns() {
 			warm(values.Data(), first, end)
 		}
-		blocks[b] = l.appendRows(blocks[b][:0], rows, first, end)
-		return nil
+		block := l.sender.buffer()
+		if usesTiles {
+			t := l.tiles.Get().(*tile)
+			block, first = t.appendRows(block, tiled, first, end)
+			l.tiles.Put(t)
+		}
+		block = l.appendRows(block, rows, first, end)
+		if l.format == JSONArray && !l.hasRows && b == 0 {
+			block = slices.Delete(block, 0, len(","))
+		}
+		return l.sender.send(b, block)
 	})
-	if err != nil {
-		return 0, err
-	}
-	if l.format == JSONArray && !l.hasRows {
-		blocks[0] = blocks[0][len(","):]
-	}
 	l.hasRows = true
-	size := 0
-	for _, block := range blocks {
-		size += len(block)
-	}
-
-	if err := l.sending.Wait(); err != nil {
-		return 0, err
-	}
-	l.blocks, l.sent = l.sent, l.blocks
-	l.sending.Go(func() error { return l.send(blocks) })
-	return size, nil
+	return l.sender.written, err
 }
 
 // appendRows starts each row of an array with a comma, since it is not known yet which row is the last.
@@ -154,15 +155,6 @@ func (l *LineWriter) appendRows(dst []byte, rows formatter, from, to int) []byte
 	return dst
 }
 
-func (l *LineWriter) send(blocks [][]byte) error {
-	for _, block := range blocks {
-		if _, err := l.w.Write(block); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Close completes the text. It does not close the underlying writer.
 func (l *LineWriter) Close() error {
 	// Quotes would keep such a row from being taken for padding, but would make an empty string of a null.
@@ -170,8 +162,8 @@ func (l *LineWriter) Close() error {
 		l.notices.Tellf("the last row is all null, and so looks like the padding that readers of CSV may leave out; " +
 			"give a word for null, or write JSON")
 	}
-	if err := l.sending.Wait(); err != nil || l.format != JSONArray {
-		return err
+	if l.format != JSONArray {
+		return nil
 	}
 	end := "]\n"
 	if l.hasRows {
@@ -181,7 +173,5 @@ func (l *LineWriter) Close() error {
 	return err
 }
 
-// Abort returns once nothing is being written. It leaves an array open, so that nobody takes it for complete.
-func (l *LineWriter) Abort() {
-	_ = l.sending.Wait() // The caller has a failure of its own to report.
-}
+// Abort has nothing to wait for. It leaves an array open, so that nobody takes it for complete.
+func (l *LineWriter) Abort() {}

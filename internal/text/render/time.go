@@ -56,15 +56,22 @@ func clockFormatter[T int32 | int64](data arrow.ArrayData, unit arrow.TimeUnit) 
 }
 
 func appendTimestamp(dst []byte, ticks, perSecond int64) []byte {
+	dst, c := spareCell(dst)
+	return dst[:len(dst)+c.putTimestamp(ticks, perSecond)]
+}
+
+func (c *cell) putTimestamp(ticks, perSecond int64) int {
 	seconds, nanos := splitSeconds(ticks, perSecond)
 	days, seconds := divide(seconds, values.SecondsPerDay)
-	dst = appendDate(dst, days)
-	dst = append(dst, 'T')
-	dst = appendTimeOfDay(dst, uint32(seconds))
+	clock := timeOfDay(uint32(seconds))
+	at := c.putDate(days)
+	c[at&31] = 'T'
+	c.putWord(at+1, clock)
+	at += len("T00:00:00")
 	if nanos != 0 {
-		dst = appendNanos(dst, uint64(nanos))
+		return len(appendNanos(c[:at], uint64(nanos)))
 	}
-	return dst
+	return at
 }
 
 // splitSeconds has a case for each unit, because dividing by a constant is only a multiplication.
@@ -91,6 +98,11 @@ const (
 )
 
 func appendDate(dst []byte, days int64) []byte {
+	dst, c := spareCell(dst)
+	return dst[:len(dst)+c.putDate(days)]
+}
+
+func (c *cell) putDate(days int64) int {
 	// In the two centuries from 1900-03-01, every fourth year is a leap year.
 	const usualStart, usualDays = -25508, 50*fourYearsDays - 1
 	firstYear := int64(1900)
@@ -104,12 +116,14 @@ func appendDate(dst []byte, days int64) []byte {
 	if dayOfYear >= daysBeforeJanuary {
 		year++
 	}
+	at := len("2000")
 	if year >= 0 && year <= 9999 {
-		dst = appendDigits(dst, uint64(fourDigits[year]), 4)
+		c.putWord(0, uint64(fourDigits[year])|asciiZeros)
 	} else {
-		dst = appendRareYear(dst, year)
+		at = len(appendRareYear(c[:0], year))
 	}
-	return binary.LittleEndian.AppendUint64(dst, monthsAndDays[dayOfYear])[:len(dst)+len("-01-01")]
+	c.putWord(at, monthsAndDays[dayOfYear])
+	return at + len("-01-01")
 }
 
 // splitCenturies returns the year in whose March the century of a date began, and the days since then.
@@ -145,18 +159,27 @@ func appendClock(dst []byte, ticks, perSecond uint64) []byte {
 	if seconds >= hundredHours {
 		dst = appendUint(dst, seconds/hundredHours)
 	}
-	dst = appendTimeOfDay(dst, uint32(seconds%hundredHours))
+	dst = binary.LittleEndian.AppendUint64(dst, timeOfDay(uint32(seconds%hundredHours)))
 	if rest := ticks % perSecond; rest != 0 {
 		dst = appendNanos(dst, rest*(1e9/perSecond))
 	}
 	return dst
 }
 
-// appendTimeOfDay takes less than a hundred hours.
-func appendTimeOfDay(dst []byte, seconds uint32) []byte {
-	word := pair(seconds/3600) | ':'<<16 | pair(seconds/60%60)<<24 | ':'<<40 | pair(seconds%60)<<48
-	return binary.LittleEndian.AppendUint64(dst, word)
+// timeOfDay returns the eight characters of less than a hundred hours.
+func timeOfDay(seconds uint32) uint64 {
+	hours := seconds / 3600
+	return pair(hours) | minutesAndSeconds[seconds-hours*3600]
 }
+
+// minutesAndSeconds has a text such as ":59:59" for each second of an hour, after two bytes of zeros.
+var minutesAndSeconds = func() (table [3600]uint64) {
+	digits := func(n int) uint64 { return uint64(':' | ('0'+n/10)<<8 | ('0'+n%10)<<16) }
+	for second := range table {
+		table[second] = digits(second/60)<<16 | digits(second%60)<<40
+	}
+	return table
+}()
 
 // appendNanos writes a fraction of 3, 6 or 9 digits, the fewest that are exact.
 func appendNanos(dst []byte, nanos uint64) []byte {
