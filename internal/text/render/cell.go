@@ -15,8 +15,11 @@ const cellSize = 48
 // spareCell returns dst with a cell in its spare capacity, and that cell.
 func spareCell(dst []byte) ([]byte, *cell) {
 	dst = slices.Grow(dst, cellSize)
-	return dst, (*cell)(dst[len(dst) : len(dst)+cellSize])
+	return dst, cellAt(dst, len(dst))
 }
+
+// cellAt returns the cell at a position within the capacity of text.
+func cellAt(text []byte, at int) *cell { return (*cell)(text[at : at+cellSize : at+cellSize]) }
 
 // putWord stores eight bytes at a position below 32.
 func (c *cell) putWord(at int, word uint64) { binary.LittleEndian.PutUint64(c[at&31:][:8], word) }

@@ -29,15 +29,15 @@ func appendFloat(dst []byte, f float64, width int) ([]byte, valueKind) {
 // putDouble has a short way for prices and measurements, which have up to four decimals. No two numbers of at most 15
 // digits read back as the same double, so one that reads back as f is the shortest.
 func (c *cell) putDouble(f float64) int {
-	const unit, limit = 10000, 1e11
+	const limit = 1e11
 	magnitude := math.Abs(f)
-	scaled := int64(magnitude*unit + 0.5)
-	if float64(scaled)/unit != magnitude || magnitude >= limit {
+	scaled, isExact := inTenThousandths(magnitude)
+	if !isExact || magnitude >= limit {
 		return c.putFloat(f, 64)
 	}
 	at := c.putSign(math.Float64bits(f))
 	whole := uint64(int64(magnitude))
-	decimals := fourDigits[uint64(scaled)-whole*unit]
+	decimals := fourDigits[scaled-whole*tenThousand]
 	if whole < uint64(len(fourDigits)) {
 		at = c.putSmallUint(at, whole)
 	} else {
@@ -45,6 +45,14 @@ func (c *cell) putDouble(f float64) int {
 	}
 	c.putWord(at, (uint64(decimals)|asciiZeros)<<8|'.')
 	return at + 1 + (bits.Len32(decimals|1)+7)>>3
+}
+
+const tenThousand = 10000
+
+// inTenThousandths rounds a magnitude to four decimals, and reports whether those read back as it.
+func inTenThousandths(magnitude float64) (scaled uint64, isExact bool) {
+	n := int64(magnitude*tenThousand + 0.5)
+	return uint64(n), float64(n)/tenThousand == magnitude
 }
 
 // putFloat does the plain range itself, where 64-bit products are exact, and leaves the rest to strconv.

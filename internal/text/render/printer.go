@@ -1,7 +1,7 @@
 package render
 
 import (
-	"encoding/binary"
+	"bytes"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -66,23 +66,17 @@ func (d *csvDialect) typedPrinter(data arrow.ArrayData, c *column) printer {
 	case *arrow.BooleanType:
 		return boolPrinter(data)
 	case *arrow.Int32Type:
-		return cellPrinter(data, func(c *cell, n int32) int { return c.putInt(int64(n)) })
+		return intPrinter(data, func(c *cell, n int32) int { return c.putInt(int64(n)) })
 	case *arrow.Int64Type:
-		return cellPrinter(data, (*cell).putInt)
+		return intPrinter(data, (*cell).putInt)
 	case *arrow.Float32Type:
 		return cellPrinter(data, func(c *cell, f float32) int { return c.putFloat(float64(f), 32) })
 	case *arrow.Float64Type:
-		return cellPrinter(data, (*cell).putDouble)
+		return doublePrinter(data)
 	case *arrow.Date32Type:
 		return cellPrinter(data, func(c *cell, days int32) int { return c.putDate(int64(days)) })
 	case *arrow.TimestampType:
-		perSecond := ticksPerSecond(t.Unit)
-		zoneSize := min(len(t.TimeZone), len("Z"))
-		return cellPrinter(data, func(c *cell, ticks int64) int {
-			size := c.putTimestamp(ticks, perSecond)
-			c[size] = 'Z'
-			return size + zoneSize
-		})
+		return timestampPrinter(data, t)
 	case *arrow.StringType:
 		return d.stringPrinter(data, d.generalPrinter(c))
 	}
@@ -93,15 +87,23 @@ func (d *csvDialect) typedPrinter(data arrow.ArrayData, c *column) printer {
 func cellPrinter[T int32 | int64 | float32 | float64](data arrow.ArrayData, put func(*cell, T) int) printer {
 	values := arrays.Values[T](data, 1)
 	return func(text []byte, ends []int32, from int, separator byte) []byte {
-		at := len(text)
-		text = resizedBy(text, len(ends)*cellSize)
-		for i, value := range values[from:][:len(ends)] {
-			at += put((*cell)(text[at:at+cellSize]), value) + 1
-			text[at-1] = separator
-			ends[i] = int32(at)
-		}
-		return text[:at]
+		return appendCells(roomForCells(text, len(ends)), ends, values[from:][:len(ends)], separator, put)
 	}
+}
+
+func roomForCells(text []byte, n int) []byte { return slices.Grow(text, n*cellSize) }
+
+// appendCells needs room for a cell for each value.
+func appendCells[T any](text []byte, ends []int32, values []T, separator byte, put func(*cell, T) int) []byte {
+	at := len(text)
+	for i, value := range values {
+		c := cellAt(text, at)
+		size := put(c, value)
+		c[size] = separator
+		at += size + 1
+		ends[i] = int32(at)
+	}
+	return text[:at]
 }
 
 func boolPrinter(data arrow.ArrayData) printer {
@@ -123,12 +125,12 @@ func (d *csvDialect) stringPrinter(data arrow.ArrayData, general printer) printe
 	return func(text []byte, ends []int32, from int, separator byte) []byte {
 		offsets := allOffsets[from:][:len(ends)+1]
 		first, last := int(offsets[0]), int(offsets[len(ends)])
-		if last+shortText > len(source) || d.stops.occurIn(source[first:last]) {
+		if last+shortText > len(source) || d.hasSpecial(source[first:last]) {
 			return general(text, ends, from, separator)
 		}
 		start := len(text)
-		text = resizedBy(text, last-first+len(ends)+shortText)
-		if empty := separate(text, start, ends, source, offsets, separator); empty > 0 {
+		text = slices.Grow(text, last-first+len(ends)+shortText)
+		if empty := separate(text[:cap(text)], start, ends, source, offsets, separator); empty > 0 {
 			// An empty string needs quotes, but a null, which looks like one, does not.
 			for i := range ends {
 				if offsets[i] == offsets[i+1] && (validity == nil || bitmap.Get(validity, firstBit+from+i)) {
@@ -163,15 +165,12 @@ func separate(dst []byte, at int, ends []int32, src []byte, offsets []int32, sep
 	return empty
 }
 
-// occurIn reports whether text has a stop.
-func (s stops) occurIn(text []byte) bool {
-	for ; len(text) >= 16; text = text[16:] {
-		if s.find(binary.LittleEndian.Uint64(text))|s.find(binary.LittleEndian.Uint64(text[8:])) != 0 {
+// hasSpecial reports whether text has a byte that needs quotes. Four searches by vectors beat one by words.
+func (d *csvDialect) hasSpecial(text []byte) bool {
+	for _, special := range [...]byte{d.delimiter[0], '"', '\n', '\r'} {
+		if bytes.IndexByte(text, special) >= 0 {
 			return true
 		}
 	}
-	return slices.ContainsFunc(text, func(c byte) bool { return s.find(uint64(c))&0x80 != 0 })
+	return false
 }
-
-// resizedBy lengthens text by n bytes, which may hold anything.
-func resizedBy(text []byte, n int) []byte { return slices.Grow(text, n)[:len(text)+n] }

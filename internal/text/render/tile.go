@@ -17,10 +17,12 @@ import (
 //
 // It is the scratch space of one goroutine.
 type tile struct {
-	text   []byte
-	bounds []int32 // of the fields in text
-	order  []uint32
-	ends   []int32 // of the gathered fields, which nothing reads
+	text      []byte
+	bounds    []int32 // of the fields in text
+	order     []uint32
+	plain     []uint32 // the order without nulls
+	plainRows int      // what plain was made for
+	ends      []int32  // of the gathered fields, which nothing reads
 }
 
 // The fields of a tile stay in the first level of the cache, unless there are very many columns.
@@ -71,7 +73,7 @@ func (t *tile) print(columns []tileColumn, from, rows int) {
 	fields := rows * len(columns)
 	t.text = t.text[:0]
 	t.bounds = resized(t.bounds, 1+len(columns)+fields)
-	t.order = resized(t.order, fields)
+	t.order = append(t.order[:0], t.plainOrder(len(columns), rows)...)
 	t.ends = resized(t.ends, fields)
 	for c := range columns {
 		column := &columns[c]
@@ -79,15 +81,26 @@ func (t *tile) print(columns []tileColumn, from, rows int) {
 		t.text = append(t.text, column.null...)
 		t.bounds[null+1] = int32(len(t.text))
 		t.text = column.print(t.text, t.bounds[null+2:][:rows], from, column.separator)
-		column.place(t.order[c:], len(columns), uint32(null), from, rows)
+		column.placeNulls(t.order[c:], len(columns), uint32(null), from, rows)
 	}
 }
 
-// place writes the number of each row's field, stride apart. The fields of the values follow that of null.
-func (c *tileColumn) place(order []uint32, stride int, null uint32, from, rows int) {
-	for at, field := 0, null+1; at < len(order); at, field = at+stride, field+1 {
-		order[at] = field
+// plainOrder returns the order of fields if none is null. Most tiles have the shape of the one before.
+func (t *tile) plainOrder(columns, rows int) []uint32 {
+	if t.plainRows != rows || len(t.plain) != rows*columns {
+		t.plainRows = rows
+		t.plain = t.plain[:0]
+		for row := range rows {
+			for c := range columns {
+				t.plain = append(t.plain, uint32(c*(1+rows)+1+row))
+			}
+		}
 	}
+	return t.plain
+}
+
+// placeNulls puts the number of the null field in the place of each null. The column's places are stride apart.
+func (c *tileColumn) placeNulls(order []uint32, stride int, null uint32, from, rows int) {
 	for first := 0; first < rows && c.validity != nil; first += bitmap.Step {
 		count := min(bitmap.Step, rows-first)
 		nulls := bitmap.Load(c.validity, c.offset+from+first, count) ^ (1<<count - 1)

@@ -13,12 +13,21 @@ import (
 	"github.com/chevron/chevron/internal/testutil/arraytest"
 )
 
-// randomColumn has values of every magnitude, and now and then a string that needs quotes. Its nulls hide values.
+// randomColumn has stretches of usual values and of any, and a few strings that need quotes. Its nulls hide values.
 func randomColumn(random *rand.Rand, kind arrow.DataType, rows int) arrow.Array {
 	builder := array.NewBuilder(memory.DefaultAllocator, kind)
-	for range rows {
+	for row := range rows {
 		n := int64(random.Uint64()) >> random.IntN(70)
 		f := []float64{float64(n) / 100, math.Float64frombits(random.Uint64()), math.Inf(-1)}[random.IntN(3)]
+		ticks := n
+		if row/300%2 == 0 {
+			n %= 10100
+			f = math.Copysign(float64(n)/math.Pow10(random.IntN(5)), f)
+			ticks = int64(row-1500) * 300
+			if t, isTimestamp := kind.(*arrow.TimestampType); isTimestamp {
+				ticks *= ticksPerSecond(t.Unit)
+			}
+		}
 		switch b := builder.(type) {
 		case *array.BooleanBuilder:
 			b.Append(n < 0)
@@ -35,7 +44,7 @@ func randomColumn(random *rand.Rand, kind arrow.DataType, rows int) arrow.Array 
 		case *array.Date32Builder:
 			b.Append(arrow.Date32(n))
 		case *array.TimestampBuilder:
-			b.Append(arrow.Timestamp(n))
+			b.Append(arrow.Timestamp(ticks))
 		case *array.StringBuilder:
 			text := strings.Repeat("é", 1+random.IntN(20))
 			if random.IntN(150) == 0 {
