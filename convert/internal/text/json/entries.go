@@ -77,7 +77,7 @@ func (p *parser) findRepeats(keys []kernel.Span) (found bool) {
 
 func (p *parser) noteRepeat(keyAt int) {
 	if p.mayNote("repeat") {
-		key, _ := p.unescape(nil, keyAt)
+		key, _, _ := p.unescape(nil, keyAt)
 		p.note("repeat", keyAt, fmt.Errorf("the key %q is repeated in one object; "+
 			"here and wherever else that happens, the last value is kept", values.Abridge(key)))
 	}

@@ -107,7 +107,7 @@ func (e *envelope) passKey(pos int) int {
 	e.next = aValue
 	e.mayClose = false
 	if e.innermost() == pathObject {
-		key, _ := e.unescape(nil, pos)
+		key, _, _ := e.unescape(nil, pos)
 		e.onPath = string(key) == e.path[strings.Count(e.open, string(pathObject))-1]
 	}
 	return keyEnd + strings.IndexByte(string(e.text[keyEnd:value]), ':') + 1

@@ -11,8 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
-	"strconv"
-	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
@@ -151,64 +149,6 @@ func (s *scanner) string(pos int) (end int, escaped bool) {
 			return s.fail(pos-1, `one of "\/bfnrtu after a backslash`), false
 		}
 	}
-}
-
-var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// unescape appends the value of a valid string. Half a surrogate pair becomes U+FFFD, and the value is then not whole.
-func (s *scanner) unescape(dst []byte, pos int) (value []byte, whole bool) {
-	unit := func(pos int) rune {
-		u, _ := strconv.ParseUint(unsafecast.String(s.text[pos+2:pos+6]), 16, 16)
-		return rune(u)
-	}
-	pos++
-	whole = true
-	for {
-		stop := nextMark(s.stringStops, pos)
-		run := s.text[pos:]
-		room := dst[len(dst):cap(dst)]
-		if stop-pos <= shortRun && min(len(run), len(room)) >= shortRun {
-			copyShortRun((*[shortRun]byte)(room), (*[shortRun]byte)(run))
-			dst = dst[:len(dst)+stop-pos]
-		} else {
-			dst = append(dst, s.text[pos:stop]...)
-		}
-		if s.text[stop] == '"' {
-			return dst, whole
-		}
-		if c := s.text[stop+1]; c != 'u' {
-			dst = append(dst, unescaped[c])
-			pos = stop + 2
-			continue
-		}
-		r := unit(stop)
-		pos = stop + 6
-		if utf16.IsSurrogate(r) {
-			low := utf8.RuneError
-			if s.text[pos] == '\\' && s.text[pos+1] == 'u' {
-				low = unit(pos)
-			}
-			r = utf16.DecodeRune(r, low)
-			if r == utf8.RuneError {
-				whole = false
-			} else {
-				pos += 6
-			}
-		}
-		dst = utf8.AppendRune(dst, r)
-	}
-}
-
-// shortRun is how much text is copied after an escape, whatever the distance to the next. A copy of the true length
-// would branch on it, and lines of prose and code vary too much for that to be predicted.
-const shortRun = 64
-
-// copyShortRun moves sixteen bytes at a time, which is the most that the compiler does without a call.
-func copyShortRun(dst, src *[shortRun]byte) {
-	*(*[16]byte)(dst[0:]) = *(*[16]byte)(src[0:])
-	*(*[16]byte)(dst[16:]) = *(*[16]byte)(src[16:])
-	*(*[16]byte)(dst[32:]) = *(*[16]byte)(src[32:])
-	*(*[16]byte)(dst[48:]) = *(*[16]byte)(src[48:])
 }
 
 func (s *scanner) number(pos int) int {

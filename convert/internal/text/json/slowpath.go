@@ -13,6 +13,20 @@ import (
 	"github.com/chevron/chevron/internal/text/values"
 )
 
+// escapedString takes a string with an escape in one pass, if its column takes any string and nothing is to be told.
+func (p *parser) escapedString(n *node, row, pos int) int {
+	// Its end is not known, so the room is for all the rest of the window, which may be too much to ask.
+	const mostRoom = 4 << 20
+	if p.end-pos <= mostRoom {
+		value, end, whole := p.unescape(p.w.Rewrite(pos, p.end), pos)
+		if whole {
+			n.cells[row] = p.w.Keep(value)
+			return end
+		}
+	}
+	return p.slowValue(n, row, pos)
+}
+
 // slowValue takes the values that need a closer look: escapes, source text, and all that the plan does not foresee.
 func (p *parser) slowValue(n *node, row, pos int) int {
 	var end int
@@ -127,7 +141,7 @@ func (p *parser) plain(pos, end int, escaped bool) []byte {
 
 // unescapeTelling is unescape, with a notice about the first half of a surrogate pair that stands alone.
 func (p *parser) unescapeTelling(dst []byte, pos int) []byte {
-	dst, whole := p.unescape(dst, pos)
+	dst, _, whole := p.unescape(dst, pos)
 	if !whole && p.mayNote("surrogate") {
 		p.note("surrogate", pos, fmt.Errorf("half a surrogate pair, which UTF-8 cannot hold, became U+FFFD in %q, "+
 			"as any others did; the type json keeps such a string as it is written", values.Abridge(dst)))

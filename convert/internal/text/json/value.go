@@ -43,9 +43,13 @@ func (p *parser) markUsed(n *node) {
 func (p *parser) value(n *node, row, pos int) int {
 	switch kinds[p.text[pos]] & (n.fastKinds | nullKind) {
 	case stringKind:
-		if end := nextMark(p.stringStops, pos+1); p.text[end] == '"' && end > pos+1 {
+		end := nextMark(p.stringStops, pos+1)
+		if p.text[end] == '"' && end > pos+1 {
 			n.cells[row] = kernel.NewSpan(pos+1, end)
 			return end + 1
+		}
+		if p.text[end] == '\\' {
+			return p.escapedString(n, row, pos)
 		}
 	case numberKind:
 		return store(n, row, pos, p.number(pos))
