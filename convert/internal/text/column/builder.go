@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/text/scalar"
@@ -148,6 +149,12 @@ func (b *Builder) Append(c *Cells) {
 	} else {
 		b.empty()
 	}
+}
+
+// Prefetch asks the cache for the room that the next n values of a fixed size will take.
+func (b *Builder) Prefetch(n int) {
+	room := b.data.Values[len(b.data.Values):cap(b.data.Values)]
+	kernel.Prefetch(room[:min(n*b.width, len(room))])
 }
 
 // AppendNulls adds values that the input lacks.

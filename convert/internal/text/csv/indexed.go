@@ -14,6 +14,9 @@ import (
 // maxIndexed is the most text that is indexed at once. More than that is one huge field, which is quick to split.
 const maxIndexed = 4 << 20
 
+// From manyColumns on, a window and the buffers that it fills outgrow the nearest caches.
+const manyColumns = 256
+
 // convertIndexed is the fast way through the rows before end. It applies if they are regular: each has every field and
 // the same line end, and quotes are only around fields. Otherwise it does nothing, and returns false.
 // It may leave the last few rows for the next window.
@@ -57,6 +60,9 @@ func (p *parser) convertIndexed(end int) bool {
 		p.cells.FirstLine = w.LineAt(w.Pos)
 	}
 	fillCells := func(index int) {
+		if p.width >= manyColumns {
+			p.prefetchAfter(index, ends[:rows*stride], stride)
+		}
 		spans := p.cells.Spans
 		kernel.CSVColumn(spans, ends[index:], stride, quoted, p.Quote)
 		if scan.Quotes {
@@ -91,6 +97,17 @@ func (p *parser) convertIndexed(end int) bool {
 		w.SkipLines(next, rows)
 	}
 	return true
+}
+
+// prefetchAfter prepares the cache for the columns after one. Rows this long are too far apart for the processor to
+// foresee. A cache line holds several cells, so each column asks for only some of the rows.
+func (p *parser) prefetchAfter(index int, ends []uint32, stride int) {
+	const turns = 4
+	first := min(index%turns*stride+index, len(ends))
+	kernel.PrefetchCells(p.w.Bytes, ends[first:], turns*stride)
+	if index+1 < p.width {
+		p.builders[index+1].Prefetch(len(p.cells.Spans))
+	}
 }
 
 // expectedRows returns a generous guess at the rows that the batch will yet take, given the size of the next few.

@@ -8,6 +8,7 @@ import "github.com/chevron/chevron/internal/cpu"
 func useCSVColumnAsm() bool      { return cpu.AVX2 || cpu.NEON }
 func useCSVIndexAsm() bool       { return cpu.AVX2 || cpu.NEON }
 func useJSONMarksAsm() bool      { return cpu.AVX2 || cpu.NEON }
+func usePrefetchAsm() bool       { return cpu.AVX2 }
 func useTextCopyAsm() bool       { return cpu.AVX2 || cpu.NEON }
 func useTextDatesAsm() bool      { return cpu.AVX2 || cpu.NEON }
 func useTextFloatsAsm() bool     { return cpu.AVX2 || cpu.NEON }

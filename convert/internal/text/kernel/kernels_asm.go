@@ -35,3 +35,9 @@ func textDatesAsm(dst []int32, text []byte, cells []Span, limits Span) int
 //go:noescape
 func textTimestampsAsm(dst []int64, text []byte, cells []Span, limits Span,
 	suffix uint64, length int, offset int64) int
+
+//go:noescape
+func prefetchCellsAsm(text []byte, ends []uint32, stride int)
+
+//go:noescape
+func prefetchAsm(b []byte)

@@ -14,3 +14,5 @@ func textIntsAsm([]int64, []byte, []Span, Span, uint64) int                     
 func textFloatsAsm([]float64, []byte, []Span, Span, byte, float64, int, float64) int { return 0 }
 func textDatesAsm([]int32, []byte, []Span, Span) int                                 { return 0 }
 func textTimestampsAsm([]int64, []byte, []Span, Span, uint64, int, int64) int        { return 0 }
+func prefetchCellsAsm([]byte, []uint32, int)                                         {}
+func prefetchAsm([]byte)                                                             {}
