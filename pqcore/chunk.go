@@ -68,7 +68,7 @@ func (c *Chunk) errorAt(offset int64, err error) error {
 // decode reads a ColumnChunk, and checks its claims against the schema and the size of the file.
 func (c *Chunk) decode(d *thrift.Decoder) error {
 	var physical Type
-	isEncrypted := false
+	isEncrypted := c.file.encryptsUnmarkedChunks()
 	for f := d.Next(0); f != 0; f = d.Next(f) {
 		switch f {
 		case fieldChunkFilePath | thrift.Binary:

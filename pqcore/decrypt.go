@@ -19,6 +19,10 @@ type decryptor struct {
 	keys        *keyring
 	givenPrefix string
 	authentic   bool // the footer has passed its tag or its signature
+
+	// isDuckDB marks the scheme of DuckDB's writer. Its modules have no AAD, its chunks all have the footer's key
+	// without saying so, and its page headers give the size of the plaintext.
+	isDuckDB bool
 }
 
 func newDecryptor(stated fileCrypto, given *Decryption) (*decryptor, error) {
@@ -57,6 +61,7 @@ func (d *decryptor) cipher(keyName string, rowGroup, column int) (*crypt.Cipher,
 		RowGroup: rowGroup,
 		Column:   column,
 		CTRPages: d.algorithm == AESGCMCTR,
+		NoAAD:    d.isDuckDB,
 	}, nil
 }
 
@@ -86,6 +91,11 @@ func (f *File) decryptFooter(given *Decryption) (err error) {
 			setting.Keys)
 	}
 	f.footer, err = cipher.Open(sealed, crypt.Module{Kind: crypt.Footer})
+	if err != nil && len(cipher.FileAAD) == 0 {
+		d.isDuckDB = true
+		cipher.NoAAD = true
+		f.footer, err = cipher.Open(sealed, crypt.Module{Kind: crypt.Footer})
+	}
 	switch {
 	case err == nil:
 		d.authentic = true
@@ -146,6 +156,9 @@ func (f *File) sealedWithFooterKey() []byte {
 	return nil
 }
 
+// encryptsUnmarkedChunks reports whether even chunks that say nothing of encryption have the footer's key.
+func (f *File) encryptsUnmarkedChunks() bool { return f.decryptor != nil && f.decryptor.isDuckDB }
+
 // unlock finds the chunk's key, and returns its ColumnMetaData if that is sealed apart.
 func (c *Chunk) unlock() (metadata []byte, err error) {
 	stated := c.file.cryptoOf(c.RowGroup, c.Column.Index)
@@ -163,6 +176,9 @@ func (c *Chunk) unlock() (metadata []byte, err error) {
 	if c.cipher == nil {
 		return nil, fault.NoKey("the column is encrypted, and %s is missing; %w gives it; %w can leave the column out",
 			describeKey(name), setting.Keys, setting.Columns)
+	}
+	if d.isDuckDB {
+		c.bloom = extent{} // which DuckDB itself does not use in such a file
 	}
 	if stated.metadata == nil {
 		return nil, nil

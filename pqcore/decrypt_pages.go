@@ -2,6 +2,8 @@ package pqcore
 
 import (
 	"hash/crc32"
+	"math"
+	"strings"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqcore/internal/crypt"
@@ -40,6 +42,9 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 		return fault.Corrupt("the page header is damaged: %w", err)
 	}
 	page.HeaderSize = int(size)
+	if chunk.file.decryptor.isDuckDB {
+		page.StoredSize = min(page.StoredSize, math.MaxInt32-crypt.Overhead) + crypt.Overhead
+	}
 	page.ordinal = p.ordinal
 	if page.Type.holdsData() {
 		p.ordinal++
@@ -64,10 +69,22 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 	_, module := page.modules()
 	rest, err = cipher.OpenInPlace(stored, module)
 	if err != nil || len(rest) < levelsSize {
-		return nil, nil, errChanged("the page")
+		return nil, nil, p.chunk.file.errPageFails()
 	}
 	if levelsSize > 0 {
 		levels, rest = rest[:levelsSize], rest[levelsSize:]
 	}
 	return levels, rest, nil
+}
+
+// errPageFails explains a page's body that fails after its header has passed.
+//
+// With a plain footer, Arrow C++ names AES_GCM_V1 even where it wrote CTR pages, and cannot read the file back. Trying
+// CTR on a page that fails would let anyone strip the tags of a true GCM file.
+func (f *File) errPageFails() error {
+	if d := f.decryptor; d.plainFooter && d.algorithm == AESGCM && strings.HasPrefix(f.CreatedBy, "parquet-cpp") {
+		return fault.Changed("the page fails authentication under the right key: it has changed since it was written, " +
+			"or its writer used AES_GCM_CTR_V1 with a plain footer, which Arrow C++ records wrongly")
+	}
+	return errChanged("the page")
 }

@@ -139,6 +139,7 @@ func (c *chunkCrypto) encode(e *thrift.Encoder, column *Column) {
 
 // cryptoOf reads only what a chunk says of its encryption. Open has checked that the struct is well formed.
 func (f *File) cryptoOf(rowGroup, column int) (c chunkCrypto) {
+	c.encrypted = f.encryptsUnmarkedChunks()
 	d := thrift.NewDecoder(f.footer[f.RowGroups[rowGroup].chunks[column]:])
 	for field := d.Next(0); field != 0; field = d.Next(field) {
 		switch field {

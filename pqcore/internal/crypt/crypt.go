@@ -81,10 +81,14 @@ type Cipher struct {
 	FileAAD          []byte // the AAD prefix and then the file's id
 	RowGroup, Column int
 	CTRPages         bool
+	NoAAD            bool // leaves modules unbound to their places, as DuckDB does against the format
 }
 
 // aad returns the additional authenticated data of a module.
 func (c *Cipher) aad(m Module) []byte {
+	if c.NoAAD {
+		return nil
+	}
 	const longestSuffix = 7
 	aad := append(make([]byte, 0, len(c.FileAAD)+longestSuffix), c.FileAAD...)
 	aad = append(aad, byte(m.Kind))
