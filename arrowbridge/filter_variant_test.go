@@ -60,7 +60,7 @@ func randomVariantTest(r *rand.Rand, leaf string, rows int) string {
 		path+oneOf(r, " = ", " != ", " < ", " >= ")+literal(), literal()+" < "+path, path+" = "+literal(),
 		path+" BETWEEN "+literal()+" AND "+literal(), path+" IN ("+literal()+", "+literal()+")",
 		path+" IS NULL", path+" LIKE 'k01%'", path, "list_contains(v.l, "+literal()+")",
-		fmt.Sprintf("TRY_CAST(%s AS %s) %s %d", path, oneOf(r, "tinyint", "bigint", "double"), oneOf(r, "=", ">"), r.IntN(140)),
+		fmt.Sprint("TRY_CAST(", path, " AS ", oneOf(r, "tinyint", "bigint", "double"), oneOf(r, ")=", ")>"), r.IntN(140)),
 		"TRY_CAST("+path+" AS varchar) = 'k010'")
 }
 

@@ -70,7 +70,8 @@ func variantTable(t *testing.T, features, properties string) string {
 func TestVariantColumnAddsItsFeature(t *testing.T) {
 	folder := t.TempDir()
 	load(t, folder, appending(), varianttest.Batch(t, `{"a": "int64"}`, 0, `{"a": 1}`, `null`, ``))
-	wantInCommit(t, folder, 0, `"readerFeatures":["variantType"],"writerFeatures":["appendOnly","invariants","variantType"]`)
+	wantInCommit(t, folder, 0, `"readerFeatures":["variantType"]`)
+	wantInCommit(t, folder, 0, `"writerFeatures":["appendOnly","invariants","variantType"]`)
 	wantInCommit(t, folder, 0, `\"name\":\"v\",\"nullable\":true,\"type\":\"variant\"`)
 	wantInCommit(t, folder, 0, `\"minValues\":{\"id\":0},\"maxValues\":{\"id\":2},\"nullCount\":{\"id\":0,\"v\":1}`)
 	same(t, "shredded files", []int{shreddedFiles(t, folder)}, []int{0})
@@ -81,7 +82,8 @@ func TestVariantColumnAddsItsFeature(t *testing.T) {
 	adding.AddColumns = true
 	load(t, grown, adding, varianttest.Batch(t, "null", 1, `{"a": 1}`))
 	wantInCommit(t, grown, 1, `"readerFeatures":["variantType"]`)
-	same(t, "rows", []int{len(rows(t, open(t, grown), "v.a = 1")), len(rows(t, open(t, grown), "v.a IS NULL"))}, []int{1, 1})
+	table := open(t, grown)
+	same(t, "rows", []int{len(rows(t, table, "v.a = 1")), len(rows(t, table, "v.a IS NULL"))}, []int{1, 1})
 
 	_, err := write(t.TempDir(), appending("v"), varianttest.Batch(t, "null", 0, "1"))
 	wantError(t, err, "partition")

@@ -5,55 +5,61 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/unsafecast"
 	"github.com/chevron/chevron/internal/variant"
 )
 
 // Pick returns the value at a path in each row of a Variant array, as one of [Type]. It is null where the path is
 // missing.
 func Pick(mem memory.Allocator, data arrow.ArrayData, path Path) (arrow.ArrayData, error) {
-	builder := array.NewStructBuilder(mem, Type())
-	defer builder.Release()
-	builder.Reserve(data.Len())
-	if err := eachAt(data, path, newPicker(builder).add); err != nil {
+	picked := newCollector(mem, data.Len())
+	defer picked.release()
+	if err := eachAt(data, path, picked.addPart); err != nil {
 		return nil, err
 	}
-	return finish(builder), nil
+	return picked.finish()
 }
 
 // Elements returns the array at a path in each row as a list of Variants of [Type]. It is null where there is none.
 func Elements(mem memory.Allocator, data arrow.ArrayData, path Path) (arrow.ArrayData, error) {
-	lists := array.NewListBuilderWithField(mem, Unshredded(arrow.Field{Name: "item", Nullable: true}))
-	defer lists.Release()
-	elements := newPicker(lists.ValueBuilder().(*array.StructBuilder))
-	err := eachAt(data, path, func(m *variant.Metadata, value variant.Value) error {
-		if value == nil || value.Kind() != variant.Array {
-			lists.AppendNull()
-			return nil
-		}
-		lists.Append(true)
-		items := value.Items()
-		for i := range items.Len() {
-			item, err := items.Value(i)
-			if err != nil {
-				return err
+	elements := newCollector(mem, data.Len())
+	defer elements.release()
+	offsets := make([]int32, 1, data.Len()+1)
+	validity := make([]byte, bitmap.Size(data.Len()))
+	count := 0
+	err := eachAt(data, path, func(metadata *variant.Metadata, value variant.Value) {
+		if value != nil && value.Kind() == variant.Array {
+			bitutil.SetBit(validity, len(offsets)-1)
+			items := value.Items()
+			for i := range items.Len() {
+				item, _ := items.Value(i) // nothing fails in a valid value
+				elements.addPart(metadata, item)
 			}
-			if err := elements.add(m, item); err != nil {
-				return err
-			}
+			count += items.Len()
 		}
-		return nil
+		offsets = append(offsets, int32(min(count, math.MaxInt32))) // With more, finish fails.
 	})
 	if err != nil {
 		return nil, err
 	}
-	return finish(lists), nil
+	items, err := elements.finish()
+	if err != nil {
+		return nil, err
+	}
+	defer items.Release()
+	t := arrow.ListOfField(Unshredded(arrow.Field{Name: "item", Nullable: true}))
+	buffers := []*memory.Buffer{memory.NewBufferBytes(validity), memory.NewBufferBytes(unsafecast.Bytes(offsets))}
+	nulls := data.Len() - bitutil.CountSetBits(validity, 0, data.Len())
+	return array.NewData(t, data.Len(), buffers, []arrow.ArrayData{items}, nulls, 0), nil
 }
 
-// eachAt visits the whole value at a path in each row, which is nil if it is missing.
-func eachAt(data arrow.ArrayData, path Path, visit func(*variant.Metadata, variant.Value) error) error {
+// eachAt is Each for the value at a path, which is nil where it is missing.
+func eachAt(data arrow.ArrayData, path Path, visit func(*variant.Metadata, variant.Value)) error {
 	source := array.MakeFromData(data)
 	defer source.Release()
 	f, err := newFollower(source, path)
@@ -62,51 +68,20 @@ func eachAt(data arrow.ArrayData, path Path, visit func(*variant.Metadata, varia
 	}
 	for row := range data.Len() {
 		value, err := f.valueAt(row)
-		if err == nil {
-			err = visit(&f.keys.metadata, value)
-		}
 		if err != nil {
 			return &fault.RowError{Row: int64(row), Err: err}
 		}
+		visit(&f.keys.metadata, value)
 	}
 	return nil
 }
 
-// A picker appends parts of other Variants to an array of Type.
-type picker struct {
-	rows              *array.StructBuilder
-	metadatas, values *array.BinaryBuilder
-}
-
-func newPicker(rows *array.StructBuilder) picker {
-	return picker{rows, rows.FieldBuilder(0).(*array.BinaryBuilder), rows.FieldBuilder(1).(*array.BinaryBuilder)}
-}
-
-// add takes nil for a null. Only an object or an array keeps the keys of the Variant that it comes from.
-func (p picker) add(m *variant.Metadata, value variant.Value) error {
-	p.rows.AppendValues([]bool{value != nil})
-	var null [1]byte
-	if value == nil { // The children are required.
-		value = variant.AppendNull(null[:0])
+// addPart is add for a part of a Variant. Only an object or an array keeps the keys of the whole.
+func (c collector) addPart(metadata *variant.Metadata, value variant.Value) {
+	if value == nil || value.Kind() == variant.Object || value.Kind() == variant.Array {
+		c.add(metadata, value)
+		return
 	}
-	longest := max(len(m.Bytes()), len(variant.EmptyMetadata))
-	if max(p.metadatas.DataLen()+longest, p.values.DataLen()+len(value)) > math.MaxInt32 {
-		return errTooLarge()
-	}
-	if kind := value.Kind(); kind == variant.Object || kind == variant.Array {
-		p.metadatas.Append(m.Bytes())
-	} else {
-		p.metadatas.AppendString(variant.EmptyMetadata)
-	}
-	p.values.Append(value)
-	return nil
+	c.metadatas.add([]byte(variant.EmptyMetadata))
+	c.values.add(value)
 }
-
-func finish(builder array.Builder) arrow.ArrayData {
-	built := builder.NewArray()
-	defer built.Release()
-	built.Data().Retain()
-	return built.Data()
-}
-
-func errTooLarge() error { return fault.Limit("the Variants of one batch have more than 2 GiB") }

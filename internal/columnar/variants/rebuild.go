@@ -45,33 +45,48 @@ func Rebuild(mem memory.Allocator, data arrow.ArrayData) (arrow.ArrayData, error
 
 // RebuildVisible is Rebuild for an array that lies below others. isHidden is as for [Each].
 func RebuildVisible(mem memory.Allocator, data arrow.ArrayData, isHidden func(slot int) bool) (arrow.ArrayData, error) {
-	metadatas := newColumn(mem, data.Len())
-	defer metadatas.release()
-	values := newColumn(mem, data.Len())
-	defer values.release()
-	err := Each(data, isHidden, func(metadata *variant.Metadata, value variant.Value) {
-		if value == nil {
-			metadatas.add(nil)
-			values.add(nil)
-			return
-		}
-		metadatas.add(metadata.Bytes())
-		values.add(value)
-	})
-	if err != nil {
+	rebuilt := newCollector(mem, data.Len())
+	defer rebuilt.release()
+	if err := Each(data, isHidden, rebuilt.add); err != nil {
 		return nil, err
 	}
-	if metadatas.isFull || values.isFull {
+	return rebuilt.finish()
+}
+
+// A collector gathers an array of Type.
+type collector struct{ metadatas, values *column }
+
+func newCollector(mem memory.Allocator, slots int) collector {
+	return collector{newColumn(mem, slots), newColumn(mem, slots)}
+}
+
+// add takes a nil value for a null.
+func (c collector) add(metadata *variant.Metadata, value variant.Value) {
+	if value == nil {
+		c.metadatas.add(nil)
+	} else {
+		c.metadatas.add(metadata.Bytes())
+	}
+	c.values.add(value)
+}
+
+func (c collector) finish() (arrow.ArrayData, error) {
+	if c.metadatas.isFull || c.values.isFull {
 		return nil, errTooLong
 	}
-	validity, nulls := values.validity()
+	validity, nulls := c.values.validity()
 	defer validity.Release()
-	children := []arrow.ArrayData{
-		metadatas.finish(arrow.BinaryTypes.Binary, nil, 0), values.finish(arrow.BinaryTypes.Binary, nil, 0),
-	}
-	defer children[0].Release()
-	defer children[1].Release()
-	return array.NewData(Type(), data.Len(), []*memory.Buffer{validity}, children, nulls, 0), nil
+	metadatas := c.metadatas.finish(arrow.BinaryTypes.Binary, nil, 0)
+	defer metadatas.Release()
+	values := c.values.finish(arrow.BinaryTypes.Binary, nil, 0)
+	defer values.Release()
+	children := []arrow.ArrayData{metadatas, values}
+	return array.NewData(Type(), values.Len(), []*memory.Buffer{validity}, children, nulls, 0), nil
+}
+
+func (c collector) release() {
+	c.metadatas.release()
+	c.values.release()
 }
 
 // A Speller appends the JSON of a valid Variant.

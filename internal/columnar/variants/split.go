@@ -181,7 +181,7 @@ func (parts *decodedParts) add(row int, value variant.Value) error {
 	part.Rows = append(part.Rows, int32(row))
 	part.add(value)
 	if len(part.data) > math.MaxInt32 {
-		return errTooLarge()
+		return errTooLong
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/chevron/chevron/internal/variant"
 )
 
-// Batch returns the columns id, which counts from first, and v, with a Variant for each JSON document and a null for "".
+// Batch returns the columns id, which counts from first, and v, with a Variant for each JSON document, or null for "".
 // A number with an exponent is a double, one with a point a decimal, and a string such as "day 3" a date.
 //
 // The shredding is JSON too: null for none, "int8", "int64", "double", "string", "bool" or "date" for that type, or an
