@@ -3,6 +3,8 @@ package arrowbridge_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/columnar/subset"
 	"github.com/chevron/chevron/internal/columnar/variants"
+	"github.com/chevron/chevron/internal/testutil/arraytest"
 	"github.com/chevron/chevron/internal/testutil/varianttest"
 )
 
@@ -145,4 +148,42 @@ func TestVariantPathsSkipAndReadLittle(t *testing.T) {
 	wantError(t, err, "row 129", "128")
 	_, err = tryRead(t, file, arrowbridge.ReadOptions{Filter: must(filter.Parse("v.value = 5"))})
 	wantError(t, err, "v['value']")
+}
+
+// The public files have every type, shredded and not, and groups that lack one of their children.
+func TestVariantPathsInPublicFiles(t *testing.T) {
+	wheres := []string{
+		"var = 34", "var < 0", "var > 10.11", "var = 'iceberg'", "var", "var > '2000-01-01'", "var < '1970-01-01'",
+		"var > '12:00:00'", "var = 'f24f9b64-81fa-49d1-b74e-8c09a6e31c56'", "var = X'0a0b0c0d'", "var::varchar LIKE '%1%'",
+		"var.a IS NULL", "var.b = 'iceberg'", "var.c.a > 0", "var.d IS NOT NULL", "var[1] = 'comedy'", "var[2] IS NULL",
+		"var[1].b LIKE '%'", "var[1][1] = 'comedy'", "var.a::json = 'null'", "var[-1]::json = 'null'",
+	}
+	matches := map[string]int{}
+	for _, name := range arraytest.Corpus(t, "shredded_variant/*.parquet") {
+		file := must(os.ReadFile(name))
+		id := read(t, file, arrowbridge.ReadOptions{Columns: []string{"id"}}).schema.Field(0)
+		schema := arrow.NewSchema([]arrow.Field{id, variants.Unshredded(arrow.Field{Name: "var", Nullable: true})}, nil)
+		r, err := arrowbridge.Open(t.Context(), name, arrowbridge.ReadOptions{Schema: schema})
+		if err != nil {
+			continue // One of the files that are meant to be refused.
+		}
+		defer r.Release()
+		if !r.Next() {
+			continue // Likewise.
+		}
+		for _, where := range wheres {
+			f := must(filter.Parse(where))
+			want := spellRows(must(must(subset.New(schema, []string{"id"}, f)).Apply(memory.DefaultAllocator, r.RecordBatch())))
+			got := read(t, file, arrowbridge.ReadOptions{Columns: []string{"id"}, Filter: f}).rows
+			if !slices.Equal(got, want) {
+				t.Errorf("%s: %s keeps %v, want %v", name, where, got, want)
+			}
+			matches[where] += len(got)
+		}
+	}
+	for where, count := range matches {
+		if count == 0 {
+			t.Errorf("%s is true in no file", where)
+		}
+	}
 }
