@@ -11,6 +11,7 @@ import (
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/origin"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/location"
@@ -75,6 +76,7 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 		return nil, err
 	}
 
+	j.variantForm = conform.WithRequiredGroups
 	j.castsOnWrite = isTable || opts.Mode == dataset.Append || !opts.ReplaceWhere.IsZero()
 	if isFolder && opts.Mode == dataset.Overwrite && !opts.Filter.IsZero() && opts.ReplaceWhere.IsZero() {
 		j.res.Notices.Tellf("%w only chooses among the input's rows, and this overwrite replaces everything in %s; "+

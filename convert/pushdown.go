@@ -173,7 +173,7 @@ func (j *job) pushDown(files fileList) (selection, error) {
 // readContext is the context of the source's readers. Their batches know their origin if an error may need it.
 func (j *job) readContext() context.Context {
 	_, isText := j.source.(inferringSource) // whose lines take time to trace, and whose parser knows a table's types
-	if j.steps.computes || j.castsOnWrite && !isText {
+	if j.steps.computes || (j.castsOnWrite || j.variantForm != nil) && !isText {
 		return origin.Track(j.ctx)
 	}
 	return j.ctx

@@ -171,7 +171,7 @@ func (s *ipcSource) readIPC(file *input.Source, want selection) (array.RecordRea
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Name, err)
 		}
-		if s.job.steps.computes || s.job.castsOnWrite {
+		if s.job.steps.computes || s.job.castsOnWrite || s.job.variantForm != nil {
 			batch = origin.From(file.Name, rows).Attach(batch)
 		}
 		rows += batch.NumRows()

@@ -1,6 +1,7 @@
 package variant
 
 import (
+	"bytes"
 	"unicode/utf8"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -70,6 +71,19 @@ func ParseMetadata(data []byte) (Metadata, error) {
 
 // Bytes returns the encoded metadata.
 func (m *Metadata) Bytes() []byte { return m.encoded }
+
+// Mend makes Bytes what strict readers accept. DuckDB claims that keys are sorted when they are not.
+func (m *Metadata) Mend() {
+	if m.offsets.data == nil {
+		m.encoded = []byte(EmptyMetadata)
+	}
+	for id := 1; id < m.count && m.encoded[0]&sortedFlag != 0; id++ {
+		if bytes.Compare(m.Key(id-1), m.Key(id)) >= 0 {
+			m.encoded = bytes.Clone(m.encoded)
+			m.encoded[0] &^= sortedFlag
+		}
+	}
+}
 
 // Len returns the number of keys.
 func (m *Metadata) Len() int { return m.count }

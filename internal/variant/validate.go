@@ -21,9 +21,54 @@ func Validate(m *Metadata, v Value) error {
 	return check.value(v, 0)
 }
 
+// Normalize is Validate for a value that is passed on. If the fields of some object are not in the order of their keys'
+// bytes, it returns a copy in which they are. DuckDB leaves them unsorted, and Spark sorts them as UTF-16.
+func Normalize(m *Metadata, v Value) (Value, error) {
+	check := validator{metadata: m}
+	if err := check.value(v, 0); err != nil || !check.isUnsorted {
+		return v, err
+	}
+	return appendSorted(make([]byte, 0, len(v)), m, v), nil
+}
+
+// appendSorted takes a valid value.
+func appendSorted(dst []byte, m *Metadata, v Value) []byte {
+	kind := v.Kind()
+	if kind != Object && kind != Array {
+		return append(dst, v...)
+	}
+	start := len(dst)
+	items := v.Items()
+	fields := make([]Field, 0, usualFields)
+	offsets := make([]int, 0, usualFields)
+	for i := range items.Len() {
+		if kind == Object {
+			fields = append(fields, Field{ID: int(items.ids.at(i)), Offset: len(dst) - start})
+		} else {
+			offsets = append(offsets, len(dst)-start)
+		}
+		item, _ := items.Value(i)
+		dst = appendSorted(dst, m, item)
+	}
+	if kind == Array {
+		return FinishArray(dst, start, offsets)
+	}
+	SortFields(m, fields)
+	return FinishObject(dst, start, fields)
+}
+
+// SortFields puts fields in the order of their keys' bytes.
+func SortFields(m *Metadata, fields []Field) {
+	slices.SortFunc(fields, func(a, b Field) int { return bytes.Compare(m.Key(a.ID), m.Key(b.ID)) })
+}
+
+// usualFields is the room for an object's fields that is taken from the stack.
+const usualFields = 32
+
 type validator struct {
-	metadata *Metadata
-	keyBytes int
+	metadata   *Metadata
+	keyBytes   int
+	isUnsorted bool
 }
 
 // value checks a value that lies inside depth others.
@@ -62,7 +107,7 @@ func (c *validator) value(v Value, depth int) error {
 	return nil
 }
 
-// keys checks that an object's keys exist and differ. Their order is let pass: Spark sorts them as UTF-16.
+// keys checks that an object's keys exist and differ.
 func (c *validator) keys(fields *Items) error {
 	var previous []byte
 	rises := true
@@ -81,7 +126,8 @@ func (c *validator) keys(fields *Items) error {
 	if rises {
 		return nil
 	}
-	keys := make([][]byte, 0, 32) // usually on the stack
+	c.isUnsorted = true
+	keys := make([][]byte, 0, usualFields)
 	for i := range fields.Len() {
 		keys = append(keys, c.metadata.Key(int(fields.ids.at(i))))
 	}

@@ -2,7 +2,6 @@ package conform
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -12,8 +11,8 @@ import (
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/batches"
-	"github.com/chevron/chevron/internal/columnar/origin"
 	"github.com/chevron/chevron/internal/columnar/variants"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/text/render"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
@@ -75,13 +74,54 @@ func (c Caster) CastField(data arrow.ArrayData, from, to arrow.Field) (arrow.Arr
 	case arrow.TypeEqual(arrays.Storage(from.Type), arrays.Storage(to.Type)):
 		return relabel(data, to.Type), nil
 	case variants.SameShredding(from.Type, to.Type):
-		return Caster{Allocator: c.Allocator}.Cast(data, to.Type)
+		return Caster{Allocator: c.Allocator}.castShredded(data, to.Type)
 	case variants.IsPrinted(to.Type), c.spec != nil && !isPartOf(to.Type, from.Type):
 		return c.castThroughJSON(data, to.Type)
 	case variants.Is(to):
 		return nil, errors.New("a Variant cannot be read with another shredding, only with none")
 	}
 	return c.Cast(data, to.Type)
+}
+
+// castShredded converts Variants to another type with their shredding.
+func (c Caster) castShredded(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
+	cast, err := c.Cast(data, to)
+	if err != nil {
+		return nil, err
+	}
+	defer cast.Release()
+	return c.fillGroups(cast, false)
+}
+
+// fillGroups replaces each null of a required group by a group of nulls, which means the same.
+func (c Caster) fillGroups(data arrow.ArrayData, isRequired bool) (arrow.ArrayData, error) {
+	nested, isNested := arrays.Storage(data.DataType()).(arrow.NestedType)
+	if !isNested {
+		data.Retain()
+		return data, nil
+	}
+	fills := isRequired && arrays.Validity(data) != nil
+	children := slices.Clone(data.Children())
+	for i, field := range nested.Fields() {
+		if fills {
+			masked, err := fieldAt(c.Allocator, data, []int{i})
+			if err != nil {
+				return nil, err
+			}
+			defer masked.Release()
+			children[i] = masked
+		}
+		filled, err := c.fillGroups(children[i], !field.Nullable && field.Type.ID() == arrow.STRUCT)
+		if err != nil {
+			return nil, err
+		}
+		defer filled.Release()
+		children[i] = filled
+	}
+	if fills {
+		return array.NewData(data.DataType(), data.Len(), []*memory.Buffer{nil}, children, 0, 0), nil
+	}
+	return array.NewData(data.DataType(), data.Len(), data.Buffers(), children, data.NullN(), data.Offset()), nil
 }
 
 // isPartOf reports whether a given type is for a Variant's storage, and not for its values.
@@ -110,9 +150,9 @@ func (c Caster) printVariants(data arrow.ArrayData) (arrow.ArrayData, error) {
 
 func asPrinted(field arrow.Field) arrow.Field { return withType(field, variants.Printed()) }
 
-// asExtension keeps a shredding that the extension allows. DuckDB's optional groups are not among those.
+// asExtension keeps a shredding that the extension allows.
 func asExtension(field arrow.Field) arrow.Field {
-	extension, err := extensions.NewVariantType(arrays.Storage(field.Type))
+	extension, err := extensions.NewVariantType(arrays.Storage(variants.WithRequiredGroups(field).Type))
 	if err != nil || variants.Check(field.Type) != nil {
 		extension = extensions.NewDefaultVariantType()
 	}
@@ -127,6 +167,16 @@ func WithPrintedVariants(schema *arrow.Schema) *arrow.Schema {
 // WithVariantExtensions returns a schema whose Variants are Arrow's canonical extension, or nil if there are none.
 func WithVariantExtensions(schema *arrow.Schema) *arrow.Schema {
 	return replaceVariants(schema, asExtension)
+}
+
+// WithRequiredGroups returns a schema whose Variants have the required groups that the specification asks for. It
+// returns nil unless some have optional ones, as DuckDB's do.
+func WithRequiredGroups(schema *arrow.Schema) *arrow.Schema {
+	required := replaceVariants(schema, variants.WithRequiredGroups)
+	if required == nil || required.Equal(schema) {
+		return nil
+	}
+	return required
 }
 
 func replaceVariants(schema *arrow.Schema, change func(arrow.Field) arrow.Field) *arrow.Schema {
@@ -147,16 +197,17 @@ func PrintVariants(mem memory.Allocator, in array.RecordReader) *batches.Reader 
 		return batches.New(in.Schema(), func() (arrow.RecordBatch, error) { return batches.Pull(in) }, in.Release)
 	}
 	plan := Caster{Allocator: mem}.Plan(schema, in.Schema())
+	var rows int64
 	next := func() (arrow.RecordBatch, error) {
 		if !in.Next() {
 			return nil, in.Err()
 		}
-		from := origin.Of(in.RecordBatch())
 		printed, err := plan.Apply(in.RecordBatch())
-		if err != nil && from.File != "" {
-			return nil, fmt.Errorf("%s: %w", from.File, from.Locate(err))
+		if err != nil {
+			return nil, fault.Locate(err, "", rows)
 		}
-		return from.Attach(printed), from.Locate(err)
+		rows += printed.NumRows()
+		return printed, nil
 	}
 	return batches.New(schema, next, in.Release)
 }

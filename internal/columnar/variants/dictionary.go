@@ -39,6 +39,7 @@ func (d *dictionary) load(stored []byte) error {
 	if err != nil {
 		return err
 	}
+	metadata.Mend()
 	d.stored = stored
 	d.metadata = metadata
 	d.ids = d.ids[:0]

@@ -116,3 +116,27 @@ func sameTyped(a, b arrow.Field) bool {
 	}
 	return !kindA.IsDecimal() || arrow.TypeEqual(a.Type, b.Type)
 }
+
+// WithRequiredGroups returns a Variant's field with the groups of its shredded fields and elements not nullable.
+func WithRequiredGroups(field arrow.Field) arrow.Field {
+	if field.Type.ID() == arrow.STRUCT && Check(field.Type) == nil {
+		field.Type = requireGroupsBelow(field.Type.(*arrow.StructType))
+	}
+	return field
+}
+
+func requireGroupsBelow(group *arrow.StructType) arrow.DataType {
+	at, isShredded := group.FieldIdx(TypedName)
+	if !isShredded || !arrow.IsNested(group.Field(at).Type.ID()) {
+		return group
+	}
+	children := group.Fields()
+	typed := children[at].Type.(arrow.NestedType)
+	inner := typed.Fields()
+	for i := range inner {
+		inner[i].Nullable = false
+		inner[i].Type = requireGroupsBelow(inner[i].Type.(*arrow.StructType))
+	}
+	children[at].Type = arrays.WithFields(typed, inner)
+	return arrow.StructOf(children...)
+}

@@ -60,13 +60,14 @@ func (r *Reader) Row(slot int) (*variant.Metadata, variant.Value, error) {
 	return &r.keys.metadata, r.value, nil
 }
 
-// ValidRow is Row for a caller that walks or passes on the whole value.
+// ValidRow is Row for a caller that walks or passes on the whole value. Its objects are sorted by key.
 func (r *Reader) ValidRow(slot int) (*variant.Metadata, variant.Value, error) {
 	metadata, value, err := r.Row(slot)
 	if err != nil || value == nil {
 		return nil, nil, err
 	}
-	return metadata, value, variant.Validate(metadata, value)
+	value, err = variant.Normalize(metadata, value)
+	return metadata, value, err
 }
 
 // appendOrNull serves rows and elements, which cannot be missing as the field of an object can.
@@ -146,9 +147,7 @@ func (r *Reader) appendObject(g *group, slot int, rest variant.Value) error {
 	}
 	fields := r.fields[first:]
 	if rest != nil {
-		slices.SortFunc(fields, func(a, b variant.Field) int {
-			return bytes.Compare(r.keys.metadata.Key(a.ID), r.keys.metadata.Key(b.ID))
-		})
+		variant.SortFields(&r.keys.metadata, fields)
 	}
 	r.value = variant.FinishObject(r.value, start, fields)
 	r.fields = r.fields[:first]
