@@ -126,7 +126,7 @@ func (n *arrayNode) narrowTo(wanted arrow.Field, match conform.Matcher) *arrayNo
 	if n.isLeaf() {
 		return n.inLayoutOf(wanted.Type)
 	}
-	if variants.Is(wanted) && !variants.SameShredding(n.field.Type, wanted.Type) {
+	if conform.Rebuilds(n.field, wanted) || variants.Is(wanted) && !variants.SameShredding(n.field.Type, wanted.Type) {
 		return n // Any child may hold a part of a value.
 	}
 	if variants.Is(n.field) && !variants.Is(wanted) { // The caller asks for its storage.

@@ -142,7 +142,8 @@ func fieldsForAppend(t *table.Table, given []arrow.Field) ([]arrow.Field, error)
 }
 
 func typeDifference(existing, added arrow.Field) string {
-	return fmt.Sprintf("%s is %s there and %s in the new rows", colpath.Format(existing.Name), existing.Type, added.Type)
+	return fmt.Sprintf("%s is %s there and %s in the new rows",
+		colpath.Format(existing.Name), conform.TypeName(existing), conform.TypeName(added))
 }
 
 // difference says how the table of some files differs from that of the job's own, or returns "" if they can be one

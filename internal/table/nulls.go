@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/table/scan"
 )
@@ -60,28 +61,31 @@ func typeOfValues(schema *arrow.Schema, column string, isNull []bool) arrow.Data
 		return nil
 	}
 	index := schema.FieldIndices(column)[0]
-	return withNullLeaves(schema.Field(index).Type, isNull[countLeaves(schema.Fields()[:index]):])
+	return withNullLeaves(schema.Field(index), isNull[countLeaves(schema.Fields()[:index]):])
 }
 
 // withNullLeaves takes the flags of t's leaves, and any that follow. It leaves the keys of maps and the insides of
-// extensions as they are.
-func withNullLeaves(t arrow.DataType, isNull []bool) arrow.DataType {
-	switch t := t.(type) {
+// extensions and Variants as they are.
+func withNullLeaves(field arrow.Field, isNull []bool) arrow.DataType {
+	switch t := field.Type.(type) {
 	case *arrow.MapType:
 		item := t.ItemField()
-		item.Type = withNullLeaves(item.Type, isNull[countLeaves([]arrow.Field{t.KeyField()}):])
+		item.Type = withNullLeaves(item, isNull[countLeaves([]arrow.Field{t.KeyField()}):])
 		return arrow.MapOfFields(t.KeyField(), item)
 	case *arrow.StructType, arrow.ListLikeType:
+		if variants.Is(field) {
+			break
+		}
 		fields := t.(arrow.NestedType).Fields()
 		for i := range fields {
 			leaves := countLeaves(fields[i : i+1])
-			fields[i].Type = withNullLeaves(fields[i].Type, isNull)
+			fields[i].Type = withNullLeaves(fields[i], isNull)
 			isNull = isNull[leaves:]
 		}
 		return arrays.WithFields(t, fields)
 	}
-	if slices.Contains(isNull[:countLeaves([]arrow.Field{{Type: t}})], false) {
-		return t
+	if slices.Contains(isNull[:countLeaves([]arrow.Field{field})], false) {
+		return field.Type
 	}
 	return arrow.Null
 }

@@ -52,10 +52,11 @@ func (d Difference) String() string {
 	case Nullable:
 		return name + " may be null only in the second"
 	}
-	return fmt.Sprintf("%s is %s in one and %s in the other", name, typeName(d.Target), typeName(d.Source))
+	return fmt.Sprintf("%s is %s in one and %s in the other", name, TypeName(d.Target), TypeName(d.Source))
 }
 
-func typeName(field arrow.Field) string {
+// TypeName spells a field's type for a message. A Variant's storage would say nothing to its user.
+func TypeName(field arrow.Field) string {
 	if variants.Is(field) && variants.Check(field.Type) == nil {
 		return "variant"
 	}

@@ -22,13 +22,21 @@ import (
 // The values are rebuilt instead. Only a field tells a Variant from a struct, so all of this works on fields.
 
 // Rebuilds reports whether a cast between two fields rebuilds Variants, for which it needs all of the source's
-// children. One of the two may lack the mark, as in the files of Spark 4.0.
+// children. One of the two may lack the mark, as in the files of Spark 4.0. Such a target must have a required value,
+// which is then the whole one. An optional value asks for the storage as it is.
 func Rebuilds(from, to arrow.Field) bool {
-	if !variants.Is(from) && !variants.Is(to) || variants.Check(to.Type) != nil || variants.IsShredded(to.Type) {
+	target, isStruct := arrays.Storage(to.Type).(*arrow.StructType)
+	if !isStruct || !variants.Is(from) && !variants.Is(to) || arrow.TypeEqual(arrays.Storage(from.Type), target) {
 		return false
 	}
-	isVariant := variants.Is(from) || variants.Check(from.Type) == nil
-	return isVariant && !arrow.TypeEqual(arrays.Storage(from.Type), arrays.Storage(to.Type))
+	value, hasValue := target.FieldByName(variants.ValueName)
+	if !hasValue || variants.IsShredded(target) {
+		return false
+	}
+	if variants.Is(to) {
+		return variants.Is(from) || variants.Check(from.Type) == nil
+	}
+	return !value.Nullable && familyOf(Plain(value.Type)) == binaries
 }
 
 // compareVariants returns the field that results from a pair of different types, and whether it has judged them.
@@ -49,8 +57,10 @@ func (c *comparer) compareVariants(target, source arrow.Field) (_ arrow.Field, i
 		return target, false
 	case rule == Widen:
 		result = variants.Unshredded(target)
-	case !variants.Is(target) && !Rebuilds(source, target): // The target asks for the storage.
-		return target, false
+	case !variants.Is(target):
+		if !Rebuilds(source, target) {
+			return target, false
+		}
 	default:
 		fits = fits && !variants.IsShredded(target.Type) || variants.SameShredding(target.Type, source.Type)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // columns returns the paths in a file of what a view needs, or nil if that is all of it.
@@ -38,7 +39,8 @@ func (q *query) paths(paths, parent []string, wanted, stored []arrow.Field) (_ [
 		innerStored := innerField(stored[place])
 		want := structFields(innerWanted.Type)
 		have := structFields(innerStored.Type)
-		whole = len(want) == 0 || len(have) == 0 || conform.Rebuilds(innerStored, innerWanted)
+		isRetyped := variants.Is(innerStored) && q.table.Retyping.Touches(path[0])
+		whole = len(want) == 0 || len(have) == 0 || isRetyped || conform.Rebuilds(innerStored, innerWanted)
 		if !whole {
 			paths, whole = q.paths(paths, path, want, have)
 		}

@@ -175,6 +175,37 @@ class Files(Case):
             frame = self.spark.read.parquet(str(self.dir / name))
             self.assertEqual([row.asDict() for row in frame.orderBy("id").collect()], want)
 
+    def test_variants_of_different_shredding_are_merged(self):
+        parts = [[{"a": 1, "l": [1, None]}, {"a": 2, "o": {"s": "é"}}, None], [{"a": "x"}, {"a": "y", "d": 1.5}, 7]]
+        for number, part in enumerate(parts):
+            frame = self.spark.createDataFrame([[json.dumps(value)] for value in part], "text string")
+            columns = ["parse_json(text) v", "array(parse_json(text)) l"]
+            frame.selectExpr(*columns).coalesce(1).write.parquet(str(self.dir / f"in{number}"))
+        inputs = [self.dir / "in0", self.dir / "in1"]
+        self.assertIn("typed_value", ours("pqtool", "schema", *inputs[0].glob("*.parquet")))
+        want = [{"v": value, "l": [value]} for part in parts for value in part]
+        self.assertEqual(rows(inputs[0]) + rows(inputs[1]), want)
+        for name, sources, count in [("merged.parquet", inputs, 6), ("rewritten.parquet", inputs[:1], 3)]:
+            ours("csv2pq", *sources, "-o", self.dir / name)
+            frame = self.spark.read.parquet(str(self.dir / name))
+            self.assertEqual(frame.dtypes, [("v", "variant"), ("l", "array<variant>")])
+            texts = frame.selectExpr("to_json(v) v", "to_json(l) l").collect()
+            self.assertEqual([{"v": json.loads(v), "l": json.loads(items)} for v, items in texts], want[:count])
+            self.assertEqual(texts[0]["v"], '{"a":1,"l":[1,null]}')
+        ours("csv2pq", inputs[0], "-o", self.dir / "part.parquet", "--drop", "v.typed_value")
+        self.assertRegex(dict(self.spark.read.parquet(str(self.dir / "part.parquet")).dtypes)["v"], "^struct")
+
+    def test_variants_of_duckdb_survive_a_rewrite(self):
+        folder = DRIVER.parents[1] / "cmd" / "internal" / "pqtool" / "testdata" / "files"
+        whole = ['{"a":1,"z":"last"}', '{"a":2}', '["2024-03-01"]']
+        for names, want in [
+            (["whole"], whole),
+            (["whole", "fractional"], [*whole, '{"a":1.0,"z":"last"}', '{"a":2.5}']),
+        ]:
+            ours("csv2pq", *[folder / f"{name}.parquet" for name in names], "-o", self.dir / f"{len(names)}.parquet")
+            frame = self.spark.read.parquet(str(self.dir / f"{len(names)}.parquet"))
+            self.assertEqual([text for (text,) in frame.selectExpr("to_json(v)").collect()], want)
+
     def test_we_read_what_spark_writes(self):
         names = "id long, tiny byte, amount decimal(9,2), large decimal(30,2), day date, at timestamp, "
         names += "local timestamp_ntz, nested struct<l:array<int>,m:map<string,double>>, key string"
