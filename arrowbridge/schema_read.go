@@ -26,6 +26,7 @@ type schemaReader struct {
 	notices   *notice.Board
 
 	columns []*pqcore.Column // the leaves that the walk has not reached yet
+	footer  arrow.Metadata   // which a CRS may refer to
 	// inGeoParquet1 has the top-level nodes that are geometries according to GeoParquet before version 2.
 	inGeoParquet1 []*pqcore.Node
 }
@@ -42,6 +43,7 @@ type nesting struct {
 func (r *schemaReader) read(stored *pqcore.Schema, footer []pqcore.KeyValue) ([]*arrayNode, *arrow.Schema) {
 	hints, metadata := splitHint(footer)
 	r.columns = stored.Columns
+	r.footer = metadata
 	geometries := schemameta.UnannotatedGeometries(metadata)
 	for _, node := range stored.Fields {
 		if slices.Contains(geometries, node.Name) {
@@ -261,7 +263,7 @@ func (r *schemaReader) completeField(mapped *arrayNode, node *pqcore.Node, hint 
 		mapped.field.Type = extension
 	}
 	mapped.field.Metadata = hint.Metadata
-	annotateField(&mapped.field, node, slices.Contains(r.inGeoParquet1, node))
+	annotateField(&mapped.field, node, r.footer, slices.Contains(r.inGeoParquet1, node))
 	return mapped
 }
 

@@ -33,6 +33,7 @@ type schemaWriter struct {
 
 	// inGeoParquet1 names the columns that are geometries according to GeoParquet before version 2.
 	inGeoParquet1 []string
+	footer        arrow.Metadata // which a CRS may refer to
 
 	// written is nil when the file is begun. For the footer it has the leaves, whose rows may have changed the hint.
 	written []leafWriter
@@ -93,7 +94,7 @@ func (w *schemaWriter) field(field arrow.Field, index int) (*pqcore.Node, arrow.
 	if err := w.restoreUninterpreted(node, field); err != nil {
 		return nil, field, err
 	}
-	annotateNode(node, field, len(w.path) == 1 && slices.Contains(w.inGeoParquet1, field.Name))
+	annotateNode(node, field, w.footer, len(w.path) == 1 && slices.Contains(w.inGeoParquet1, field.Name))
 	node = unwrapRepeated(node, field)
 	field.Metadata = hintMetadata(field.Metadata)
 	field.Type = hintType(field.Type, t)

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -28,6 +30,8 @@ type Writer struct {
 	meter  rowGroupMeter
 	ended  bool  // whether Close or Abort has been called
 	err    error // the first that spoilt the file, which every later call returns
+
+	geometries []int // the leaves that GeoParquet's entry has a box for
 
 	leaves    []leafWriter
 	encoding  *parallel.Lanes // one for each leaf, which owns its leafWriter until encoding.Wait returns
@@ -55,6 +59,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	res = res.WithThreads(resources.EncodingThreads(res.Memory))
 
 	mapper := schemaWriter{inGeoParquet1: schemameta.UnannotatedGeometries(schema.Metadata())}
+	mapper.footer = arrays.WithoutKeys(schema.Metadata(), slices.Collect(maps.Keys(opts.Metadata))...)
 	nodes, _, err := mapper.fields(schema.Fields())
 	if err != nil {
 		return nil, err
@@ -71,6 +76,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	core := opts.core()
 	core.Threads = res.Threads
 	core.Allocator = buffers
+	core.Geometries = planarGeometries(schema, stored)
 	if err := opts.resolveColumns(&core, stored); err != nil {
 		return nil, err
 	}
@@ -89,6 +95,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 		ctx:         ctx,
 		schema:      schema,
 		stored:      stored,
+		geometries:  core.Geometries,
 		file:        file,
 		footer:      footerEntries{given: metadata, secret: secretColumns(core.Encryption, stored)},
 		meter:       newRowGroupMeter(&opts, res, len(stored.Columns)),
@@ -238,7 +245,7 @@ func (w *Writer) finish() error {
 	if err := w.endRowGroup(); err != nil {
 		return err
 	}
-	entries, err := w.footer.encode(w.schema, w.leaves)
+	entries, err := w.footer.encode(w.schema, w.leaves, w.extents())
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/geometry"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -20,9 +21,11 @@ type footerEntries struct {
 }
 
 // encode maps the schema again, because the rows may have changed what the hint must say.
-func (f *footerEntries) encode(schema *arrow.Schema, leaves []leafWriter) ([]pqcore.KeyValue, error) {
+func (f *footerEntries) encode(
+	schema *arrow.Schema, leaves []leafWriter, extents map[string]*geometry.Extent,
+) ([]pqcore.KeyValue, error) {
 	changesHint := slices.ContainsFunc(leaves, func(leaf leafWriter) bool { return leaf.categories.overflowed })
-	isUsual := len(f.added) == 0 && !changesHint
+	isUsual := len(f.added) == 0 && !changesHint && extents == nil
 	if isUsual && f.usual != nil {
 		return f.usual, nil
 	}
@@ -32,6 +35,7 @@ func (f *footerEntries) encode(schema *arrow.Schema, leaves []leafWriter) ([]pqc
 		return nil, err
 	}
 	own := schemameta.WithOrder(schemameta.Fit(schema).Metadata(), nil) // the row groups hold the order
+	own = schemameta.Measured(own, extents)
 	given := maps.Clone(f.given)
 	maps.Copy(given, f.added)
 	entries, err := footerMetadata(hints, own, given, f.secret)

@@ -45,6 +45,7 @@ func (d *datasetDestination) existingSchema() (*arrow.Schema, error) {
 }
 
 func (d *datasetDestination) Begin(schema *arrow.Schema) (err error) {
+	d.job.tellUnstatedCRS(schema)
 	d.job.tellOfCaseTwins(schema)
 	d.writer, err = dataset.NewWriter(d.job.ctx, d.folder, schema, d.opts)
 	return err

@@ -81,6 +81,7 @@ func (d *deltaDestination) Prepare(src source) (requirements, error) {
 }
 
 func (d *deltaDestination) Begin(schema *arrow.Schema) (err error) {
+	d.job.tellPlainGeometries(schema)
 	d.writer, err = d.tx.NewWriter(d.job.ctx, schema)
 	return err
 }

@@ -14,7 +14,7 @@ func planMetadata(j *job, _ selection, schema *arrow.Schema) (*transform, error)
 	if !j.want.filter.IsZero() || j.want.limit != nil {
 		settled = schemameta.Thinned(settled)
 	}
-	settled = schemameta.Fit(settled)
+	settled = schemameta.WithGeoParquet(schemameta.Fit(settled))
 	if settled == schema {
 		return nil, nil
 	}

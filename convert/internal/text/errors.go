@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/json"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -54,6 +55,9 @@ func (t *Table) tooLong() error {
 	hint := errors.New("is a quote left open?")
 	if t.planner.JSON {
 		hint = fmt.Errorf("%w reads an array inside a document as it comes", setting.Records)
+	}
+	if structure, isJSON := t.firstStructure.(*json.Structure); isJSON && structure.Collection != nil {
+		hint = structure.Collection
 	}
 	return fault.Limit("the record is over the limit of %d bytes, which %w raises; %w",
 		t.limits.RowSize, setting.MaxRowSize, hint)

@@ -53,6 +53,10 @@ func (t *Table) openFile(ctx context.Context, sources *input.Sequence, index int
 	} else {
 		f.at, f.size, _ = stream.At()
 	}
+	if t.planner.JSON && source.Begins(recordSeparator) {
+		f.at = nil
+		f.stream = separatorBlanker{f.stream}
+	}
 	if t.footerLines > 0 && !t.planner.JSON {
 		f.at = nil
 		f.stream = &footerCutter{source: f.stream, lines: t.footerLines, limit: t.limits.RowSize + headSize}
@@ -110,7 +114,12 @@ func (t *Table) structureOf(f *file) (block.Structure, error) {
 
 func (t *Table) sniff(source *input.Source, head []byte, eof bool) (block.Structure, error) {
 	if t.planner.JSON {
-		return json.Sniff(head, eof, t.recordsPath, t.limits)
+		structure, err := json.Sniff(head, eof, t.recordsPath, t.limits)
+		if err != nil {
+			return nil, err
+		}
+		structure.AdviseGeoJSON(head, t.planner.HasGeometry(json.GeometryKey))
+		return structure, nil
 	}
 	if t.latestCSV != nil && t.latestCSV.Fits(head) {
 		return t.latestCSV, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
+	"github.com/chevron/chevron/convert/internal/text/json"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/values"
@@ -83,7 +84,8 @@ func (t *Table) tellAll() {
 	}
 	t.tellTypes(t.fileNames())
 	oneRecordEach := t.records == int64(len(t.sources))
-	if path, _ := t.plan.RecordsPath(); path != nil && t.recordsPath == nil && oneRecordEach {
+	isAdvised := slices.ContainsFunc(t.waiting, func(n block.Note) bool { return n.Topic == json.GeoJSONTopic })
+	if path, _ := t.plan.RecordsPath(); path != nil && t.recordsPath == nil && oneRecordEach && !isAdvised {
 		t.env.Resources.Notices.Tellf("%s: the file is one object, which makes one row; %w makes a row of each "+
 			"object in that array", t.sources[0].Name, setting.Records.To(schema.DisplayPath(path)))
 	}

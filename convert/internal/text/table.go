@@ -29,6 +29,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/csv"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/input"
 	"github.com/chevron/chevron/internal/pool"
@@ -91,7 +92,7 @@ func newTable(sources []*input.Source, opts Options, env Env) (*Table, error) {
 		return nil, err
 	}
 	if env.Expected != nil {
-		c.planner.Expected = schema.Expect(arrow.StructOf(env.Expected.Fields()...))
+		c.planner.Expected = schema.Expect(arrow.StructOf(schemameta.GeometryFields(env.Expected)...))
 	}
 	c.planner.Flattened = env.Flattened
 	c.planner.Optional = env.Optional

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/typespec"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -112,6 +113,7 @@ const (
 	jsonKind
 	binaryKind
 	uuidKind
+	geometryKind
 	dateKind
 	timeKind
 	timestampKind
@@ -131,6 +133,8 @@ func kindOf(t arrow.DataType) valueKind {
 		return jsonKind
 	case *extensions.UUIDType:
 		return uuidKind
+	case *geoarrow.Type:
+		return geometryKind
 	case *arrow.BooleanType:
 		return boolKind
 	}
@@ -155,6 +159,10 @@ func (c Caster) route(from, to arrow.DataType) route {
 			return nil
 		}
 		return Caster.toEncoded
+	case want == geometryKind && (isText || have == binaryKind || have == geometryKind):
+		return Caster.toGeometry
+	case want == geometryKind && familyOf(source) == structs:
+		return Caster.structToGeometry
 	case have == jsonKind && want != jsonKind && (c.fromJSON || want != textKind && want != binaryKind),
 		have == textKind && want == nestedKind:
 		return Caster.parseJSON

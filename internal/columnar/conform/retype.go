@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
@@ -74,8 +75,9 @@ func (g *givenType) pathIn(column string) []string {
 type Retyped struct {
 	Schema *arrow.Schema
 
-	caster Caster
-	specs  []*typespec.Spec // for each column, or nil if it stays as it is
+	caster     Caster
+	specs      []*typespec.Spec       // for each column, or nil if it stays as it is
+	geometries map[int]*geoarrow.Type // what the columns of WKB among those are to begin with
 }
 
 // Apply plans the conversion of an input, which may lack any of the fields.
@@ -86,6 +88,8 @@ func (r *Retyping) Apply(schema *arrow.Schema) *Retyped {
 	}
 	fields := schema.Fields()
 	specs := make([]*typespec.Spec, len(fields))
+	described := schemameta.GeometryFields(schema)
+	retyped.geometries = map[int]*geoarrow.Type{}
 	var changed []string
 	for i := range fields {
 		spec := &typespec.Spec{Type: fields[i].Type}
@@ -94,9 +98,14 @@ func (r *Retyping) Apply(schema *arrow.Schema) *Retyped {
 				spec = g.applyTo(spec, path[1:])
 			}
 		}
+		if assumesCRS(spec) && schemameta.IsInGeoParquet(schema, fields[i].Name) {
+			continue // The entry may say more than a type can, such as an epoch.
+		}
+		spec = keepMeaning(spec, described[i])
 		if arrow.TypeEqual(spec.Type, fields[i].Type) {
 			continue
 		}
+		retyped.geometries[i] = geometryTypeOf(described[i])
 		fields[i] = withType(fields[i], spec.Type)
 		specs[i] = spec
 		changed = append(changed, fields[i].Name)
@@ -125,6 +134,9 @@ func (g *givenType) applyTo(spec *typespec.Spec, path []string) *typespec.Spec {
 		before := *known
 		before.Type = items[item].Type
 		after := g.applyTo(&before, rest)
+		if after != &before {
+			after = keepMeaning(after, items[item])
+		}
 		if !arrow.TypeEqual(after.Type, before.Type) {
 			items[item] = withType(items[item], after.Type)
 		}
@@ -176,6 +188,9 @@ func (r *Retyped) Convert(batch arrow.RecordBatch) (arrow.RecordBatch, error) {
 		if r.specs[i] == nil {
 			data.Retain()
 			return data, nil
+		}
+		if from := r.geometries[i]; from != nil {
+			return r.caster.convertGeometries(data, from, r.specs[i])
 		}
 		caster := r.caster
 		caster.spec = r.specs[i]

@@ -31,7 +31,8 @@ func (f Format) IsText() bool { return f == CSV || f == JSON }
 // extensions lists the names of data files. Unknown leaves it to the first bytes.
 var extensions = map[string]Format{
 	".csv": CSV, ".tsv": CSV, ".tab": CSV, ".psv": CSV,
-	".json": JSON, ".jsonl": JSON, ".ndjson": JSON, ".geojson": JSON,
+	".json": JSON, ".jsonl": JSON, ".ndjson": JSON,
+	".geojson": JSON, ".geojsonl": JSON, ".geojsons": JSON, ".geojsonseq": JSON,
 	".arrow": Arrow, ".arrows": Arrow, ".feather": Arrow, ".ipc": Arrow,
 	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet,
 	".txt": Unknown, ".dat": Unknown, ".log": Unknown, "": Unknown,
@@ -166,9 +167,10 @@ func formatOfMagic(head string) Format {
 	return Unknown
 }
 
-// padding is what to drop to leave the visible ASCII of UTF-8, UTF-16 and UTF-32, without a byte-order mark.
+// padding is what to drop to leave the visible ASCII of UTF-8, UTF-16 and UTF-32, without a byte-order mark or the
+// separators of a JSON text sequence.
 var padding = strings.NewReplacer("\xef\xbb\xbf", "", "\xfe\xff", "", "\xff\xfe", "", "\x00", "",
-	" ", "", "\t", "", "\r", "", "\n", "")
+	" ", "", "\t", "", "\r", "", "\n", "", "\x1e", "")
 
 // formatOfText looks at the first two characters that count, since a CSV header may begin with "[id]".
 func formatOfText(head string) Format {

@@ -53,7 +53,9 @@ func isNumber(text string) bool {
 	return err == nil
 }
 
-func isWord(text string) bool { return strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") == "" }
+func isWord(text string) bool {
+	return strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-") == ""
+}
 
 // IsDefinition reports whether a CRS is spelled as a JSON object.
 func IsDefinition(crs string) bool { return strings.HasPrefix(crs, "{") && json.Valid([]byte(crs)) }

@@ -42,7 +42,7 @@ func (p *Parser) appendAny(dst, value []byte) ([]byte, error) {
 	switch text := bytes.TrimSpace(value); {
 	case len(text) == 0:
 		return nil, errNoGeometry
-	case text[0] == '{':
+	case text[0] == '{' || text[0] == '"':
 		return p.appendGeoJSONText(dst, text)
 	case text[0] == '0' || text[0] == '\\':
 		return p.appendHex(dst, text)

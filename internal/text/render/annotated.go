@@ -21,12 +21,17 @@ func isDocument(field arrow.Field) bool {
 }
 
 // isAnnotated reports whether a field says more about its values than its type does.
-func isAnnotated(field arrow.Field) bool { return isDocument(field) || arrays.IsEnum(field) }
+func isAnnotated(field arrow.Field) bool {
+	return isDocument(field) || arrays.IsEnum(field) || isGeometry(field)
+}
 
 // annotate makes a formatter follow what its field says.
 func annotate(field arrow.Field, values formatter) formatter {
 	if isDocument(field) {
 		return documentFormatter(values)
+	}
+	if isGeometry(field) {
+		return geometryFormatter(values)
 	}
 	if arrays.IsEnum(field) {
 		return enumFormatter(values)

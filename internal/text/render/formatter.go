@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
@@ -69,6 +70,9 @@ func nonNullFormatter(a arrow.Array) formatter {
 	case array.ExtensionArray:
 		if a.ExtensionType().ExtensionName() == jsonExtension {
 			return documentFormatter(newFormatter(a.Storage()))
+		}
+		if a.ExtensionType().ExtensionName() == geoarrow.Name {
+			return geometryFormatter(newFormatter(a.Storage()))
 		}
 		return newFormatter(a.Storage())
 	case interface{ Value(int) string }:

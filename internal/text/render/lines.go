@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/internal/parallel"
 )
@@ -66,9 +67,10 @@ type LineWriter struct {
 func NewLineWriter(w io.Writer, schema *arrow.Schema, opts LineOptions) (*LineWriter, error) {
 	threads := parallel.Threads(opts.Threads)
 	l := &LineWriter{
-		w: w, format: opts.Format, dialect: newCSVDialect(opts), fields: schema.Fields(), threads: threads,
+		w: w, format: opts.Format, dialect: newCSVDialect(opts), threads: threads,
 		blockRows: firstBlockRows, notices: opts.Notices, sender: sender{w: w, waiting: map[int][]byte{}},
-		tiles: sync.Pool{New: func() any { return new(tile) }},
+		tiles:  sync.Pool{New: func() any { return new(tile) }},
+		fields: schemameta.GeometryFields(schema),
 	}
 	var err error
 	switch {

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/rivo/uniseg"
 
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
@@ -122,18 +123,19 @@ func Cut(cell string, width int) string {
 func Rows(w io.Writer, r array.RecordReader, width, lineWidth int) error {
 	var names, types []string
 	t := new(Table)
-	for _, field := range r.Schema().Fields() {
+	fields := schemameta.GeometryFields(r.Schema())
+	for _, field := range fields {
 		id := field.Type.ID()
 		t.right = append(t.right, arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id))
 		names = append(names, Cut(field.Name, width))
-		types = append(types, Cut(TypeName(field.Type), width))
+		types = append(types, Cut(FieldTypeName(field), width))
 	}
 	t.Add(names...)
 	t.Add(types...)
 	cells := make([]string, len(names))
 	for r.Next() {
 		batch := r.RecordBatch()
-		columns := formattersOf(r.Schema().Fields(), batch.Column)
+		columns := formattersOf(fields, batch.Column)
 		for i := range int(batch.NumRows()) {
 			for c, values := range columns {
 				spelled, kind := values(nil, i)

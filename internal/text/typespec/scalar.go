@@ -46,6 +46,9 @@ var plainTypes = []struct {
 
 // scalar reads what follows the name of a type that holds no others: its arguments, and how its values are spelled.
 func (p *parser) scalar(name string) *Spec {
+	if name == "geometry" {
+		return p.geometry()
+	}
 	var args []string
 	if p.take("(") || p.take("[") {
 		for arg := range strings.SplitSeq(p.until(")]\r\n"), ",") {

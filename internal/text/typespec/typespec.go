@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -37,6 +38,8 @@ func Name(t arrow.DataType) string {
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 	case *arrow.DictionaryType:
 		return fmt.Sprintf("dictionary<%s, string>", t.IndexType)
+	case *geoarrow.Type:
+		return t.String()
 	case arrow.ExtensionType:
 		return strings.TrimPrefix(t.ExtensionName(), "arrow.")
 	case arrow.NestedType:

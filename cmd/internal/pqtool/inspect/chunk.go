@@ -41,6 +41,8 @@ type statistics struct {
 	Nulls    *int64 `json:"nulls,omitempty"`
 	NaNs     *int64 `json:"nans,omitempty"`
 	Distinct *int64 `json:"distinct,omitempty"`
+
+	Geo *geoStatistics `json:"geospatial,omitempty"`
 }
 
 func describeStatistics(node *pqcore.Node, s pqcore.Statistics) statistics {
@@ -52,7 +54,7 @@ func describeStatistics(node *pqcore.Node, s pqcore.Statistics) statistics {
 	}
 	return statistics{
 		Min: NewValue(node, s.Min), Max: NewValue(node, s.Max), MinExact: s.MinExact, MaxExact: s.MaxExact,
-		Nulls: known(s.Nulls), NaNs: known(s.NaNs), Distinct: known(s.Distinct),
+		Nulls: known(s.Nulls), NaNs: known(s.NaNs), Distinct: known(s.Distinct), Geo: describeGeometries(s.Geo),
 	}
 }
 

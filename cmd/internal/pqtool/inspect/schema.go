@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/cmd/internal/cli"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/text/render"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -45,7 +46,8 @@ type arrowField struct {
 
 // NewSchema describes both views of a file.
 func NewSchema(name string, stored *pqcore.Schema, read *arrow.Schema) *Schema {
-	return &Schema{File: name, Parquet: parquetFields(stored.Fields), Arrow: arrowFields(read.Fields())}
+	fields := schemameta.GeometryFields(read)
+	return &Schema{File: name, Parquet: parquetFields(stored.Fields), Arrow: arrowFields(fields)}
 }
 
 func typeOf(node *pqcore.Node) storedType {
@@ -80,7 +82,7 @@ func parquetFields(nodes []*pqcore.Node) []parquetField {
 func arrowFields(children []arrow.Field) []arrowField {
 	fields := make([]arrowField, len(children))
 	for i, child := range children {
-		fields[i] = arrowField{Name: child.Name, Type: render.TypeName(child.Type), Nullable: child.Nullable}
+		fields[i] = arrowField{Name: child.Name, Type: render.FieldTypeName(child), Nullable: child.Nullable}
 		switch t := arrays.Storage(child.Type).(type) {
 		case *arrow.MapType:
 			fields[i].Children = arrowFields([]arrow.Field{t.KeyField(), t.ItemField()})

@@ -39,6 +39,11 @@ func (r *Report) Text() string {
 		say("", "Row group %d: %s, %s%s", i, cli.Count(group.Rows, "row"), cli.FormatSize(group.Stored), group.order())
 		b.WriteString(group.chunkTable().Fitted("  ", r.lineWidth))
 		for _, c := range group.Chunks {
+			if c.Statistics.Geo != nil {
+				say("  ", "Geometries of %s: %s", c.Column, c.Statistics.Geo)
+			}
+		}
+		for _, c := range group.Chunks {
 			if len(c.Pages) > 0 {
 				b.WriteString("\n")
 				say("  ", "Pages of %s", c.Column)

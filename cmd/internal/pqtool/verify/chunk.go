@@ -22,9 +22,10 @@ type checker struct {
 	result *Result // of this chunk alone
 	flags  setting.Flags
 
-	bloom    *pqcore.BloomFilter
-	distinct *distinctCounter
-	order    *orderChecker
+	bloom      *pqcore.BloomFilter
+	distinct   *distinctCounter
+	order      *orderChecker
+	geometries *geoChecker
 
 	sizesRefuted bool
 }
@@ -60,6 +61,7 @@ func (c *checker) run(ctx context.Context) error {
 		return err
 	}
 	c.distinct = newDistinctCounter(c.chunk)
+	c.geometries = newGeoChecker(c.file, c.chunk)
 	c.order = newOrderChecker(c.file, c.chunk)
 	return c.checkValues(ctx, pages, locations, claims)
 }
@@ -105,6 +107,7 @@ func (c *checker) checkValues(
 		}
 	}
 	c.checkStatistics(whole)
+	c.checkGeometries()
 	c.checkSizes(wholeSizes, wholeSizeClaim, "the chunk")
 	return nil
 }
@@ -126,6 +129,7 @@ func (c *checker) readUntil(ctx context.Context, r *pqcore.ColumnReader, end int
 		s.merge(summarize(c.chunk.Column, &v))
 		measured.add(&v)
 		c.distinct.add(&v)
+		c.geometries.add(c.chunk.Column, &v)
 		if slot := c.order.firstOutOfPlace(&v); slot >= 0 {
 			c.problem(checkSorting, "the row group claims to be sorted by this column, but row %d is out of order",
 				first+int64(slot))
@@ -140,7 +144,7 @@ func (c *checker) readUntil(ctx context.Context, r *pqcore.ColumnReader, end int
 func (c *checker) checkStatistics(whole summary) {
 	claim := c.chunk.Statistics
 	claimsCount := claim.Nulls >= 0 || claim.NaNs >= 0 || claim.Distinct >= 0
-	if claim.Min != nil || claim.Contradictory || claimsCount {
+	if claim.Min != nil || claim.Geo != nil || claim.Contradictory || claimsCount {
 		c.result.Checked.Statistics++
 	}
 	if wrong := whole.refute(claim); wrong != "" {

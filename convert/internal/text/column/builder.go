@@ -45,6 +45,9 @@ type Builder struct {
 	pass     *block.Pass
 	zone     zone
 
+	isGeometry bool
+	wkb        []byte // the latest geometry
+
 	nested *nested // does all the work for a list, a struct or a map in a CSV cell
 }
 
@@ -129,9 +132,12 @@ func (b *Builder) Append(c *Cells) {
 	if b.pass.Dump != nil {
 		b.noteEmptyString(c)
 	}
-	if b.width > 0 {
+	switch {
+	case b.width > 0:
 		b.appendFixed(c)
-	} else {
+	case b.isGeometry:
+		b.appendGeometries(c)
+	default:
 		b.check(c)
 		switch {
 		case b.parse != nil: // the empty string is not JSON
@@ -174,7 +180,7 @@ func (b *Builder) AppendNulls(n int) {
 // value returns a cell as the parser takes it.
 func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 	if b.pass.JSON {
-		return cell, len(cell) == 0
+		return cell, len(cell) == 0 || b.isGeometry && string(cell) == `""`
 	}
 	if b.plan.Form == schema.Raw {
 		cell = bytes.Trim(cell, " \t") // the cell is kept whole, and JSON allows no other spaces

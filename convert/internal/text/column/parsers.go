@@ -9,6 +9,7 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/scalar"
 	"github.com/chevron/chevron/internal/text/values"
@@ -29,6 +30,9 @@ func formatOf(plan *schema.Column, pass *block.Pass) *scalar.Format {
 
 // chooseParser returns the column's general parser, or nil if any text will do.
 func (b *Builder) chooseParser() scalar.Parser {
+	if t, isGeometry := b.plan.Type.(*geoarrow.Type); isGeometry {
+		return b.geometryParser(t)
+	}
 	switch {
 	case b.plan.Form == schema.Raw && !b.pass.JSON:
 		return checkJSON

@@ -1,6 +1,10 @@
 package json
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/chevron/chevron/internal/geometry/geotext"
+)
 
 // The kinds of bracket that can be open outside any record.
 const (
@@ -33,6 +37,9 @@ type envelope struct {
 	envelopeState
 	path          []string
 	arraysAreRows bool // an array at the top is a record, not a list of them
+
+	geometries *geotext.Parser // set if the records are the features of GeoJSON, and have a CRS
+	wrongCRS   error           // set once the document has named another
 }
 
 func (e *envelope) innermost() byte {
@@ -104,12 +111,15 @@ func (e *envelope) passKey(pos int) int {
 	if value == failed {
 		return failed
 	}
-	e.next = aValue
-	e.mayClose = false
 	if e.innermost() == pathObject {
 		key, _, _ := e.unescape(nil, pos)
+		if e.geometries != nil && string(key) == crsKey && !e.passCRS(value) {
+			return failed
+		}
 		e.onPath = string(key) == e.path[strings.Count(e.open, string(pathObject))-1]
 	}
+	e.next = aValue
+	e.mayClose = false
 	return keyEnd + strings.IndexByte(string(e.text[keyEnd:value]), ':') + 1
 }
 

@@ -60,6 +60,7 @@ func (st *Structure) NewParser(pass *block.Pass) (block.Parser, error) {
 	p.nulls.Allocator = pass.Memory
 	p.nullTypes = map[string]arrow.DataType{}
 	p.path = st.path
+	p.geometries = crsChecker(pass.Plan, st.path)
 	p.arraysAreRows = st.arraysAreRows
 	p.maxDepth = pass.Depth
 	p.root = p.newNode(pass.Plan, nil, p.newLevel())
@@ -84,6 +85,7 @@ func (p *parser) Parse(w *block.Window, state block.State) block.Result {
 	p.w = w
 	p.cells.Window = w
 	p.result = block.Result{}
+	p.wrongCRS = nil
 	p.built = 0
 	p.batchCells = 0
 	p.isFull = false
@@ -123,6 +125,10 @@ func (p *parser) parseWindow() {
 		if problem := p.checkUTF8(w.Pos, pos); problem != nil {
 			problem.Final = true
 			p.result.Fatal = problem
+			return
+		}
+		if p.wrongCRS != nil {
+			p.result.Fatal = &block.Problem{Line: w.LineAt(min(pos, p.end-1)), Err: p.wrongCRS, Final: true}
 			return
 		}
 		w.Pos = pos

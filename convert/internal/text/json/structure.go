@@ -15,6 +15,9 @@ const valueKey = "value"
 
 // A Structure is how a file's records are arranged.
 type Structure struct {
+	// Collection is the advice about a GeoJSON FeatureCollection that is read as one record, or nil.
+	Collection error
+
 	path          []string
 	usual         envelopeState // before a record in the middle of the file
 	arraysAreRows bool

@@ -17,7 +17,7 @@ type Form uint8
 // The forms.
 const (
 	Scalar Form = iota
-	Raw         // JSON source text
+	Raw         // JSON source text, or a geometry, which is parsed from that
 	Struct
 	List
 	Map

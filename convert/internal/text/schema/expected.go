@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
@@ -21,6 +22,9 @@ func Expect(t arrow.DataType) *Column {
 		c.byName = map[string]*Column{}
 		c.byFoldedName = map[string]*Column{}
 		for _, field := range t.Fields() {
+			if meaning, isGeometry := geoarrow.Of(field); isGeometry {
+				field.Type = geoarrow.NewType(arrow.BinaryTypes.Binary, meaning)
+			}
 			if f := Expect(field.Type); f != nil {
 				f.Name = field.Name
 				c.Fields = append(c.Fields, f)
@@ -53,6 +57,9 @@ func Expect(t arrow.DataType) *Column {
 	case *extensions.JSONType:
 		c.Form = Raw
 		c.Type = typespec.JSON()
+		c.expected = false
+	case *geoarrow.Type:
+		c.Form = Raw
 		c.expected = false
 	case *extensions.UUIDType:
 	case arrow.ExtensionType:

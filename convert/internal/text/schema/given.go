@@ -4,6 +4,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
 
@@ -31,7 +32,7 @@ func ParseFile(text string) (*Column, error) {
 func columnOf(spec *typespec.Spec) *Column {
 	c := &Column{Name: spec.Name, Type: spec.Type, Notation: spec.Notation, Layout: spec.Layout, Epoch: spec.Epoch}
 	switch spec.Type.(type) {
-	case *extensions.JSONType:
+	case *extensions.JSONType, *geoarrow.Type:
 		c.Form = Raw
 	case *arrow.StructType:
 		c.Form = Struct

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/typespec"
@@ -31,6 +32,13 @@ type Planner struct {
 	Flattened bool               // Expected has the fields of structs as columns
 
 	DefaultNulls values.NullWords // that are in force, and that a null word of the user's would replace
+}
+
+// HasGeometry reports whether the user or a table has chosen the type of a column that holds geometries.
+func (p *Planner) HasGeometry(name string) bool {
+	isGeometry := func(c *Column) bool { return geoarrow.Is(c.Type) } // perhaps under a new name
+	return p.Types[name] != nil || p.Schema != nil || p.Expected.expectedField(name) != nil ||
+		slices.ContainsFunc(slices.Collect(maps.Values(p.Types)), isGeometry)
 }
 
 // A typeOverride is an entry of Planner.Types: a type for the column at a path.

@@ -10,14 +10,13 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/geometry/crs"
 )
 
 // geoKey is GeoParquet's entry. For each geometry column it has what the coordinates mean (encoding, crs, edges,
 // epoch), and what is true of the rows (geometry_types, orientation, bbox, and the covering column of boxes).
 const geoKey = "geo"
-
-// defaultCRS is longitude and latitude on WGS 84.
-const defaultCRS = "OGC:CRS84"
 
 // geoColumns returns the description of each geometry column.
 func geoColumns(doc object) map[string]object {
@@ -230,20 +229,20 @@ func rangeOf(from, to any) (low, high float64, isRange bool) {
 
 // geoParquetMark returns what the coordinates of a column in GeoParquet's entry mean.
 func geoParquetMark(column object, footer arrow.Metadata) mark {
-	crs, isGiven := column["crs"]
+	spelled, isGiven := column["crs"]
 	if !isGiven {
-		crs = defaultCRS
+		spelled = crs.Default
 	}
 	name := geoArrowPrefix + strings.ToLower(asText(column["encoding"]))
-	m := geometryMark(name, crs, asText(column["edges"]), footer)
+	m := geometryMark(name, spelled, asText(column["edges"]), footer)
 	if column["epoch"] != nil {
 		m.parameters += " at the epoch " + encode(column["epoch"])
 	}
 	return m
 }
 
-func geometryMark(name string, crs any, edges string, footer arrow.Metadata) mark {
-	parameters := "in " + nameOfCRS(crs, footer)
+func geometryMark(name string, spelled any, edges string, footer arrow.Metadata) mark {
+	parameters := "in " + nameOfCRS(spelled, footer)
 	if edges != "" && edges != "planar" {
 		parameters += " with " + edges + " edges"
 	}
@@ -251,14 +250,14 @@ func geometryMark(name string, crs any, edges string, footer arrow.Metadata) mar
 }
 
 // nameOfCRS returns the same text for the many spellings of one coordinate reference system: its code if it has one.
-func nameOfCRS(crs any, footer arrow.Metadata) string {
-	name, isText := crs.(string)
-	if key, isReference := strings.CutPrefix(name, "projjson:"); isReference {
+func nameOfCRS(spelled any, footer arrow.Metadata) string {
+	name, isText := spelled.(string)
+	if key, isReference := strings.CutPrefix(name, crs.KeyPrefix); isReference {
 		if definition, found := footer.GetValue(key); found {
 			name = definition
 		}
 	}
-	definition := asObject(crs)
+	definition := asObject(spelled)
 	if isText {
 		definition = decode(name)
 	}
@@ -270,11 +269,11 @@ func nameOfCRS(crs any, footer arrow.Metadata) string {
 		delete(definition, "$schema")
 		return fmt.Sprintf("the CRS %q (checksum %08x)",
 			asText(definition["name"]), crc32.ChecksumIEEE([]byte(encode(definition))))
-	case name == "":
+	case name == "" || name == crs.Unknown:
 		return "an unknown CRS"
 	}
 	// The two differ only in the order of their axes, which in Parquet and GeoArrow is always longitude first.
-	if name == defaultCRS {
+	if name == crs.Default {
 		return "EPSG:4326"
 	}
 	return name

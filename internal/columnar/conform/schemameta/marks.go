@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
@@ -49,7 +50,8 @@ func markIn(field arrow.Field, footer arrow.Metadata) mark {
 	doc := decode(parameters)
 	switch {
 	case strings.HasPrefix(name, geoArrowPrefix):
-		return geometryMark(name, doc["crs"], asText(doc["edges"]), footer)
+		meaning, _ := geoarrow.Decode(parameters)
+		return geometryMark(name, meaning.CRS, meaning.Edges, footer)
 	case len(doc) > 0:
 		parameters = encode(doc)
 	case doc != nil:

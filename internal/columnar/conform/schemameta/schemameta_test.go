@@ -12,7 +12,7 @@ import (
 var (
 	id       = arrow.Field{Name: "id", Type: arrow.PrimitiveTypes.Int64}
 	code     = arrow.Field{Name: "code", Type: arrow.BinaryTypes.String, Nullable: true}
-	geometry = arrow.Field{Name: "g", Type: arrow.BinaryTypes.Binary}
+	wkbField = arrow.Field{Name: "g", Type: arrow.BinaryTypes.Binary}
 )
 
 const sparkEntry = `{"type":"struct","fields":[
@@ -25,7 +25,7 @@ func schemaWith(key, value string, fields ...arrow.Field) *arrow.Schema {
 
 func geoSchema(members string) *arrow.Schema {
 	entry := `{"version":"1.1.0","primary_column":"g","columns":{"g":{"encoding":"WKB",` + members + `}}}`
-	return schemaWith(geoKey, entry, geometry)
+	return schemaWith(geoKey, entry, wkbField)
 }
 
 func unite(schemas ...*arrow.Schema) (*arrow.Schema, *Conflict) {
@@ -112,14 +112,14 @@ func TestFlattenedFieldsKeepWhatIsKnownOfThem(t *testing.T) {
 
 func TestGeometriesUnite(t *testing.T) {
 	first := geoSchema(`"geometry_types":["Point"],"bbox":[1,2,3,4],"orientation":"counterclockwise"`)
-	native := geometry
+	native := wkbField
 	native.Metadata = arrow.NewMetadata(arrays.MeaningKeys[:2], []string{"geoarrow.wkb", `{"crs":"OGC:CRS84"}`})
 	for other, want := range map[*arrow.Schema][]string{
 		geoSchema(`"geometry_types":["Polygon"],"bbox":[0,3,2,5.50]`): {"[0,2,3,5.50]", `["Point","Polygon"]`, "!clock"},
 		geoSchema(`"geometry_types":[],"bbox":[170,0,-170,1]`):        {"!bbox", `"geometry_types":[]`},
 		geoSchema(`"crs":{"id":{"authority":"EPSG","code":4326}}`):    {"WKB", "!bbox"},
 		arrow.NewSchema([]arrow.Field{native}, nil):                   {"WKB", "!bbox", "!Point"},
-		arrow.NewSchema([]arrow.Field{geometry}, nil):                 {"!WKB"},
+		arrow.NewSchema([]arrow.Field{wkbField}, nil):                 {"!WKB"},
 		arrow.NewSchema([]arrow.Field{id}, nil):                       {"[1,2,3,4]", "Point"},
 	} {
 		united, conflict := unite(first, other)
@@ -137,7 +137,7 @@ func TestGeometriesUnite(t *testing.T) {
 
 func TestAnAnnotationStaysOnlyIfAllInputsHaveIt(t *testing.T) {
 	with := func(annotation string) *arrow.Schema {
-		field := geometry
+		field := wkbField
 		field.Metadata = arrow.NewMetadata([]string{arrays.AnnotationKey}, []string{annotation})
 		return arrow.NewSchema([]arrow.Field{{Name: "l", Type: arrow.ListOfField(field)}}, nil)
 	}
@@ -159,8 +159,8 @@ func FuzzEntries(f *testing.F) {
 	f.Add(`{"index_columns":["id",{"kind":"range"}],"columns":[{"name":"id","pandas_type":"int8"}]}`, `{"columns":[]}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		for _, key := range []string{sparkKey, pandasKey, geoKey, recordKeys[0], orderKey} {
-			schema, _ := unite(schemaWith(key, first, id, code, geometry), schemaWith(key, second, id, geometry))
-			schema = Renamed(Continued(Thinned(Changed(schema, "code"))), []arrow.Field{code, id, geometry})
+			schema, _ := unite(schemaWith(key, first, id, code, wkbField), schemaWith(key, second, id, wkbField))
+			schema = Renamed(Continued(Thinned(Changed(schema, "code"))), []arrow.Field{code, id, wkbField})
 			if fitted := Fit(schema); Fit(fitted) != fitted {
 				t.Errorf("%v became %v", fitted, Fit(fitted))
 			}

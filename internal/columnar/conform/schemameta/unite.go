@@ -120,7 +120,7 @@ func walk(in Input, visit func(path []string, field arrow.Field, m mark)) {
 		if t.ID() == arrow.NULL {
 			return
 		}
-		if column := geometries[field.Name]; column != nil && len(path) == 1 {
+		if column := geometries[field.Name]; column != nil && len(path) == 1 && !knowsMore(field, column) {
 			visit(path, field, geoParquetMark(column, in.Metadata))
 		} else {
 			visit(path, field, markIn(field, in.Metadata))
