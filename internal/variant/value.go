@@ -1,5 +1,5 @@
 // Package variant decodes and encodes Parquet's Variant: a value of any type, and the metadata that holds the keys of
-// its objects. It knows nothing of Arrow or of shredding, which are in internal/columnar/variants. Variants are printed
+// its objects. It knows nothing of Arrow or of shredding, which are in internal/columnar/variants. Variants are spelled
 // by internal/text/render, so that their numbers and times are spelled like a column's.
 //
 // Decoding copies nothing, and checks one level at a time. Whatever walks a whole value calls [Validate] first, which
