@@ -101,6 +101,9 @@ func hintMetadata(m arrow.Metadata) arrow.Metadata {
 	if m.FindKey(arrays.RepeatedKey) >= 0 {
 		m = arrays.WithoutKeys(m, arrays.RepeatedKey)
 	}
+	if m.FindKey(variants.BuiltKey) >= 0 {
+		m = arrays.WithoutKeys(m, variants.BuiltKey)
+	}
 	annotation, _ := m.GetValue(annotationKey)
 	isUninterpreted := strings.HasPrefix(annotation, arrays.UninterpretedPrefix)
 	if isUninterpreted || annotation == geoarrow.Annotated || annotation == geoarrow.Unannotated {

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/arrowipc"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/pqcore"
@@ -178,13 +179,13 @@ func (w *schemaWriter) group(t arrow.DataType) (*pqcore.Node, arrow.DataType, er
 }
 
 // hintType returns the declared type if readers restore it, and otherwise the stored one. Some refuse a hint that has
-// run ends, list views or a dictionary of nested values.
+// run ends, list views or a dictionary of nested values. Only the stored type lacks the mark of a built Variant.
 func hintType(declared, stored arrow.DataType) arrow.DataType {
 	storage := arrays.Storage(declared)
 	if d, ok := storage.(*arrow.DictionaryType); ok && !arrow.IsNested(stored.ID()) {
 		storage = arrays.Storage(d.ValueType)
 	}
-	if arrow.TypeEqual(storage, stored) {
+	if arrow.TypeEqual(storage, stored) && !variants.HasBuilt(declared) {
 		return declared
 	}
 	return stored

@@ -77,6 +77,7 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 	}
 
 	j.variantForm = conform.WithRequiredGroups
+	j.shreds = !isTable
 	j.castsOnWrite = isTable || opts.Mode == dataset.Append || !opts.ReplaceWhere.IsZero()
 	if isFolder && opts.Mode == dataset.Overwrite && !opts.Filter.IsZero() && opts.ReplaceWhere.IsZero() {
 		j.res.Notices.Tellf("%w only chooses among the input's rows, and this overwrite replaces everything in %s; "+

@@ -44,7 +44,12 @@ func InferSchema(ctx context.Context, inputs []string, opts Options) (string, er
 func (j *job) checkInferenceOptions() error {
 	t := j.Text
 	given := t.AllText || t.Schema != "" || t.Rejects != ""
-	if _, infers := j.source.(inferringSource); infers || !given {
+	_, infers := j.source.(inferringSource)
+	if !infers && t.AsVariant != "" {
+		return usage("%s, and %w is for JSON; %w converts a column", j.source.Describe().subject,
+			setting.AsVariant, setting.Type.For("COLUMN", "variant"))
+	}
+	if infers || !given {
 		return nil
 	}
 	return usage("%s, and %w, %w and %w are for CSV and JSON", j.source.Describe().subject,

@@ -44,6 +44,8 @@ type job struct {
 
 	sparkInstants bool // the destination wants the INT96 of Spark with its zone
 	castsOnWrite  bool // the destination gives the rows a table's types, and so may fail on a value
+	shreds        bool // the destination wants the Variants that the job builds or rebuilds shredded
+	canRepeatPass bool // both ends can be rewound; set by prepareSource
 	// variantForm, unless nil, returns the schema in which the destination wants Variants, or nil if there are none.
 	variantForm func(*arrow.Schema) *arrow.Schema
 	// existingSchema returns the schema of the table that the rows will join, or nil. It is set by prepareSource.
@@ -60,8 +62,8 @@ type job struct {
 	callbacks sync.Mutex // held during a call of Notice or Progress, so that no two overlap
 }
 
-// errRetry ends a pass that must be made again. A source or a destination returns it at most once, and only if the
-// other end has said that it can be rewound.
+// errRetry ends a pass that must be made again. A source, a destination or the shredding of Variants returns it at most
+// once, and only if what must be rewound has said that it can be.
 var errRetry = errors.New("the pass must be made again")
 
 // newJob touches no input yet. The caller closes the job.
@@ -184,6 +186,7 @@ func (j *job) blamesGuess(err error) bool {
 }
 
 func (j *job) prepareSource(needs requirements) error {
+	j.canRepeatPass = !needs.onePass && !j.source.Describe().hasPipe
 	if needs.existingSchema != nil {
 		j.existingSchema = sync.OnceValues(needs.existingSchema)
 	}
@@ -222,6 +225,10 @@ func (j *job) read() (array.RecordReader, error) {
 		return nil, j.unlessChanged(err)
 	}
 	in, err := j.applyTransforms(jobTransforms, j.source.Remaining(), raw)
+	if err != nil {
+		return nil, j.unlessChanged(err)
+	}
+	in, err = j.shredVariants(in)
 	if err != nil {
 		return nil, j.unlessChanged(err)
 	}

@@ -68,6 +68,7 @@ func (s *textSource) Prepare(needs requirements) error {
 		}
 		env.Rejects = s.rejects
 		onePass = onePass || s.rejects.InPlace()
+		j.canRepeatPass = j.canRepeatPass && !onePass
 	}
 	if s.table, err = s.openTable(env); err != nil {
 		return err

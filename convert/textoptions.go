@@ -39,6 +39,9 @@ type TextOptions struct {
 	NullAnywhere    []string
 	SkipAfterHeader int // rows to skip below the header of each CSV file, such as one of units
 	SkipFooter      int // lines to skip at the end of each CSV file, not counting blank ones that end it
+
+	// AsVariant, unless empty, names the only column. It holds each JSON record, whole, as a Variant.
+	AsVariant string
 }
 
 // Validate reports an option that is wrong whatever the input.

@@ -65,6 +65,7 @@ var (
 	MaxRejects  = Setting{flag: "max-rejects", field: "TextOptions.MaxRejects"}
 	Strict      = Setting{flag: "strict", field: "TextOptions.Strict"}
 	Records     = Setting{flag: "records", field: "TextOptions.Records"}
+	AsVariant   = Setting{flag: "as-variant", field: "TextOptions.AsVariant"}
 	AllText     = Setting{flag: "all-text", field: "TextOptions.AllText"}
 	Schema      = Setting{flag: "schema", field: "TextOptions.Schema"}
 	PrintSchema = Setting{flag: "print-schema", field: "convert.InferSchema"}

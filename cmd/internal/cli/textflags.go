@@ -53,6 +53,7 @@ func (t *TextFlags) AddInput(f *pflag.FlagSet) {
 	})
 	f.BoolVar(&o.Strict, "strict", false, "guess nothing about the layout of a CSV file")
 	f.StringVar(&o.Records, "records", "", "`PATH` of the array that holds a JSON document's records")
+	f.StringVar(&o.AsVariant, "as-variant", "", "make each JSON record one Variant, in a column with this `NAME`")
 }
 
 // AddTypes adds the "Types" flags.

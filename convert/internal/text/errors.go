@@ -6,6 +6,7 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/json"
+	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -64,5 +65,9 @@ func (t *Table) tooLong() error {
 }
 
 func (t *Table) tooWide() error {
-	return t.locate(0, t.limits.TooWide())
+	err := t.limits.TooWide()
+	if t.planner.JSON {
+		err = fmt.Errorf("%w; %w", err, schema.AdviseOnWidth(t.shape))
+	}
+	return t.locate(0, err)
 }

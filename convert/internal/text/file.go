@@ -114,7 +114,7 @@ func (t *Table) structureOf(f *file) (block.Structure, error) {
 
 func (t *Table) sniff(source *input.Source, head []byte, eof bool) (block.Structure, error) {
 	if t.planner.JSON {
-		structure, err := json.Sniff(head, eof, t.recordsPath, t.limits)
+		structure, err := json.Sniff(head, eof, t.recordsPath, t.recordColumn, t.limits)
 		if err != nil {
 			return nil, err
 		}

@@ -123,11 +123,11 @@ func TestKeysThatAreData(t *testing.T) {
 	checkCases(t, "jsonl", []textCase{
 		{
 			name: "ids", text: numbered(`{"m":{"u%[1]d":%[1]d}}`, "\n", 300),
-			schema: "m: map<string, int64>", rows: numbered(`{"u%[1]d":%[1]d}`, "|", 300),
+			schema: "m: map<string, int64>", rows: numbered(`{"u%[1]d":%[1]d}`, "|", 300), says: "m=variant",
 		},
 		{
 			name: "always past 10,000", text: `{"m":{` + numbered(`"u%d":1`, ",", 10_001) + "}}",
-			schema: "m: map<string, int64>", rows: "{" + numbered(`"u%d":1`, ",", 10_001) + "}",
+			schema: "m: map<string, int64>", rows: "{" + numbered(`"u%d":1`, ",", 10_001) + "}", says: "m=variant",
 		},
 		{
 			name: "many fields in every row", text: strings.Repeat(`{"m":{`+numbered(`"u%d":null`, ",", 300)+"}}", 40),

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -50,6 +51,8 @@ type Options struct {
 	NullAnywhere    []string
 	SkipAfterHeader int
 	SkipFooter      int
+
+	AsVariant string
 }
 
 // Validate reports an option that is wrong whatever the input.
@@ -66,12 +69,13 @@ func (o Options) Spelling() (values.Notation, values.NullWords, error) {
 
 // A config is Options, checked and parsed.
 type config struct {
-	csv         csv.Options
-	planner     schema.Planner
-	encoding    encoding.Encoding // nil for UTF-8
-	recordsPath []string          // of the array of records in a JSON document
-	footerLines int               // of a CSV file
-	maxRejects  int64
+	csv          csv.Options
+	planner      schema.Planner
+	encoding     encoding.Encoding // nil for UTF-8
+	recordsPath  []string          // of the array of records in a JSON document
+	recordColumn string            // that takes each JSON record whole, or empty
+	footerLines  int               // of a CSV file
+	maxRejects   int64
 }
 
 func (o Options) parse() (c config, err error) {
@@ -96,6 +100,7 @@ func (o Options) parse() (c config, err error) {
 			return c, fmt.Errorf("%w: %w", setting.Records, err)
 		}
 	}
+	c.recordColumn = o.AsVariant
 	c.footerLines = o.SkipFooter
 	if c.maxRejects, err = o.rejectLimit(); err != nil {
 		return c, err
@@ -203,6 +208,9 @@ func (o Options) planner() (p schema.Planner, err error) {
 		if p.Types[path], err = schema.ParseType(o.Types[path]); err != nil {
 			return p, fmt.Errorf("%w for %q: %w", setting.Type, path, err)
 		}
+	}
+	if o.AsVariant != "" {
+		p.Types[colpath.Format(o.AsVariant)] = &schema.Column{Type: variants.Type(), Form: schema.Raw}
 	}
 	if o.Schema != "" {
 		if p.Schema, err = schema.ParseFile(o.Schema); err != nil {

@@ -127,6 +127,10 @@ func (t *Table) checkFormats() error {
 		return fault.Input("%s is read as CSV, and %w is for JSON; %w reads it as that",
 			first.Name, setting.Records, setting.FromJSON)
 	}
+	if !t.planner.JSON && t.recordColumn != "" {
+		return fault.Input("%s is read as CSV, and %w is for JSON; %w reads it as that",
+			first.Name, setting.AsVariant, setting.FromJSON)
+	}
 	if t.planner.JSON && t.csv.Dump != nil {
 		return fault.Input("%s is read as JSON, and %w is for delimited text", first.Name, setting.Dialect)
 	}

@@ -42,6 +42,8 @@ type Caster struct {
 	spec     *typespec.Spec      // of the target; nil unless Convert was called
 	hidden   func(slot int) bool // tells the slots below a null, whose values mean nothing; nil if there are none
 	fromJSON bool                // the array has the members of JSON arrays or objects that were taken apart
+
+	shreds bool // the types differ only in the shredding that a Shredding chose
 }
 
 // relabel returns the same buffers as an array of another type.

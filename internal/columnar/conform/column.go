@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // WithColumn returns a schema with a computed column, and that column's index. It takes the place of the one with its
@@ -24,7 +25,7 @@ func WithColumn(schema *arrow.Schema, column arrow.Field) (*arrow.Schema, int, e
 		return nil, 0, fmt.Errorf("more than one column is named %s", colpath.Format(name))
 	}
 	column.Nullable = true
-	fields[index] = column
+	fields[index] = variants.Marked(column)
 	return schemameta.Changed(arrow.NewSchema(fields, new(schema.Metadata())), name), index, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/typespec"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -33,6 +34,9 @@ func checkConvert(from, to arrow.DataType, spec *typespec.Spec) error {
 	switch {
 	case source.ID() == arrow.NULL:
 		return nil
+	case variants.IsBuilt(to):
+		_, err := nearestInVariant(arrow.Field{Type: from}, 0)
+		return err
 	case have == structs && want == structs:
 		return checkFields(childrenOf(source), childrenOf(target), spec)
 	case have == want && have.isNested():
@@ -154,6 +158,8 @@ func (c Caster) route(from, to arrow.DataType) route {
 	switch {
 	case to.ID() == arrow.NULL:
 		return Caster.toNull
+	case variants.IsBuilt(to):
+		return Caster.toVariant
 	case to.ID() == arrow.DICTIONARY || to.ID() == arrow.STRING_VIEW || to.ID() == arrow.BINARY_VIEW:
 		if checkConvert(from, target, c.spec) != nil {
 			return nil

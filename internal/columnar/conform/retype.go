@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
@@ -102,7 +103,7 @@ func (r *Retyping) Apply(schema *arrow.Schema) *Retyped {
 			continue // The entry may say more than a type can, such as an epoch.
 		}
 		spec = keepMeaning(spec, described[i])
-		if arrow.TypeEqual(spec.Type, fields[i].Type) {
+		if isUnchanged(fields[i].Type, spec.Type) {
 			continue
 		}
 		retyped.geometries[i] = geometryTypeOf(described[i])
@@ -137,7 +138,7 @@ func (g *givenType) applyTo(spec *typespec.Spec, path []string) *typespec.Spec {
 		if after != &before {
 			after = keepMeaning(after, items[item])
 		}
-		if !arrow.TypeEqual(after.Type, before.Type) {
+		if !isUnchanged(before.Type, after.Type) {
 			items[item] = withType(items[item], after.Type)
 		}
 		return after, after != &before
@@ -171,7 +172,12 @@ func withType(field arrow.Field, t arrow.DataType) arrow.Field {
 	field.Nullable = field.Nullable || familyOf(Plain(field.Type)) == texts || t.ID() == arrow.NULL
 	field.Type = t
 	field.Metadata = arrays.WithoutMeaning(field.Metadata)
-	return field
+	return variants.Marked(field)
+}
+
+// isUnchanged is false for a stored Variant that is given its own type, since that asks for a new shredding.
+func isUnchanged(before, after arrow.DataType) bool {
+	return arrow.TypeEqual(before, after) && variants.HasBuilt(before) == variants.HasBuilt(after)
 }
 
 // Changes reports whether any column gets another type.

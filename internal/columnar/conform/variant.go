@@ -72,6 +72,8 @@ func (c *comparer) compareVariants(target, source arrow.Field) (_ arrow.Field, i
 func (c Caster) CastField(data arrow.ArrayData, from, to arrow.Field) (arrow.ArrayData, error) {
 	from.Type = data.DataType()
 	switch {
+	case c.shreds && arrow.TypeEqual(from.Type, variants.Type()) && !arrow.TypeEqual(from.Type, to.Type):
+		return c.shred(data, to.Type)
 	case Rebuilds(from, to):
 		rebuilt, err := variants.RebuildVisible(c.Allocator, data, c.hidden)
 		if err != nil {

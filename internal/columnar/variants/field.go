@@ -50,11 +50,12 @@ func IsShredded(t arrow.DataType) bool {
 	return found
 }
 
-// Type returns the type of a Variant that is not shredded.
+// Type returns the type of a Variant that was built or rebuilt, and is not shredded.
 func Type() *arrow.StructType {
+	built := arrow.NewMetadata([]string{BuiltKey}, []string{"true"})
 	return arrow.StructOf(
 		arrow.Field{Name: MetadataName, Type: arrow.BinaryTypes.Binary},
-		arrow.Field{Name: ValueName, Type: arrow.BinaryTypes.Binary})
+		arrow.Field{Name: ValueName, Type: arrow.BinaryTypes.Binary, Metadata: built})
 }
 
 // Unshredded returns field as a Variant of [Type]. It keeps its name, its nullability and its other metadata.

@@ -72,7 +72,7 @@ type group struct {
 	typed arrow.Array // nil if there is none
 	// One of these serves the typed_value, by its kind.
 	kind      variant.Kind
-	primitive encoder
+	primitive Encoder
 	fields    []shreddedField // in the order of their keys
 	list      array.ListLike
 	element   *group
@@ -111,7 +111,7 @@ func bindGroup(a *array.Struct, keys *dictionary) *group {
 		g.list = typed
 		g.element = bindGroup(typed.ListValues().(*array.Struct), keys)
 	default:
-		g.primitive = newEncoder(typed, g.kind)
+		g.primitive = NewEncoder(typed, g.kind)
 	}
 	return g
 }

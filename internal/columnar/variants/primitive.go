@@ -73,14 +73,14 @@ func timestampKind(t *arrow.TimestampType) variant.Kind {
 	return variant.Timestamp
 }
 
-// An encoder appends the value in a slot that is not null.
-type encoder func(dst []byte, slot int) []byte
+// An Encoder appends the value in a slot that is not null.
+type Encoder func(dst []byte, slot int) []byte
 
-// newEncoder serves an array of a primitive kind.
-func newEncoder(a arrow.Array, kind variant.Kind) encoder {
+// NewEncoder serves an array of a primitive kind.
+func NewEncoder(a arrow.Array, kind variant.Kind) Encoder {
 	switch a := storageOf(a).(type) {
 	case *array.Dictionary:
-		entries := newEncoder(a.Dictionary(), kind)
+		entries := NewEncoder(a.Dictionary(), kind)
 		return func(dst []byte, slot int) []byte { return entries(dst, a.GetValueIndex(slot)) }
 	case *array.Boolean:
 		return func(dst []byte, slot int) []byte { return variant.AppendBool(dst, a.Value(slot)) }
@@ -110,17 +110,17 @@ func newEncoder(a arrow.Array, kind variant.Kind) encoder {
 	return intEncoder[int64](a.Data(), kind)
 }
 
-func intEncoder[T int8 | int16 | int32 | int64](data arrow.ArrayData, kind variant.Kind) encoder {
+func intEncoder[T int8 | int16 | int32 | int64](data arrow.ArrayData, kind variant.Kind) Encoder {
 	values := arrays.Values[T](data, 1)
 	return func(dst []byte, slot int) []byte { return variant.AppendInt(dst, kind, int64(values[slot])) }
 }
 
-func bytesEncoder(data arrow.ArrayData, encode func(dst, value []byte) []byte) encoder {
+func bytesEncoder(data arrow.ArrayData, encode func(dst, value []byte) []byte) Encoder {
 	values := arrays.ByteValues(data)
 	return func(dst []byte, slot int) []byte { return encode(dst, values(slot)) }
 }
 
-func decimalEncoder(data arrow.ArrayData, kind variant.Kind) encoder {
+func decimalEncoder(data arrow.ArrayData, kind variant.Kind) Encoder {
 	values := arrays.ByteValues(data)
 	scale := int(arrays.Storage(data.DataType()).(arrow.DecimalType).GetScale())
 	return func(dst []byte, slot int) []byte {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -157,7 +158,7 @@ func (p *parser) fields(depth int) *Spec {
 	}
 	fields := make([]arrow.Field, len(spec.Fields))
 	for i, f := range spec.Fields {
-		fields[i] = arrow.Field{Name: f.Name, Type: f.Type, Nullable: true}
+		fields[i] = variants.NewField(f.Name, f.Type)
 	}
 	spec.Type = arrow.StructOf(fields...)
 	return spec
@@ -182,13 +183,14 @@ func (p *parser) spec(depth int) *Spec {
 			p.take("element:")
 		}
 		item := p.spec(depth + 1)
-		spec := &Spec{Item: item, Type: arrow.ListOf(item.Type)}
+		element := ListElement(item.Type)
+		spec := &Spec{Item: item, Type: arrow.ListOfField(element)}
 		switch name {
 		case "large_list":
-			spec.Type = arrow.LargeListOf(item.Type)
+			spec.Type = arrow.LargeListOfField(element)
 		case "fixed_size_list":
 			p.expect(",")
-			spec.Type = arrow.FixedSizeListOf(int32(p.number(p.word(), 1, maxFixedSize)), item.Type)
+			spec.Type = arrow.FixedSizeListOfField(int32(p.number(p.word(), 1, maxFixedSize)), element)
 		}
 		return spec
 	case "map":
@@ -197,7 +199,7 @@ func (p *parser) spec(depth int) *Spec {
 		}
 		p.expect(",")
 		item := p.spec(depth + 1)
-		return &Spec{Item: item, Type: arrow.MapOf(arrow.BinaryTypes.String, item.Type)}
+		return &Spec{Item: item, Type: MapOf(item.Type)}
 	case "dictionary":
 		index := p.scalar(p.word()).Type
 		p.expect(",")

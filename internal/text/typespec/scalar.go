@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -88,6 +89,9 @@ func (p *parser) scalarType(name string, args []string) arrow.DataType {
 	if len(args) == 1 && (name == "date32" && args[0] == "day" || name == "date64" && args[0] == "ms") {
 		args = nil // as pyarrow prints them
 	}
+	if name == "variant" && len(args) == 0 {
+		return variants.Type()
+	}
 	for _, plain := range plainTypes {
 		if len(args) == 0 && slices.Contains(strings.Fields(plain.names), name) {
 			return plain.DataType
@@ -118,7 +122,7 @@ func (p *parser) scalarType(name string, args []string) arrow.DataType {
 		return &arrow.Time64Type{Unit: p.unit(args)}
 	}
 	p.fail("unknown type %q; some are string, bool, int64, double, decimal(12,2), date, timestamp[us], list<int32>, "+
-		"json and layouts such as %%d/%%m/%%y", name)
+		"json, variant and layouts such as %%d/%%m/%%y", name)
 	return arrow.Null
 }
 

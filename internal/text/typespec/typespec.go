@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -31,8 +32,19 @@ func JSON() arrow.DataType {
 	return t
 }
 
+// ListElement returns the field of the elements of a list.
+func ListElement(t arrow.DataType) arrow.Field { return variants.NewField("item", t) }
+
+// MapOf returns the type of a map from strings.
+func MapOf(item arrow.DataType) arrow.DataType {
+	return arrow.MapOfFields(arrow.Field{Type: arrow.BinaryTypes.String}, variants.NewField("value", item))
+}
+
 // Name spells a type as Parse reads it. It leaves out what a nested type holds.
 func Name(t arrow.DataType) string {
+	if variants.IsBuilt(t) {
+		return "variant"
+	}
 	switch t := t.(type) {
 	case *arrow.Decimal128Type:
 		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)

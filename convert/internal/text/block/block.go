@@ -84,7 +84,7 @@ const CellSize = 8
 // TooSparse returns the error for a row that is over MaxNulls.
 func (p *Pass) TooSparse() error {
 	return fault.Limit("with a null for each value that it lacks, the record is over the limit of %d bytes, "+
-		"which follows %w; the type json keeps a column as it is written", p.MaxNulls, setting.Memory)
+		"which follows %w; the types json and variant hold a column without them", p.MaxNulls, setting.Memory)
 }
 
 // A State is what a parser must know at the start of a block. It is comparable, and nil in the usual case.

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/kernel"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/scalar"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -23,6 +24,7 @@ type Builder struct {
 	Misfit  bool           // some value could not be converted
 	Bad     *block.Problem // the first value that does not fit a given type
 	Rounded int64          // how many values lost digits in the latest Append
+	Notes   []block.Note   // about the block's values, one on each topic
 
 	valid  Validity
 	data   Buffer[byte]
@@ -48,13 +50,19 @@ type Builder struct {
 	isGeometry bool
 	wkb        []byte // the latest geometry
 
-	nested *nested // does all the work for a list, a struct or a map in a CSV cell
+	nested   *nested      // does all the work for a list, a struct or a map in a CSV cell
+	variants *variantRows // does all the work for a Variant
 }
 
 // NewBuilder returns a builder for a column, which in JSON must be Scalar or Raw.
 func NewBuilder(plan *schema.Column, pass *block.Pass) *Builder {
 	if plan.IsNested() {
 		return &Builder{plan: plan, pass: pass, nested: newNested(plan, pass)}
+	}
+	if plan.IsVariant() {
+		rows := &variantRows{Writer: variants.NewWriter(pass.Memory)}
+		rows.parser.Round = pass.Round
+		return &Builder{plan: plan, pass: pass, variants: rows}
 	}
 	format := formatOf(plan, pass)
 	b := &Builder{plan: plan, pass: pass, format: format, width: format.Width()}
@@ -83,6 +91,7 @@ func (b *Builder) Reset() {
 	b.Facts = values.Facts{}
 	b.Misfit = false
 	b.Bad = nil
+	b.Notes = nil
 	b.known = b.plan.Known
 	b.watch = (b.plan.Doubt != values.NoDoubt || b.plan.Counted) && b.plan.Form == schema.Scalar
 	b.isText = b.plan.Counted && b.plan.Doubt == values.NoDoubt
@@ -98,6 +107,9 @@ func (b *Builder) empty() {
 	if b.nested != nil {
 		b.nested.walk((*nested).empty)
 	}
+	if b.variants != nil {
+		b.variants.Release()
+	}
 	b.valid.Reset()
 	b.data.Values = b.data.Values[:0]
 	b.ends.Values = b.ends.Values[:0]
@@ -107,6 +119,9 @@ func (b *Builder) empty() {
 func (b *Builder) Release() {
 	if b.nested != nil {
 		b.nested.walk((*nested).release)
+	}
+	if b.variants != nil {
+		b.variants.Release()
 	}
 	b.valid.Release(b.pass.Memory)
 	b.data.Release(b.pass.Memory)
@@ -118,6 +133,10 @@ func (b *Builder) Append(c *Cells) {
 	b.Rounded = 0
 	if b.nested != nil {
 		b.appendNested(c)
+		return
+	}
+	if b.variants != nil {
+		b.appendVariants(c)
 		return
 	}
 	keep := b.pass.Goal == block.Convert && !b.plan.Dropped
@@ -169,6 +188,10 @@ func (b *Builder) AppendNulls(n int) {
 		b.appendNestedNulls(n)
 		return
 	}
+	if b.variants != nil {
+		b.variants.AppendNulls(n)
+		return
+	}
 	b.valid.AppendNulls(b.pass.Memory, n)
 	if b.width > 0 {
 		clear(b.data.Extend(b.pass.Memory, n*b.width))
@@ -194,12 +217,16 @@ func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 func (b *Builder) Path() string { return b.plan.Path }
 
 // CanFail reports whether there is text that the column does not take.
-func (b *Builder) CanFail() bool { return b.parse != nil }
+func (b *Builder) CanFail() bool { return b.parse != nil || b.variants != nil }
 
 // Fits returns the error that a cell would cause in a column whose type is given.
 func (b *Builder) Fits(cell []byte) error {
 	if b.nested != nil {
 		return b.fitsNested(cell)
+	}
+	if b.variants != nil {
+		_, err := b.parseVariant(cell)
+		return err
 	}
 	text, isNull := b.value(cell)
 	if isNull || b.parse == nil {
@@ -260,6 +287,9 @@ func (b *Builder) stopIfFutile() {
 func (b *Builder) Finish() (arrow.ArrayData, error) {
 	if b.nested != nil {
 		return b.nested.finish()
+	}
+	if b.variants != nil {
+		return b.variants.Finish()
 	}
 	mem := b.pass.Memory
 	length := b.valid.Length

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -220,6 +221,7 @@ func (b *Builder) appendNested(c *Cells) {
 		b.Rounded, err = b.nested.convert()
 	}
 	if err == nil {
+		b.takeNestedNotes(c)
 		return
 	}
 	// The pass ends here, so the values so far may go. The cell at fault is the first that fails by itself.
@@ -232,6 +234,24 @@ func (b *Builder) appendNested(c *Cells) {
 		}
 	}
 	b.Bad = cmp.Or(b.Bad, problem)
+}
+
+// takeNestedNotes passes on what the leaves have to say about some cells. They do not know which it is.
+func (b *Builder) takeNestedNotes(c *Cells) {
+	hasText := func(cell kernel.Span) bool { return cell.End() > cell.Start() }
+	b.nested.walk(func(n *nested) {
+		if n.leaf == nil {
+			return
+		}
+		for _, note := range n.leaf.Notes {
+			if !b.hasNote(note.Topic) {
+				note.Line = c.line(slices.IndexFunc(c.Spans, hasText))
+				note.Message = fmt.Errorf("in this record or a later one, %w", note.Message)
+				b.Notes = append(b.Notes, note)
+			}
+		}
+		n.leaf.Notes = nil
+	})
 }
 
 // fitsNested is Fits for a list, a struct or a map. It drops the builder's values.

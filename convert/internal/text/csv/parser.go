@@ -226,6 +226,7 @@ func (p *parser) finish() {
 	r.Misfit = !p.complete
 	for i, b := range p.builders[:p.width] {
 		r.Misfit = r.Misfit || b.Misfit
+		r.Notes = append(r.Notes, b.Notes...)
 		if !b.Facts.IsEmpty() {
 			if r.Unforeseen == nil {
 				r.Unforeseen = &schema.Shape{Root: true}

@@ -86,6 +86,7 @@ func (p *parser) finish() {
 		}
 		if b := n.builder; b != nil {
 			r.Misfit = r.Misfit || b.Misfit
+			r.Notes = append(r.Notes, b.Notes...)
 			if len(b.Facts.Examples) > 0 {
 				p.shapeOf(n).Facts.Merge(b.Facts)
 			}

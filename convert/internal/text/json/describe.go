@@ -13,7 +13,7 @@ type unforeseenValue struct {
 	misfit bool
 }
 
-// bareKey stands for the position of valueKey.
+// bareKey stands for the position of the key that names the one column of whole records.
 const bareKey = -1
 
 func (p *parser) describeUnforeseen() {
@@ -52,7 +52,7 @@ func (p *parser) shapeOf(n *node) *schema.Shape {
 
 func (p *parser) fieldShape(s *schema.Shape, keyAt int) *schema.Shape {
 	if keyAt == bareKey {
-		return s.Field([]byte(valueKey), schema.Origin{File: p.w.File})
+		return s.Field([]byte(p.structure.column), schema.Origin{File: p.w.File})
 	}
 	key, _ := p.readKey(keyAt)
 	return s.Field(key, schema.Origin{File: p.w.File, Position: p.w.Offset(keyAt)})

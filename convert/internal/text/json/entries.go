@@ -2,11 +2,10 @@ package json
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 
+	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/kernel"
-	"github.com/chevron/chevron/internal/text/values"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
@@ -76,9 +75,8 @@ func (p *parser) findRepeats(keys []kernel.Span) (found bool) {
 }
 
 func (p *parser) noteRepeat(keyAt int) {
-	if p.mayNote("repeat") {
+	if p.mayNote(block.RepeatTopic) {
 		key, _, _ := p.unescape(nil, keyAt)
-		p.note("repeat", keyAt, fmt.Errorf("the key %q is repeated in one object; "+
-			"here and wherever else that happens, the last value is kept", values.Abridge(key)))
+		p.result.Notes = append(p.result.Notes, block.RepeatNote(p.w.LineAt(keyAt), key))
 	}
 }

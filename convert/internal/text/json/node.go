@@ -162,6 +162,8 @@ func acceptedKinds(plan *schema.Column) kind {
 	switch id := plan.Type.ID(); {
 	case plan.Form == schema.Raw && plan.Doubt != values.NoDoubt:
 		return objectKind
+	case plan.IsVariant():
+		return scalarKinds | objectKind | arrayKind | nullKind
 	case plan.Form == schema.Raw:
 		return scalarKinds | objectKind | arrayKind
 	case plan.FromTable && id == arrow.BOOL:

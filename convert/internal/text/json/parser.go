@@ -233,11 +233,11 @@ func (p *parser) recordValue(row, pos int) int {
 	switch {
 	case p.structure.scalarRecords:
 		p.root.cells[row] = present
-		if f := p.root.byKey[valueKey]; f != nil {
+		if f := p.root.byKey[p.structure.column]; f != nil {
 			p.use(f)
 			return p.value(f, row, pos)
 		}
-		return p.unlisted(p.root, []byte(valueKey), bareKey, pos)
+		return p.unlisted(p.root, []byte(p.structure.column), bareKey, pos)
 	case p.text[pos] != '{':
 		return p.refuse("", pos, errNoObject)
 	}
@@ -247,8 +247,4 @@ func (p *parser) recordValue(row, pos int) int {
 // mayNote reports whether the block has no note on a topic yet.
 func (p *parser) mayNote(topic string) bool {
 	return !slices.ContainsFunc(p.result.Notes, func(n block.Note) bool { return n.Topic == topic })
-}
-
-func (p *parser) note(topic string, pos int, message error) {
-	p.result.Notes = append(p.result.Notes, block.Note{Line: p.w.LineAt(pos), Message: message, Topic: topic})
 }

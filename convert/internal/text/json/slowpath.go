@@ -48,7 +48,7 @@ func (p *parser) slowValue(n *node, row, pos int) int {
 	}
 	switch {
 	case !fits:
-	case n.plan.Form == schema.Raw && p.wordAt != 0:
+	case n.plan.Form == schema.Raw && p.wordAt != 0 && !n.plan.IsVariant():
 		return p.refuse(n.plan.Path, p.wordAt, errNotFinite)
 	case n.plan.Form == schema.Raw && n.plan.Doubt != values.NoDoubt:
 		fits = skipSpace(p.text, pos+1) == end-1 // the column has had only empty objects
@@ -63,7 +63,7 @@ func (p *parser) slowValue(n *node, row, pos int) int {
 	case !fits && n.plan.FromTable && n.plan.Form == schema.Scalar && k&scalarKinds != 0:
 		return p.refuse(n.plan.Path, pos, n.builder.WrongKind(bytes.Trim(p.text[pos:end], `"`)))
 	case !fits && n.plan.Given:
-		return p.refuse(n.plan.Path, pos, fmt.Errorf("%q does not fit the type %s; the type json takes any value",
+		return p.refuse(n.plan.Path, pos, fmt.Errorf("%q does not fit the type %s; the types json and variant take any value",
 			values.Abridge(p.text[pos:end]), n.plan.TypeName()))
 	case !fits:
 		p.unforeseen = append(p.unforeseen, unforeseenValue{node: n, value: pos, misfit: true})
@@ -94,7 +94,7 @@ func (n *node) takesEmptyString() bool {
 }
 
 var (
-	errNotFinite = fmt.Errorf("JSON text cannot hold NaN or Infinity; %w can make the column double or string",
+	errNotFinite = fmt.Errorf("JSON text cannot hold NaN or Infinity; %w can make the column double, string or variant",
 		setting.Type)
 	errUnlisted = fmt.Errorf("the key is not among the given fields; add it to the %w file or the %w",
 		setting.Schema, setting.Type)
@@ -142,9 +142,8 @@ func (p *parser) plain(pos, end int, escaped bool) []byte {
 // unescapeTelling is unescape, with a notice about the first half of a surrogate pair that stands alone.
 func (p *parser) unescapeTelling(dst []byte, pos int) []byte {
 	dst, _, whole := p.unescape(dst, pos)
-	if !whole && p.mayNote("surrogate") {
-		p.note("surrogate", pos, fmt.Errorf("half a surrogate pair, which UTF-8 cannot hold, became U+FFFD in %q, "+
-			"as any others did; the type json keeps such a string as it is written", values.Abridge(dst)))
+	if !whole && p.mayNote(block.SurrogateTopic) {
+		p.result.Notes = append(p.result.Notes, block.SurrogateNote(p.w.LineAt(pos), dst))
 	}
 	return dst
 }

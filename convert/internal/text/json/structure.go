@@ -2,6 +2,7 @@ package json
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -21,20 +22,22 @@ type Structure struct {
 	path          []string
 	usual         envelopeState // before a record in the middle of the file
 	arraysAreRows bool
-	scalarRecords bool // the records are not objects
-	multiline     bool // the first record has several lines
-	longest       int  // of the first records
+	scalarRecords bool   // each record is one value, since they are not objects or the user said so
+	column        string // that holds those values
+	multiline     bool   // the first record has several lines
+	longest       int    // of the first records
 	notes         []block.Note
 }
 
 // Sniff looks at the head of a file, which is all of it if eof is set. The records are in the arrays at the path or,
 // without one, at the top. It fails only with block.ErrEmpty, and leaves bad syntax for the parser to report.
-func Sniff(head []byte, eof bool, path []string, limits block.Limits) (*Structure, error) {
+// Given a column, each record is one value in it.
+func Sniff(head []byte, eof bool, path []string, column string, limits block.Limits) (*Structure, error) {
 	first := bytes.TrimLeft(head, " \t\r\n")
 	if len(first) == 0 && eof {
 		return nil, block.ErrEmpty
 	}
-	st := &Structure{path: path}
+	st := &Structure{path: path, scalarRecords: column != "", column: cmp.Or(column, valueKey)}
 	w := block.Window{Limit: len(head)}
 	buffers := new(pool.Pool)
 	w.Open(buffers, bytes.NewReader(head), 0, int64(len(head)), eof, len(head))
@@ -43,15 +46,17 @@ func Sniff(head []byte, eof bool, path []string, limits block.Limits) (*Structur
 	e.setWindow(&w, buffers)
 
 	pos, isRecord := e.seek(w.Pos)
-	if isRecord && e.open != "" && kinds[e.text[pos]]&^(objectKind|nullKind) != 0 {
+	if column == "" && isRecord && e.open != "" && kinds[e.text[pos]]&^(objectKind|nullKind) != 0 {
 		st.scalarRecords = true
 		st.notes = []block.Note{{
 			Line:    w.LineAt(pos),
 			Message: errors.New("the records are not objects, so they make one column named " + valueKey),
 		}}
-		// If more follows the first array, each array is a record.
+	}
+	if st.scalarRecords && path == nil {
+		// Each array is a record, unless the file is one array.
 		end := e.skip(skipSpace(e.text, w.Pos), 1)
-		if path == nil && end != failed && skipSpace(e.text, end) < e.end {
+		if !bytes.HasPrefix(first, []byte("[")) || end != failed && skipSpace(e.text, end) < e.end {
 			st.arraysAreRows = true
 			e.arraysAreRows = true
 			e.envelopeState = envelopeState{}

@@ -56,6 +56,9 @@ func (p *parser) value(n *node, row, pos int) int {
 	case boolKind:
 		return store(n, row, pos, p.word(pos))
 	case nullKind:
+		if n.plan.IsVariant() { // which has a null of its own
+			break
+		}
 		n.cells[row] = writtenNull
 		return p.word(pos)
 	case objectKind:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -17,7 +18,7 @@ type Form uint8
 // The forms.
 const (
 	Scalar Form = iota
-	Raw         // JSON source text, or a geometry, which is parsed from that
+	Raw         // JSON source text, or a geometry or a Variant, which are parsed from that
 	Struct
 	List
 	Map
@@ -97,7 +98,7 @@ func (c *Column) ArrowFields() []arrow.Field {
 	fields := make([]arrow.Field, 0, len(c.Fields))
 	for _, f := range c.Fields {
 		if !f.Dropped {
-			fields = append(fields, arrow.Field{Name: f.Name, Type: f.Type, Nullable: true})
+			fields = append(fields, variants.NewField(f.Name, f.Type))
 		}
 	}
 	return fields
@@ -125,6 +126,9 @@ func (c *Column) IsBinary() bool {
 	id := c.Type.ID()
 	return id == arrow.BINARY || id == arrow.LARGE_BINARY || id == arrow.BINARY_VIEW || id == arrow.FIXED_SIZE_BINARY
 }
+
+// IsVariant reports whether the column's JSON becomes a Variant.
+func (c *Column) IsVariant() bool { return c.Form == Raw && c.Type.ID() == arrow.STRUCT }
 
 // IsNested reports whether the column holds others.
 func (c *Column) IsNested() bool { return c.Form != Scalar && c.Form != Raw }

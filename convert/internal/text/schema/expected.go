@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
@@ -25,7 +26,7 @@ func Expect(t arrow.DataType) *Column {
 			if meaning, isGeometry := geoarrow.Of(field); isGeometry {
 				field.Type = geoarrow.NewType(arrow.BinaryTypes.Binary, meaning)
 			}
-			if f := Expect(field.Type); f != nil {
+			if f := expectField(field); f != nil {
 				f.Name = field.Name
 				c.Fields = append(c.Fields, f)
 				// Of two fields with one name, the first counts.
@@ -39,13 +40,13 @@ func Expect(t arrow.DataType) *Column {
 		}
 	case *arrow.MapType:
 		c.Form = Map
-		c.Item = Expect(t.ItemType())
+		c.Item = expectField(t.ItemField())
 		if c.Item == nil || t.KeyType().ID() != arrow.STRING {
 			return nil
 		}
 	case arrow.ListLikeType:
 		c.Form = List
-		c.Item = Expect(t.Elem())
+		c.Item = expectField(t.ElemField())
 		if c.Item == nil {
 			return nil
 		}
@@ -74,6 +75,14 @@ func Expect(t arrow.DataType) *Column {
 	return c
 }
 
+// expectField is Expect for a field, which may be marked as a Variant.
+func expectField(field arrow.Field) *Column {
+	if variants.Is(field) {
+		return &Column{Type: variants.Type(), Form: Raw}
+	}
+	return Expect(field.Type)
+}
+
 // expectedField ignores case, as Delta tables do, unless a name fits exactly. It returns nil unless c is an expected
 // struct with such a field.
 func (c *Column) expectedField(name string) *Column {
@@ -91,7 +100,7 @@ func (c *Column) flattenedStruct(name string) *Column {
 	var fields []arrow.Field
 	for _, f := range c.Fields {
 		if rest, found := strings.CutPrefix(f.Name, name+"_"); found {
-			fields = append(fields, arrow.Field{Name: rest, Type: f.Type})
+			fields = append(fields, variants.NewField(rest, f.Type))
 		}
 	}
 	return Expect(arrow.StructOf(fields...))

@@ -5,6 +5,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
 
@@ -31,6 +32,10 @@ func ParseFile(text string) (*Column, error) {
 
 func columnOf(spec *typespec.Spec) *Column {
 	c := &Column{Name: spec.Name, Type: spec.Type, Notation: spec.Notation, Layout: spec.Layout, Epoch: spec.Epoch}
+	if variants.IsBuilt(spec.Type) {
+		c.Form = Raw
+		return c
+	}
 	switch spec.Type.(type) {
 	case *extensions.JSONType, *geoarrow.Type:
 		c.Form = Raw

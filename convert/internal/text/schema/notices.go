@@ -13,6 +13,10 @@ import (
 // errors so that they can carry settings. placeName spells a place for the user.
 func (p *Planner) Notices(plan *Column, placeName func(values.Place) string) []error {
 	var notices []error
+	if p.JSON && !plan.Given && len(plan.Fields) > manyColumns && plan.shape.hasRareKeys() {
+		notices = append(notices, fmt.Errorf("the records have over %d keys, most of them rare, and each is a column; %w",
+			manyColumns, AdviseOnWidth(plan.shape)))
+	}
 	plan.Walk(func(c *Column) {
 		if c.Dropped {
 			notices = append(notices, fmt.Errorf("left out %s, a last column with no name and no values", c.Path))
@@ -25,6 +29,20 @@ func (p *Planner) Notices(plan *Column, placeName func(values.Place) string) []e
 	return notices
 }
 
+// manyColumns is how many rare keys of the records themselves are worth a notice.
+const manyColumns = 1000
+
+// AdviseOnWidth says how JSON with too many keys becomes one column, in place of the field that has most of them.
+func AdviseOnWidth(root *Shape) error {
+	all := root.keys()
+	for _, f := range root.Fields {
+		if f.keys() > all/2 {
+			return fmt.Errorf("%w makes one column of that field", setting.Type.For(DisplayPath([]string{f.Key}), "variant"))
+		}
+	}
+	return fmt.Errorf("%w makes one column of whole records", setting.AsVariant.To("NAME"))
+}
+
 // notice returns what to say about a column, or nil, and the value that it is about.
 func (p *Planner) notice(root, c *Column) (values.Example, error) {
 	facts := &c.shape.Facts
@@ -35,6 +53,11 @@ func (p *Planner) notice(root, c *Column) (values.Example, error) {
 	timestamp, isTimestamp := c.Type.(*arrow.TimestampType)
 	if c.FromTable && isTimestamp && values.IsUTC(timestamp.TimeZone) && facts.Has(values.Unzoned) {
 		return about(values.Unzoned, "is in UTC in the table, so times without an offset, such as %q, were taken as UTC")
+	}
+	if c.Form == Map && !c.Given {
+		example, _ := facts.First(values.IsObject)
+		return example, fmt.Errorf("is a map because it has many rare keys; %w lets each key have its own type",
+			setting.Type.For(c.Path, "variant"))
 	}
 	if c.Given || c.AnyScalar || c.Form != Scalar && c.Form != Raw {
 		return values.Example{}, nil
@@ -140,13 +163,15 @@ func (p *Planner) noticeOfMixedJSON(c *Column, rules values.Rules) (values.Examp
 		becameText = func(sum values.TypeEvidence) bool { return p.isMixed(sum.Traits) }
 	}
 	example, found := facts.FirstWhere(becameText)
+	asVariant := fmt.Errorf("%w keeps the kind of each value", setting.Type.For(c.Path, "variant"))
 	switch {
 	case !found:
 		return example, nil
 	case c.Form == Raw:
-		return example, fmt.Errorf("is JSON text because it mixes kinds of value, first at %q", example.Text)
+		return example, fmt.Errorf("is JSON text because it mixes kinds of value, first at %q; %w",
+			example.Text, asVariant)
 	case mixesStringsAndNumbers(facts.TypeEvidence):
-		message := fmt.Errorf("is text because it mixes strings and numbers, first at %q", example.Text)
+		message := fmt.Errorf("is text because it mixes strings and numbers, first at %q; %w", example.Text, asVariant)
 		return example, withAdvice(message, adviseForJSON(c, example, rules))
 	}
 	return example, withAdvice(fmt.Errorf("is text because of %q", example.Text), adviseForJSON(c, example, rules))

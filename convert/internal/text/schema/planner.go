@@ -216,7 +216,7 @@ func (p *planning) column(
 	case c.Form == Map:
 		// It stays a map, since a reader that follows this plan counts no keys.
 		c.Item = p.column(shape.AsMap(), given.Item, naming, path, overrides)
-		c.Type = arrow.MapOf(arrow.BinaryTypes.String, c.Item.Type)
+		c.Type = typespec.MapOf(c.Item.Type)
 	case c.Given:
 	case c.Form == Raw:
 		c.Type = typespec.JSON()
@@ -241,13 +241,14 @@ func (p *planning) column(
 
 // listOf returns a list type of the same kind as like, which may be nil.
 func listOf(item, like arrow.DataType) arrow.DataType {
+	element := typespec.ListElement(item)
 	switch like := like.(type) {
 	case *arrow.LargeListType:
-		return arrow.LargeListOf(item)
+		return arrow.LargeListOfField(element)
 	case *arrow.FixedSizeListType:
-		return arrow.FixedSizeListOf(like.Len(), item)
+		return arrow.FixedSizeListOfField(like.Len(), element)
 	}
-	return arrow.ListOf(item)
+	return arrow.ListOfField(element)
 }
 
 const stringsAndNumbers = values.IsText | values.IsTime | values.IsNumber

@@ -97,8 +97,21 @@ func (s *Shape) AsMap() *Shape {
 
 // keysAreData reports whether the objects at this path are better held in a map than in a struct.
 func (s *Shape) keysAreData() bool {
-	keys := int64(len(s.Fields))
-	return s.Values != nil || !s.Root && keys > oftenMap && s.Members*mapRarity < keys*s.Objects
+	return s.Values != nil || !s.Root && len(s.Fields) > oftenMap && s.hasRareKeys()
+}
+
+func (s *Shape) hasRareKeys() bool { return s.Members*mapRarity < int64(len(s.Fields))*s.Objects }
+
+// keys counts the fields at any depth below a shape, which may be nil.
+func (s *Shape) keys() int {
+	if s == nil {
+		return 0
+	}
+	keys := len(s.Fields) + s.Item.keys() + s.Values.keys()
+	for _, f := range s.Fields {
+		keys += f.keys()
+	}
+	return keys
 }
 
 // Merge adds what other knows, and reports whether more than the counts changed.

@@ -166,6 +166,17 @@ class Files(Case):
         want += [dict.fromkeys(INFERRED) | {"map": {key: 1}} for key in RARE_KEYS]
         self.assertEqual([row.asDict(recursive=True) for row in frame.collect()], want)
 
+    def test_spark_reads_the_variants_that_we_build(self):
+        usual = [{"id": i, "items": [{"price": i / 4}], "user": {"é": "x", f"rare{i}": [i]}} for i in range(100)]
+        odd = [None, "text", {}, {"id": 2**70, "items": [None, {"price": 1e-7}], "user": []}]
+        for name, missing in [("shredded", []), ("plain", [{}])]:
+            lines = [json.dumps(record) for record in [{"v": value} for value in usual + odd] + missing]
+            ours("csv2pq", self.write(f"{name}.jsonl", "\n".join(lines)), "--type", "v=variant")
+            frame = self.spark.read.parquet(str(self.dir / f"{name}.parquet"))
+            self.assertEqual(frame.dtypes, [("v", "variant")])
+            texts = [text for (text,) in frame.selectExpr("to_json(v)").collect()]
+            self.assertEqual([{"v": json.loads(text)} if text else {} for text in texts], [*map(json.loads, lines)])
+
     def test_spark_reads_our_partitions_and_shards(self):
         want = [{"id": i, "key": key, "year": 2000 + i % 2} for i, key in enumerate(KEYS * 3)]
         source = self.write("in.jsonl", "".join(json.dumps(row) + "\n" for row in want))

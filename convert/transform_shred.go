@@ -1,0 +1,106 @@
+package convert
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/batches"
+	"github.com/chevron/chevron/internal/columnar/conform"
+)
+
+// A shredding is chosen from this many first rows, or from fewer once they have this weight. Both follow from the rows
+// alone, so the output does not depend on where batches end.
+const shreddingSampleRows, shreddingSampleWeight = 4096, 4 << 20
+
+// DuckDB 1.5 reads the metadata of every row of a shredded column, and so fails or crashes at a row without a Variant.
+// Writing Variant's null there, as DuckDB does, would change what other engines see.
+const nullVariantReason = "some rows have no Variant, not even a JSON null, and DuckDB 1.5 cannot read those"
+
+// shredVariants shreds the Variants that the job has built or rebuilt. Unlike the other transforms, it has to read some
+// rows before it knows its schema. It takes over the caller's reference to in, even if it fails.
+func (j *job) shredVariants(in array.RecordReader) (array.RecordReader, error) {
+	if !j.shreds || !conform.NeedsShredding(in.Schema()) {
+		return in, nil
+	}
+	sample, all, err := readSample(in)
+	defer releaseBatches(sample)
+	var shredding *conform.Shredding
+	if err == nil {
+		shredding, err = conform.NewShredding(j.res.Allocator, in.Schema(), sample)
+	}
+	if err != nil {
+		all.Release()
+		return nil, err
+	}
+	for _, name := range shredding.Spared {
+		j.res.Notices.Tellf("column %s is not shredded: %s in a shredded column", colpath.Format(name), nullVariantReason)
+	}
+	watched := batches.New(all.Schema(), func() (arrow.RecordBatch, error) {
+		return j.pullForShredding(all, shredding)
+	}, all.Release)
+	shred := oneToOne(shredding.Schema, func(batch arrow.RecordBatch, _ *cursor) (arrow.RecordBatch, error) {
+		return shredding.Apply(batch)
+	})
+	return j.apply(j.inSlices(shredding.Growth(all.Schema()), shred), watched), nil
+}
+
+// readSample returns the first rows of in, and a reader of all its rows that takes over the caller's reference. The
+// caller releases both, even after an error.
+func readSample(in array.RecordReader) (sample []arrow.RecordBatch, all array.RecordReader, err error) {
+	var ahead []arrow.RecordBatch
+	next := func() (arrow.RecordBatch, error) {
+		if len(ahead) == 0 {
+			return batches.Pull(in)
+		}
+		batch := ahead[0]
+		ahead[0] = nil
+		ahead = ahead[1:]
+		return batch, nil
+	}
+	all = batches.New(in.Schema(), next, func() {
+		releaseBatches(ahead)
+		in.Release()
+	})
+	for rows, weight := shreddingSampleRows, int64(shreddingSampleWeight); rows > 0 && weight > 0; {
+		batch, err := batches.Pull(in)
+		if batch == nil {
+			return sample, all, err
+		}
+		ahead = append(ahead, batch)
+		end, taken := arrays.Cut(batch, 0, min(int(batch.NumRows()), rows), weight)
+		sample = append(sample, arrays.Slice(batch, 0, end))
+		rows -= end
+		weight -= taken
+	}
+	return sample, all, nil
+}
+
+func releaseBatches(list []arrow.RecordBatch) {
+	for _, batch := range list {
+		batch.Release()
+	}
+}
+
+// pullForShredding returns the next batch. If that shows the first null in a shredded column, it asks for a pass
+// without shredding, where one can be made.
+func (j *job) pullForShredding(in array.RecordReader, shredding *conform.Shredding) (arrow.RecordBatch, error) {
+	batch, err := batches.Pull(in)
+	if batch == nil {
+		return nil, err
+	}
+	for _, name := range shredding.ColumnsWithNulls(batch) {
+		if !j.canRepeatPass {
+			j.res.Notices.Tellf("column %s is shredded, but %s; an input and an output that are files avoid this",
+				colpath.Format(name), nullVariantReason)
+			continue
+		}
+		batch.Release()
+		j.shreds = false
+		j.res.Notices.Tellf("no Variant is shredded: in column %s, %s in a shredded column",
+			colpath.Format(name), nullVariantReason)
+		return nil, errRetry
+	}
+	return batch, nil
+}
