@@ -22,6 +22,7 @@ func newParquetDestination(
 	opts.Write.Async = true // a destination may retain its batches
 	return newFileDestination(j, path, parquetExtension, func(out io.Writer, schema *arrow.Schema) (encoder, error) {
 		j.tellOfCaseTwins(schema)
+		j.tellUnstatedCRS(schema)
 		if len(opts.SortBy)+len(opts.ZOrder) > 0 {
 			return newSortingEncoder(j.ctx, out, schema, opts, res)
 		}

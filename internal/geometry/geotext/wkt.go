@@ -34,7 +34,7 @@ func appendWKT(dst, text []byte) ([]byte, error) {
 func prepareWKT(text []byte) (finite string, others map[int]float64, err error) {
 	const partDepth = 2 // of the rings in a multi-polygon, beyond its own bracket
 	var replaced []byte
-	depth, numbers, copied := 0, 0, 0
+	var depth, numbers, copied int
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '(':

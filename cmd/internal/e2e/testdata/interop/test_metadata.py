@@ -115,11 +115,11 @@ class Geo(Metadata):
         self.assertEqual((column["bbox"], column["geometry_types"]), ([-5, 0, 3, 9], ["Point", "LineString"]))
         self.assertEqual(len(gpd.read_parquet(out, bbox=(-6, -1, -4, 1))), 1)
 
-    def test_streams_promise_nothing_of_later_rows(self):
+    def test_streams_are_measured(self):
         for name in "abc":
             self.succeed("pq2arrow", f"{name}.parquet")
         column = entry(self.rewrite("a.arrow", "b.arrow"), "geo")["columns"]["geometry"]
-        self.assertEqual((column.get("bbox"), column["geometry_types"]), (None, []))
+        self.assertEqual((column.get("bbox"), column["geometry_types"]), ([-5, 0, 3, 9], ["Point", "LineString"]))
         self.refuse(["a.arrow", "c.arrow", "-o", "no.parquet"], "a.arrow", "c.arrow", "EPSG:3857")
 
     def test_another_crs_is_refused(self):
@@ -134,7 +134,8 @@ class Geo(Metadata):
     def test_the_box_and_the_covering_follow(self):
         for flags in [["--columns", "geometry,bbox.xmin"], ["--flatten"], ["--set", "bbox=1"], ["--type", "bbox=json"]]:
             self.assertNotIn("covering", entry(self.rewrite("a.parquet", *flags), "geo")["columns"]["geometry"])
-        self.assertNotIn("bbox", entry(self.rewrite("a.parquet", "--where", "id = 1"), "geo")["columns"]["geometry"])
+        column = entry(self.rewrite("a.parquet", "--where", "id = 1"), "geo")["columns"]["geometry"]
+        self.assertEqual(column["bbox"], [3, 4, 3, 4])
         out = self.rewrite("a.parquet", "--rename", "geometry=shape", "--rename", "bbox=box")
         got = gpd.read_parquet(out, bbox=(0, 0, 2, 3))
         self.assertEqual((got.geometry.name, got.crs.to_epsg(), len(got)), ("shape", 4326, 1))
