@@ -119,7 +119,7 @@ func Print(
 
 var errTooLong = fault.Limit("the Variants of a batch take more than 2 GiB; use a lower %w", setting.BatchRows)
 
-// A column collects the buffers of a binary array. Neither a Variant nor its JSON is ever empty, so that stands for null.
+// A column collects the buffers of a binary array. An empty value stands for null, since no Variant or JSON is one.
 type column struct {
 	mem     memory.Allocator
 	offsets []int32

@@ -110,7 +110,8 @@ func dumpFile(t *testing.T, file []byte) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		noError(t, variants.Each(rebuilt, nil, func(m *variant.Metadata, v variant.Value) { rows = append(rows, dump(m, v)) }))
+		collect := func(m *variant.Metadata, v variant.Value) { rows = append(rows, dump(m, v)) }
+		noError(t, variants.Each(rebuilt, nil, collect))
 		rebuilt.Release()
 	}
 	return strings.Join(rows, "\n"), r.Err()
@@ -126,7 +127,8 @@ func groupOf(typed arrow.DataType, others ...arrow.Field) *arrow.StructType {
 
 // lax has optional groups, as DuckDB writes them.
 var lax = groupOf(arrow.StructOf(
-	optional("b", groupOf(arrow.PrimitiveTypes.Int64)), optional("a", groupOf(arrow.ListOf(groupOf(arrow.BinaryTypes.String)))),
+	optional("b", groupOf(arrow.PrimitiveTypes.Int64)),
+	optional("a", groupOf(arrow.ListOf(groupOf(arrow.BinaryTypes.String)))),
 ), arrow.Field{Name: "metadata", Type: arrow.BinaryTypes.Binary})
 
 func printAll(t testing.TB, data arrow.ArrayData) (texts []string, _ error) {
