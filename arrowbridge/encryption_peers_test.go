@@ -52,7 +52,8 @@ func TestPqarrowDecryptsOurFiles(t *testing.T) {
 // forPqarrow turns our options into arrow-go's, and gives every third leaf a key of its own if ours have any.
 func forPqarrow(e *pqcore.Encryption, stored *pqcore.Schema) *parquet.FileEncryptionProperties {
 	opts := []parquet.EncryptOption{
-		parquet.WithFooterKeyID(e.FooterKey), parquet.WithAlg(parquet.Cipher(e.Algorithm)), parquet.WithAadPrefix(e.AADPrefix),
+		parquet.WithFooterKeyID(e.FooterKey), parquet.WithAlg(parquet.Cipher(e.Algorithm)),
+		parquet.WithAadPrefix(e.AADPrefix),
 	}
 	if e.PlainFooter {
 		opts = append(opts, parquet.WithPlaintextFooter())

@@ -98,6 +98,38 @@ func accounts(rows int) arrow.RecordBatch {
 	return b.NewRecordBatch()
 }
 
+func TestLargeEncryptedChunksAreSharedOutAndSpooled(t *testing.T) {
+	batch := accounts(60_000)
+	want := spellRows(batch)
+	file := write(t, arrowbridge.WriteOptions{Encryption: protections()["CTR"]}, batch)
+	opts := testKeys.reading("")
+	opts.Threads = 8
+	opts.BatchRows = 1000
+	sameRows(t, read(t, file, opts).rows, want)
+
+	opts.Memory = 128 << 10
+	opts.TempDir = t.TempDir()
+	sameRows(t, read(t, file, opts).rows, want)
+	opts.TempDir = filepath.Join(opts.TempDir, "absent") // which shows that the scan did spool
+	_, err := tryRead(t, file, opts)
+	wantError(t, err, "temporary file")
+}
+
+func TestAGroupStandsForItsLeavesInColumnKeys(t *testing.T) {
+	kind := arrow.StructOf(field("tags", arrow.ListOf(text)), field("a.b", wide), field("age", wide))
+	batch := batchOf(t, field("user", kind), `[{"tags": ["x"], "a.b": 1, "age": 2}]`)
+	e := protections()["plain footer"]
+	e.ColumnKeys = map[string]string{"user": "long", `user."a.b"`: "middle"}
+	for range 2 { // The description of a file can encrypt another.
+		e = footer(write(t, arrowbridge.WriteOptions{Encryption: e}, batch)).Encryption()
+		e.Keys = testKeys.find
+		const want = `map[user."a.b":middle user.age:long user.tags.list.element:long]`
+		if got := fmt.Sprint(e.ColumnKeys); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}
+
 // protections are the ways to lay out keys and footers.
 func protections() map[string]*pqcore.Encryption {
 	own := map[string]string{"secret": "long"}
@@ -256,9 +288,13 @@ func TestEncryptionThatCannotBeDoneIsRefused(t *testing.T) {
 		`"other" is missing`:  func(e *pqcore.Encryption) { e.ColumnKeys = map[string]string{"id": "other"} },
 		`"footer" is missing`: func(e *pqcore.Encryption) { e.Keys = nil },
 		"secrte":              func(e *pqcore.Encryption) { e.ColumnKeys = map[string]string{"secrte": "long"} },
-		"two keys":            func(e *pqcore.Encryption) { e.ColumnKeys = map[string]string{"id": "long", `"id"`: "middle"} },
-		"no AAD prefix":       func(e *pqcore.Encryption) { e.OmitAADPrefix = true },
-		"vault is down":       func(e *pqcore.Encryption) { e.Keys = func(string) ([]byte, error) { return nil, unreachable } },
+		"two keys": func(e *pqcore.Encryption) {
+			e.ColumnKeys = map[string]string{"id": "long", `"id"`: "middle"}
+		},
+		"no AAD prefix": func(e *pqcore.Encryption) { e.OmitAADPrefix = true },
+		"vault is down": func(e *pqcore.Encryption) {
+			e.Keys = func(string) ([]byte, error) { return nil, unreachable }
+		},
 	} {
 		e := protections()["one key"]
 		change(e)
@@ -286,7 +322,10 @@ func TestNoChangedByteOfAnEncryptedFileChangesAValue(t *testing.T) {
 		file := smallEncryptedFile(t, encryption)
 		const trailer = 8
 		footerAt := len(file) - trailer - int(binary.LittleEndian.Uint32(file[len(file)-trailer:]))
-		var wrongKeys, noticed int
+		hasPlainColumn := encryption.PlainFooter && len(encryption.ColumnKeys) > 0
+		// The footer's key then only signs, and nothing vouches for it but the file's id, near the end of the footer.
+		const idAndSignature = 64
+		noticed := 0
 		for i, where := range probed {
 			opts := testKeys.reading("")
 			opts.Filter = must(filter.Parse(where))
@@ -295,26 +334,24 @@ func TestNoChangedByteOfAnEncryptedFileChangesAValue(t *testing.T) {
 				damaged := slices.Clone(file)
 				damaged[at] ^= 1 << (at % 8)
 				got, err := tryRead(t, damaged, opts)
-				isPlain := encryption.PlainFooter && len(encryption.ColumnKeys) > 0 // as a column is, with its index
+				isNearID := hasPlainColumn && at > len(file)-trailer-idAndSignature
 				switch {
 				case errors.Is(err, fault.ErrInternal):
 					t.Fatalf("%s, byte %d: %v", name, at, err)
-				case isPlain && at < footerAt:
+				case hasPlainColumn && at < footerAt:
 				case err == nil:
 					sameRows(t, got.rows, want)
 				case at < footerAt && !errors.Is(err, pqcore.ErrChanged):
 					t.Fatalf("%s, byte %d: %v", name, at, err)
-				case errors.Is(err, pqcore.ErrWrongKey):
-					wrongKeys++
+				case errors.Is(err, pqcore.ErrWrongKey) && !isNearID:
+					t.Fatalf("%s, byte %d: %v", name, at, err)
 				default:
 					noticed++
 				}
 			}
 		}
-		// Only what leads to the key may be blamed on it: the file's id, where the key does nothing but sign.
-		const idSize = 16
-		if wrongKeys > idSize || noticed < (len(file)-footerAt)/stride {
-			t.Errorf("%s: %d changes were noticed, and %d blamed on a key", name, noticed, wrongKeys)
+		if noticed < (len(file)-footerAt)/stride-len(probed) {
+			t.Errorf("%s: only %d changes were noticed", name, noticed)
 		}
 	}
 }
