@@ -93,7 +93,8 @@ func (c *Chunk) bloomHeaderExtent() (extent, error) {
 	length, isCached := c.file.indexes.Load(cacheKey{extent: start})
 	if !isCached {
 		var err error
-		if length, err = c.readExtent(start); length == nil {
+		length, err = c.readExtent(start)
+		if length == nil {
 			return extent{}, err
 		}
 		c.file.indexes.Store(cacheKey{extent: start}, length, start.length)

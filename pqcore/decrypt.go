@@ -128,7 +128,8 @@ func (f *File) checkSignature(stated fileCrypto, given *Decryption) error {
 	// A signature has no ciphertext to try the key on, so the evidence must come from elsewhere.
 	witness := f.sealedWithFooterKey()
 	idHasCheck := len(d.fileID) == crypt.FileIDSize && strings.HasPrefix(f.CreatedBy, "chevron ")
-	switch name := describeKey(d.footerKeyName); {
+	name := describeKey(d.footerKeyName)
+	switch {
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
 		return errChanged("the footer")
 	case cipher.Key.Fits(witness, crypt.ColumnMetadata):
