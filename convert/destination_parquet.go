@@ -39,17 +39,18 @@ type sortingEncoder struct {
 func newSortingEncoder(
 	ctx context.Context, out io.Writer, schema *arrow.Schema, opts dataset.WriteOptions, res resources.Resources,
 ) (encoder, error) {
+	fileMemory := resources.FilesAfterSorter(res.Memory)
 	order := sorter.Options{ZOrder: opts.ZOrder}
 	for _, key := range opts.SortBy {
 		order.Keys = append(order.Keys, sorter.Key{Path: key.Column, Descending: key.Descending})
 	}
-	rows, err := sorter.New(ctx, schema, order, res)
+	rows, err := sorter.New(ctx, schema, order, res.WithMemory(res.Memory-fileMemory))
 	if err != nil {
 		return nil, err
 	}
 	write := opts.Write
 	write.SortedBy = opts.SortBy
-	write.Memory = max(resources.FileAfterSource(res.Memory), 1)
+	write.Memory = max(fileMemory, 1)
 	file, err := arrowbridge.NewWriter(ctx, out, schemameta.Reordered(schema), write)
 	if err != nil {
 		_ = rows.Close() // it holds no row yet

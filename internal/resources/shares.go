@@ -206,10 +206,6 @@ func PrintingThreads(writer int64) int {
 // FilesAfterSorter is for the files that a sorter drains into. The sorter has the rest.
 func FilesAfterSorter(destination int64) int64 { return destination / 3 }
 
-// FileAfterSource is for a single file that a sorter drains into. The sorter has all of the destination's share, and
-// the file that of the source, which has ended by then.
-func FileAfterSource(destination int64) int64 { return destination / 3 }
-
 // FilesBesideBacklog replaces FilesAfterSorter where the sorter only holds the partitions that had no room for an
 // open file. The files that are open meanwhile need as much as it does.
 func FilesBesideBacklog(sink int64) int64 { return sink / 2 }
@@ -243,17 +239,17 @@ func FirstMeasure(sink int64) int64 { return OpenFiles(sink) / 2 }
 // ClosingFiles is for the small files that a sink finishes in the background, all together.
 func ClosingFiles(sink int64) int64 { return sink / 8 }
 
-// A sorter holds seven twelfths as finished runs. While runs are made, the rest is for the rows that gather and for
-// three copies of those being ordered. While they are merged, it is for a block of each run and the rounds under way.
+// A sorter holds half as finished runs. While runs are made, the rest is for the rows that gather and for three copies
+// of those being ordered. While they are merged, it is for a block of each run and the rounds under way.
 
 // HeldRuns is for the sorted runs that stay in memory.
-func HeldRuns(sorter int64) int64 { return sorter / 12 * 7 }
+func HeldRuns(sorter int64) int64 { return sorter / 2 }
 
 // SortRun is the weight of the most rows that are ordered at once. It leaves room for a long row to pass it.
 func SortRun(sorter int64) int64 { return min(sorter/12, 32<<20) }
 
 // MergeRounds is the weight of the rows that a merge orders at once. They take three times that.
-func MergeRounds(sorter int64) int64 { return SortRun(sorter) / 3 }
+func MergeRounds(sorter int64) int64 { return SortRun(sorter) / 2 }
 
 // SortBlock is the size of the batches that a run is stored in.
 func SortBlock(sorter int64) int64 { return min(sorter/2048, 256<<10) }
