@@ -70,7 +70,7 @@ func joinValues(out *output, chunks []arrow.Array, rows, width int) {
 	room := addBuffer[byte](out, rows*width)
 	for _, chunk := range chunks {
 		if size := chunk.Len() * width; size > 0 {
-			copy(room[:size], Bytes(chunk.Data(), 1)[chunk.Data().Offset()*width:])
+			copyIntoCache(room[:size], Bytes(chunk.Data(), 1)[chunk.Data().Offset()*width:][:size])
 			room = room[size:]
 		}
 	}
@@ -90,11 +90,20 @@ func joinStrings(out *output, chunks []arrow.Array, rows int) error {
 	text := addBuffer[byte](out, int(size))
 	for _, chunk := range chunks {
 		offsets := Offsets[int32](chunk.Data())
-		copy(text[joined[0]:], Bytes(chunk.Data(), 2)[offsets[0]:offsets[chunk.Len()]])
+		copyIntoCache(text[joined[0]:], Bytes(chunk.Data(), 2)[offsets[0]:offsets[chunk.Len()]])
 		shiftOffsets(joined, offsets, joined[0]-offsets[0])
 		joined = joined[chunk.Len():]
 	}
 	return nil
+}
+
+// copyIntoCache is copy in short steps. A long one uses instructions that may write past the cache, where the joined
+// values are about to be read at random.
+func copyIntoCache(dst, src []byte) {
+	const step = 1024
+	for at := 0; at < len(src); at += step {
+		copy(dst[at:], src[at:min(at+step, len(src))])
+	}
 }
 
 func shiftOffsets(dst, src []int32, by int32) {

@@ -43,6 +43,7 @@ type radixSort struct {
 	readers    []wordReader // one for each key
 	spareRows  []int32
 	spareWords []uint64
+	digits     [8]digit
 }
 
 // sortByKey orders rows that agree in the keys before the given one.
@@ -183,7 +184,7 @@ func (r *radixSort) sortWords(rows []int32, words []uint64) {
 // sortByDigits orders words by enough of their highest varying digits to make so many combinations. It returns the
 // number of bits below those digits.
 func (r *radixSort) sortByDigits(rows []int32, words []uint64, varying uint64, combinations int) (lowBits int) {
-	var digits [8]digit
+	digits := &r.digits
 	used := 0
 	for made := 1; varying != 0 && made < combinations; used++ {
 		lowBits = max(bits.Len64(varying)-8, 0)
@@ -209,6 +210,7 @@ func (r *radixSort) sortByDigits(rows []int32, words []uint64, varying uint64, c
 // count prepares a pass, and returns how many values of the digit occur.
 func (d *digit) count(words []uint64, shift int) (distinct int) {
 	d.shift = shift
+	clear(d.next[:])
 	for _, word := range words {
 		d.next[byte(word>>(shift&63))]++
 	}

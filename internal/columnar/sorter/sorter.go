@@ -88,11 +88,11 @@ func (s *Sorter) newQueue(maxWeight int64, deliver func(arrow.RecordBatch) error
 const cachedBytes = 4 << 20
 
 // nextRunBytes returns the weight of the next run. Small runs are quicker to order, but many are slower to merge, so
-// they grow with the input, and faster once they spill.
+// they grow with the input, and faster once it exceeds the memory.
 func (s *Sorter) nextRunBytes() int64 {
 	const blocksPerRun = 16
 	growth := int64(64)
-	if s.flushed > resources.HeldRuns(s.res.Memory) {
+	if s.flushed > s.res.Memory {
 		growth = 16
 	}
 	return min(max(cachedBytes, s.flushed/growth, blocksPerRun*s.blockBytes), s.maxRunBytes)

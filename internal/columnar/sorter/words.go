@@ -143,16 +143,26 @@ func stringWords[O arrays.Offset](data arrow.ArrayData) wordReader {
 	offsets := arrays.Offsets[O](data)
 	values := arrays.Bytes(data, 2)
 	return wordReader{read: func(words []uint64, rows []int32, depth int) {
+		skipped := depth * bytesPerWord
+		loadWords(words, rows, offsets, values[min(skipped, len(values)):])
 		for i, row := range rows {
-			from := int(offsets[row]) + depth*bytesPerWord
-			left := int(offsets[row+1]) - from
-			if from+8 <= len(values) {
-				words[i] = textWord(binary.BigEndian.Uint64(values[from:]), left)
-			} else {
-				words[i] = textWord(firstWord(values[from:from+left]), left)
-			}
+			words[i] = textWord(words[i], int(offsets[row+1]-offsets[row])-skipped)
 		}
 	}}
+}
+
+// loadWords reads eight bytes at each row's offset. Most loads miss the cache, and a loop this short has many of them
+// under way at once.
+func loadWords[O arrays.Offset](words []uint64, rows []int32, offsets []O, values []byte) {
+	words = words[:len(rows)]
+	for i, row := range rows {
+		from := int(offsets[row])
+		if from+8 <= len(values) {
+			words[i] = binary.BigEndian.Uint64(values[from : from+8 : from+8])
+		} else {
+			words[i] = firstWord(values[from:])
+		}
+	}
 }
 
 func byteWords(data arrow.ArrayData) wordReader {
