@@ -80,14 +80,14 @@ func (t *Table) readHead(f *file) error {
 		return err
 	}
 	f.structure = structure
-	t.latestCSV, _ = structure.(*csv.Structure)
+	t.latest = structure
 	return f.skip(int(structure.Start().Offset))
 }
 
 // structureOf looks at more and more of a file's head until that shows its structure. An empty file has none.
 func (t *Table) structureOf(f *file) (block.Structure, error) {
 	if f.index == 0 {
-		t.latestCSV = nil // How far an earlier pass got is a matter of timing.
+		t.latest = nil // How far an earlier pass got is a matter of timing.
 	}
 	if f.index == 0 && t.firstStructure != nil {
 		return t.firstStructure, nil
@@ -119,10 +119,13 @@ func (t *Table) sniff(source *input.Source, head []byte, eof bool) (block.Struct
 			return nil, err
 		}
 		structure.AdviseGeoJSON(head, t.planner.HasGeometry(json.GeometryKey))
+		if latest, ok := t.latest.(*json.Structure); ok && latest.Serves(structure) {
+			return latest, nil
+		}
 		return structure, nil
 	}
-	if t.latestCSV != nil && t.latestCSV.Fits(head) {
-		return t.latestCSV, nil
+	if latest, ok := t.latest.(*csv.Structure); ok && latest.Fits(head) {
+		return latest, nil
 	}
 	opts := t.csv
 	_, extension := input.SplitName(source.Name)

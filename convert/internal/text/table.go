@@ -26,7 +26,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
-	"github.com/chevron/chevron/convert/internal/text/csv"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
@@ -61,7 +60,7 @@ type Table struct {
 	pool           *pool.Pool
 	sources        []*input.Source
 	firstStructure block.Structure // of the first source, kept so that later passes need not find it again
-	latestCSV      *csv.Structure  // of the source that the cutter opened last, which the next may share
+	latest         block.Structure // of the source that the cutter opened last, which the next may share
 
 	shape       *schema.Shape  // all that is known about the values
 	plan        *schema.Column // the columns that the shape implies

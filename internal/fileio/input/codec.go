@@ -113,7 +113,7 @@ func (s *Source) isCompressed() bool { return s.codec != nil || s.packing != nil
 
 // decompress undoes a zip's packing and then the file's own compression, where there are any.
 func (s *Source) decompress(stored io.Reader, headOnly bool, a allowance) (io.ReadCloser, error) {
-	d := decoding{headOnly: headOnly, allowance: a, bufferSize: chunkSize, spares: s.opts.spares}
+	d := decoding{headOnly: headOnly, allowance: a, bufferSize: storedBufferSize, spares: s.opts.spares}
 	if headOnly {
 		d.bufferSize = headBufferSize
 	}
@@ -134,8 +134,11 @@ func (s *Source) decompress(stored io.Reader, headOnly bool, a allowance) (io.Re
 	return s.codec.decompress(unpacked, d) // No decoder needs its Close.
 }
 
-// headBufferSize is how much is read at a time to decompress the start of a file.
-const headBufferSize = 16 << 10
+// These say how much is read at a time to decompress a file, and its start. Each of many files has a new buffer.
+const (
+	storedBufferSize = 32 << 10
+	headBufferSize   = 16 << 10
+)
 
 func (c *codec) decompress(stored io.Reader, d decoding) (io.ReadCloser, error) {
 	r, err := c.newReader(bufio.NewReaderSize(stored, d.bufferSize), d)

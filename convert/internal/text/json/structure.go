@@ -84,6 +84,16 @@ func Sniff(head []byte, eof bool, path []string, column string, limits block.Lim
 	return st, nil
 }
 
+// Serves reports whether st will do for the file of another Structure with the same path and column. Files that share
+// one also share their parsers.
+func (st *Structure) Serves(other *Structure) bool {
+	const tolerance = 2 // of the length of records, which only helps to guess where they start
+	isAlike := st.longest <= tolerance*other.longest && other.longest <= tolerance*st.longest
+	hasNotes := len(st.notes) > 0 || len(other.notes) > 0 || st.Collection != nil || other.Collection != nil
+	return isAlike && !hasNotes && st.usual == other.usual && st.multiline == other.multiline &&
+		st.arraysAreRows == other.arraysAreRows && st.scalarRecords == other.scalarRecords
+}
+
 // stateOf returns the envelope's state as a block's, which is nil in the usual case.
 func (st *Structure) stateOf(p envelopeState) block.State {
 	if st.path == nil {
