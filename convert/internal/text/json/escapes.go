@@ -63,7 +63,8 @@ func (s *scanner) unescapeShortRuns(dst []byte, pos int) ([]byte, int) {
 			if length >= shortRun || len(room)-used < shortRun || len(text)-pos <= shortRun {
 				return dst[:len(dst)+used], pos
 			}
-			run, out := (*[shortRun + 1]byte)(text[pos:]), (*[shortRun]byte)(room[used:])
+			run := (*[shortRun + 1]byte)(text[pos:])
+			out := (*[shortRun]byte)(room[used:])
 			c := unescaped[run[length+1]]
 			if run[length] != '\\' || c == 0 {
 				return dst[:len(dst)+used], pos
