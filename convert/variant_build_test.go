@@ -270,7 +270,8 @@ func TestNoticesAboutIrregularJSONNameVariant(t *testing.T) {
 		`most of them rare.*AsVariant`:          func(i int) string { return fmt.Sprintf(`{"k%d":1}`, i) },
 	} {
 		input := inputFile(t, "a.jsonl", linesOf(1100, line))
-		report, err := convert.ToParquet(t.Context(), input, filepath.Join(t.TempDir(), "o.parquet"), convert.ParquetOptions{})
+		output := filepath.Join(t.TempDir(), "o.parquet")
+		report, err := convert.ToParquet(t.Context(), input, output, convert.ParquetOptions{})
 		if err != nil || len(report.Notices) != 1 || !regexp.MustCompile(want).MatchString(report.Notices[0]) {
 			t.Errorf("got %q and %v, want %s", report.Notices, err, want)
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/chevron/chevron/internal/variant"
 )
 
-// Shred returns an array of [Type] as one of a type that ChooseShredding gave. What does not fit a typed_value goes to the
-// value beside it. The metadata stays as it is, and so has the shredded keys. isNull tells the slots to pass by.
+// Shred returns an array of [Type] as one of a type that ChooseShredding gave. What does not fit a typed_value goes
+// to the value beside it. The metadata stays as it is, and so has the shredded keys. isNull tells the slots to pass by.
 func Shred(
 	mem memory.Allocator, data arrow.ArrayData, to *arrow.StructType, isNull func(slot int) bool,
 ) (arrow.ArrayData, error) {

@@ -13,8 +13,8 @@ import (
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
-// A sparseColumn holds the buffers of an array that is being made. Its slots are set in rising order, and those that are
-// passed by are null. So a value costs nothing in the many columns where it is absent.
+// A sparseColumn holds the buffers of an array that is being made. Its slots are set in rising order, and those that
+// are passed by are null. So a value costs nothing in the many columns where it is absent.
 type sparseColumn struct {
 	mem      memory.Allocator
 	present  int

@@ -17,7 +17,7 @@ const shortDigits = 18
 func (p *Parser) number() error {
 	start := p.pos
 	sign := 1
-	if p.takeWord("-") {
+	if p.takeByte('-') {
 		sign = -1
 	}
 	first := p.pos
@@ -29,13 +29,13 @@ func (p *Parser) number() error {
 		return ErrSyntax
 	}
 	scale := 0
-	if p.takeWord(".") {
+	if p.takeByte('.') {
 		unscaled, scale = p.digits(unscaled)
 		if scale == 0 {
 			return ErrSyntax
 		}
 	}
-	hasExponent := p.takeWord("e") || p.takeWord("E")
+	hasExponent := p.takeByte('e') || p.takeByte('E')
 	if hasExponent && !p.exponent() {
 		return ErrSyntax
 	}
@@ -67,8 +67,8 @@ func (p *Parser) digits(n int64) (_ int64, count int) {
 
 // exponent passes what follows the letter of an exponent, and reports whether it is valid.
 func (p *Parser) exponent() bool {
-	if !p.takeWord("-") {
-		p.takeWord("+")
+	if !p.takeByte('-') {
+		p.takeByte('+')
 	}
 	_, count := p.digits(0)
 	return count > 0

@@ -67,6 +67,15 @@ func (p *Parser) take(mark byte) bool {
 	return true
 }
 
+// takeByte passes a byte if it is at the position.
+func (p *Parser) takeByte(c byte) bool {
+	if p.pos == len(p.text) || p.text[p.pos] != c {
+		return false
+	}
+	p.pos++
+	return true
+}
+
 // takeWord passes a word if it is at the position.
 func (p *Parser) takeWord(word string) bool {
 	if !bytes.HasPrefix(p.text[p.pos:], []byte(word)) {

@@ -18,7 +18,7 @@ func (p *Parser) string() ([]byte, error) {
 		return plain, nil
 	}
 	p.unescaped = append(p.unescaped[:0], plain...)
-	for !p.takeWord(`"`) {
+	for !p.takeByte('"') {
 		r, ok := p.character()
 		if !ok {
 			return nil, ErrSyntax
