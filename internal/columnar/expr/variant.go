@@ -18,10 +18,10 @@ import (
 // The type of a Variant's value is known only in its row. So an operation on one is bound once for each class of value
 // that turns up, as if the operand were a column of that class: see byClass.
 
-// variantType is the working type of Variants. It is told from a struct with the same fields by its address.
+// variantType is the working type of Variants. No struct from a file is mistaken for it: see variants.IsBuilt.
 var variantType arrow.DataType = variants.Type()
 
-func isVariant(t arrow.DataType) bool { return t == variantType }
+func isVariant(t arrow.DataType) bool { return variants.IsBuilt(t) }
 
 func (n *node) isVariant() bool { return isVariant(n.dataType) }
 

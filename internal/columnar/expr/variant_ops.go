@@ -44,7 +44,8 @@ func (c *call) compareVariant(op syntax.Op, a, b *node) *node {
 // areOfOneKind reports whether a value from a Variant may be compared with another. Text in quotes also stands for the
 // types that SQL writes that way.
 func areOfOneKind(value, other *node) bool {
-	a, b := value.dataType, other.dataType
+	a := value.dataType
+	b := other.dataType
 	if other.isText() {
 		return !isNumeric(a) && a.ID() != arrow.BOOL
 	}

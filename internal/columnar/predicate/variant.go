@@ -83,7 +83,8 @@ func (b *binder) fieldAt(indices []int) arrow.Field {
 
 // adviseKey adds to the error of a test whose path ends at a Variant's own child, where a key may have been meant.
 func (b *binder) adviseKey(err error, path []string) {
-	parent, name := path[:len(path)-1], syntax.Literal{Kind: syntax.String, Text: path[len(path)-1]}
+	parent := path[:len(path)-1]
+	name := syntax.Literal{Kind: syntax.String, Text: path[len(path)-1]}
 	_, isVariant := b.findVariantAt(parent)
 	if located, ok := errors.AsType[*filter.Error](err); ok && isVariant {
 		located.Message += fmt.Sprintf("; a key of that name is written %s[%s]", colpath.Format(parent...), name)

@@ -174,5 +174,5 @@ func (f *follower) valueAt(row int) (variant.Value, error) {
 		}
 		value = f.value
 	}
-	return value, variant.Validate(&f.keys.metadata, value)
+	return variant.Normalize(&f.keys.metadata, value)
 }

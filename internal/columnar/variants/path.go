@@ -61,7 +61,8 @@ func shreddedAt(group *arrow.StructType, step Step) (_ *arrow.StructType, indice
 	at := 0
 	switch t := arrays.Storage(group.Field(typed).Type).(type) {
 	case *arrow.StructType:
-		if at, found = t.FieldIdx(step.Key); found && !step.IsIndex {
+		at, found = t.FieldIdx(step.Key)
+		if found && !step.IsIndex {
 			child = t.Field(at).Type
 		}
 	case arrow.ListLikeType:
@@ -79,7 +80,8 @@ func GroupAt(t arrow.DataType, path Path) (group *arrow.StructType, indices []in
 	group = arrays.Storage(t).(*arrow.StructType)
 	for _, step := range path {
 		var next []int
-		if group, next = shreddedAt(group, step); group == nil {
+		group, next = shreddedAt(group, step)
+		if group == nil {
 			return nil, nil
 		}
 		indices = append(indices, next...)
@@ -112,14 +114,15 @@ func Narrow(t arrow.DataType, uses []Use) arrow.DataType {
 }
 
 func narrowGroup(group *arrow.StructType, uses []Use, keepsMetadata bool) *arrow.StructType {
-	needsValue, endsHere := false, false
+	var needsValue, endsHere bool
 	below := map[int][]Use{} // by the index of a group in the typed_value
 	for _, use := range uses {
 		if len(use.Path) == 0 && !use.IsShallow {
 			return group
 		}
 		if len(use.Path) == 0 {
-			needsValue, endsHere = true, true
+			needsValue = true
+			endsHere = true
 		} else if next, indices := shreddedAt(group, use.Path[0]); next != nil {
 			below[indices[1]] = append(below[indices[1]], Use{use.Path[1:], use.IsShallow})
 		} else {

@@ -197,7 +197,8 @@ func (q *query) locate(indices []int, stored *arrow.Schema) (path []string, inTa
 		if place < 0 {
 			return nil, arrow.Field{}, arrow.Field{}
 		}
-		inTable, inFile = wanted[index], have[place]
+		inTable = wanted[index]
+		inFile = have[place]
 		path = append(path, inFile.Name)
 		wanted = structFields(inTable.Type)
 		have = structFields(inFile.Type)
