@@ -72,6 +72,7 @@ func (f *File) NewReader(ctx context.Context, opts ReadOptions) (*Reader, error)
 	opts.SparkInstants = opts.SparkInstants || defaults.SparkInstants
 	opts.Threads = cmp.Or(opts.Threads, defaults.Threads)
 	opts.Memory = cmp.Or(opts.Memory, defaults.Memory)
+	opts.Decryption = defaults.Decryption
 	opts.TempDir = cmp.Or(opts.TempDir, defaults.TempDir)
 	opts.Name = cmp.Or(opts.Name, defaults.Name)
 	opts.Limits.FooterSize = cmp.Or(opts.Limits.FooterSize, defaults.Limits.FooterSize)

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/filter"
+	"github.com/chevron/chevron/internal/fileio/tempfile"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/pqcore"
@@ -86,6 +87,9 @@ func (o *ReadOptions) validate() error {
 }
 
 func (o *ReadOptions) resources(ctx context.Context) resources.Resources {
+	if o.Decryption != nil {
+		ctx = tempfile.Encrypting(ctx)
+	}
 	return resources.New(ctx, resources.Options{
 		Threads: o.Threads, Memory: o.Memory, TempDir: o.TempDir, Allocator: o.Allocator, Notice: o.Notice,
 	})

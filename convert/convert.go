@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/columnar/arrowipc"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/table/protect"
 )
 
 // ParquetOptions configure ToParquet.
@@ -39,6 +40,7 @@ type ParquetOptions struct {
 // The output is a dataset if it ends in a slash or is a local folder, or if PartitionBy, BucketBy, FileSize or Shard
 // is set.
 func ToParquet(ctx context.Context, inputs []string, output string, opts ParquetOptions) (Report, error) {
+	opts.Decryption = protect.Decryption(opts.Decryption, opts.Write.Encryption)
 	j := newJob(schemameta.TrackOrder(ctx), inputs, opts.withRecycler())
 	defer j.close()
 	dest, err := chooseParquetDestination(j, output, opts)

@@ -60,9 +60,13 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 	if err != nil {
 		return nil, err
 	}
+	if err := j.expectEncryption(opts.Write.Encryption); err != nil {
+		return nil, err
+	}
 	write := dataset.WriteOptions{
 		Layout: opts.Layout, Mode: opts.Mode, Shared: shared, Write: opts.Write, Round: opts.Reshape.Round,
 		Storage: j.Storage, TempDir: j.res.TempDir, Notice: j.res.Notices.Tell, ReplaceWhere: opts.ReplaceWhere,
+		Decryption: opts.Decryption,
 	}
 	if err := write.Validate(); err != nil {
 		return nil, usageError{err}

@@ -41,7 +41,7 @@ func (d *datasetDestination) Prepare(src source) (requirements, error) {
 }
 
 func (d *datasetDestination) existingSchema() (*arrow.Schema, error) {
-	return dataset.SchemaForAppend(d.job.ctx, d.opts.Storage, d.folder)
+	return dataset.SchemaForAppendWith(d.job.ctx, d.folder, d.opts)
 }
 
 func (d *datasetDestination) Begin(schema *arrow.Schema) (err error) {

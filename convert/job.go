@@ -54,6 +54,8 @@ type job struct {
 	retyping *conform.Retyping // of steps.types
 	rounded  atomic.Int64      // the values that have lost digits in the current pass
 
+	secrecy *secrecy // nil unless the job has keys
+
 	source   source    // nil until start
 	findings *findings // nil unless the types of text come from other shards too
 
@@ -69,6 +71,7 @@ var errRetry = errors.New("the pass must be made again")
 // newJob touches no input yet. The caller closes the job.
 func newJob(ctx context.Context, inputs []string, opts Options) *job {
 	j := &job{Options: opts, inputs: inputs, want: opts.selection()}
+	ctx = j.useKeys(ctx, opts.Decryption)
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	j.Storage = stores.OrLocal(opts.Storage)
 	j.BatchRows = cmp.Or(opts.BatchRows, defaultBatchRows)
@@ -214,7 +217,11 @@ func (j *job) pass(dest destination) error {
 	if err := in.Err(); err != nil {
 		return err
 	}
-	return dest.End()
+	if err := dest.End(); err != nil {
+		return err
+	}
+	j.tellOfPlainOutput(in.Schema())
+	return nil
 }
 
 // read starts a pass, and returns its rows as the transforms leave them.

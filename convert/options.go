@@ -71,6 +71,9 @@ type Options struct {
 	// Strings and Int96Unit apply to Parquet input, as in arrowbridge.ReadOptions.
 	Strings   arrowbridge.StringLayout
 	Int96Unit *arrow.TimeUnit
+	// Decryption, unless nil, gives the keys of encrypted Parquet: the inputs, and the files that the output joins.
+	// Temporary files are then encrypted too.
+	Decryption *pqcore.Decryption
 
 	// Threads is the number of goroutines for each stage, one for each core by default.
 	Threads int

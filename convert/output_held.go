@@ -21,7 +21,7 @@ type heldOutput struct {
 }
 
 func (j *job) holdOutput() *heldOutput {
-	return &heldOutput{Buffer: tempfile.Buffer{Dir: j.res.TempDir}, to: j.Stdout, endReads: j.endBodyReads}
+	return &heldOutput{Buffer: tempfile.Buffer{Folder: j.res.Temp()}, to: j.Stdout, endReads: j.endBodyReads}
 }
 
 func (*heldOutput) InPlace() bool   { return false }

@@ -18,7 +18,8 @@ import (
 )
 
 // Publish completes the dataset or table at output that shards have written, given the report of each. It checks that
-// all are there, and then makes their rows count at once. Of opts it uses Storage and Notice. It may be run again.
+// all are there, and then makes their rows count at once. Of opts it uses Storage, Decryption and Notice. It may be
+// run again.
 func Publish(ctx context.Context, output string, reports []Report, opts Options) error {
 	shards, err := shardsOfOneJob(reports)
 	if err != nil {
@@ -31,7 +32,9 @@ func Publish(ctx context.Context, output string, reports []Report, opts Options)
 		return err
 	}
 	first := shards[0]
-	write := dataset.WriteOptions{Mode: first.Mode, Storage: opts.Storage, Notice: opts.Notice}
+	write := dataset.WriteOptions{
+		Mode: first.Mode, Storage: opts.Storage, Notice: opts.Notice, Decryption: opts.Decryption,
+	}
 	if first.Table != nil {
 		if write.ReplaceWhere, err = filter.Parse(first.ReplaceWhere); err != nil {
 			return fmt.Errorf("the report of shard %d is damaged: %w", first.Index, err)

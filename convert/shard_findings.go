@@ -31,6 +31,10 @@ func (f *findings) encode() ([]byte, error) {
 // Survey reads the share of the inputs that opts.Shard names, and returns what that says about the types of CSV or
 // JSON, as one line. The lines of all shards, in any order, make Options.Findings.
 func Survey(ctx context.Context, inputs []string, opts Options) ([]byte, error) {
+	if opts.Decryption != nil {
+		return nil, usage("%w would show values as plain text, so a job with keys cannot have it; "+
+			"without findings each shard scans all input, unless it has %w", setting.PrintFindings, setting.Schema)
+	}
 	opts.Shard = cmp.Or(opts.Shard, dataset.Shard{Index: 1, Count: 1})
 	j := newJob(ctx, inputs, opts)
 	defer j.close()

@@ -46,6 +46,9 @@ func openDelta(j *job, in *inputSet) (source, error) {
 	if err := scan.ToOldNames(renamed, &opts.ReadOptions); err != nil {
 		return nil, err
 	}
+	if j.secrecy != nil {
+		j.secrecy.renamed = renamed
+	}
 	s := new(deltaSource)
 	s.tableSource, err = newTableSource(j, want, func() (tableReader, error) {
 		reader, err := table.Read(j.readContext(), opts)

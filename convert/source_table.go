@@ -28,7 +28,7 @@ func (j *job) readOptions(want selection) arrowbridge.ReadOptions {
 		Columns: want.columns, Filter: want.filter, Limit: want.limit, BatchRows: j.BatchRows,
 		Strings: j.Strings, Int96Unit: j.Int96Unit, SparkInstants: j.sparkInstants, Limits: j.Limits,
 		Threads: j.res.Threads, Memory: j.res.Memory, TempDir: j.res.TempDir, Allocator: j.res.Allocator,
-		Notice: j.res.Notices.Tell,
+		Notice: j.res.Notices.Tell, Decryption: j.Decryption,
 	}
 }
 

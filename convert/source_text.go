@@ -60,7 +60,7 @@ func (s *textSource) Prepare(needs requirements) error {
 		return err
 	}
 	env := s.quietEnv(j.withoutComputed(expected))
-	env.Resources.Notices = j.res.Notices
+	env.Resources.Notices = j.textNotices()
 	onePass := needs.onePass
 	if j.Text.Rejects != "" {
 		if s.rejects, err = j.createFile(j.Text.Rejects, true); err != nil {

@@ -27,10 +27,16 @@ import (
 // SchemaForAppend returns the columns that rows must fit to be appended to a folder, or nil if it has no data. It
 // leaves out a partition column whose type no file records, which may get any. A nil store is the local files.
 func SchemaForAppend(ctx context.Context, store storage.Store, folder string) (*arrow.Schema, error) {
-	p, err := inspect(ctx, stores.OrLocal(store), folder, Append)
+	return SchemaForAppendWith(ctx, folder, WriteOptions{Storage: store})
+}
+
+// SchemaForAppendWith is SchemaForAppend with the Storage and the keys of a write, which an encrypted folder needs.
+func SchemaForAppendWith(ctx context.Context, folder string, o WriteOptions) (*arrow.Schema, error) {
+	p, err := inspect(ctx, stores.OrLocal(o.Storage), folder, Append)
 	if err != nil || len(p.before.Data) == 0 {
 		return nil, err
 	}
+	p.decryption = o.decryption()
 	t, err := p.sample(p.before.Data)
 	if err != nil {
 		return nil, err
@@ -41,14 +47,14 @@ func SchemaForAppend(ctx context.Context, store storage.Store, folder string) (*
 
 // sample returns the table of some files. It reads only one footer for each job, whose files are all alike.
 func (p *publication) sample(files []table.Entry) (*table.Table, error) {
-	t := table.New(p.ctx, p.store, files, arrowbridge.ReadOptions{})
+	t := table.New(p.ctx, p.store, files, arrowbridge.ReadOptions{Decryption: p.decryption})
 	t.KeepOneOfEachJob()
 	return t, t.Unify()
 }
 
-// fit returns the schema in which rows of the given one are appended. It gives l the dataset's partitions and buckets,
-// and fails if l has others.
-func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) {
+// fit returns the schema in which rows of the given one are appended. It gives o the dataset's partitions, buckets and
+// encryption, and fails if o has others.
+func fit(p *publication, given *arrow.Schema, o *WriteOptions) (*arrow.Schema, error) {
 	t, err := p.sample(p.before.Data)
 	if err != nil {
 		return nil, err
@@ -57,7 +63,10 @@ func fit(p *publication, given *arrow.Schema, l *Layout) (*arrow.Schema, error) 
 	if err != nil {
 		return nil, fault.Input("cannot append to %s: %w", location.Redact(p.folder), err)
 	}
-	if err := adoptLayout(t, l); err != nil {
+	if err := adoptLayout(t, &o.Layout); err != nil {
+		return nil, fmt.Errorf("cannot append to %s: %w", location.Redact(p.folder), err)
+	}
+	if err := adoptEncryption(p.ctx, t, o); err != nil {
 		return nil, fmt.Errorf("cannot append to %s: %w", location.Redact(p.folder), err)
 	}
 	metadata, conflict := schemameta.Appended(t.Schema, given)
@@ -178,6 +187,9 @@ func (p *publication) difference(own, others []table.Entry) (string, error) {
 
 func tableDifference(ours, theirs *table.Table) string {
 	if difference := layoutDifference(ours, theirs); difference != "" {
+		return difference
+	}
+	if difference := encryptionDifference(ours, theirs); difference != "" {
 		return difference
 	}
 	return columnDifference(ours, theirs)

@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/table"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/internal/table/scan"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -55,19 +56,22 @@ type Compaction struct {
 
 // Compact writes the rows of a file, a folder or a pattern to another folder, in files of about FileSize.
 // Each row stays in its partition and bucket and, unless the options sort them, in its place there.
-// A row group of a good size is copied as it is, unless the options ask for another order or encoding.
+// The new files are encrypted as the old ones, unless Write.Encryption is set.
+// A plain row group of a good size is copied as it is, unless the options ask for another order or encoding.
 func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compaction, error) {
 	if err := opts.validate(to); err != nil {
 		return Compaction{}, err
 	}
 	opts.Storage = stores.OrLocal(opts.Storage)
+	decryption := opts.decryption()
+	ctx = protect.Context(ctx, decryption)
 	res := sink.NewResources(ctx, opts.Write, opts.TempDir, opts.Notice)
 	half := res.WithMemory(resources.CompactionHalf(res.Memory))
 	found, err := table.Find(ctx, []string{from}, table.SearchOptions{Storage: opts.Storage, Notices: res.Notices})
 	if err != nil {
 		return Compaction{}, err
 	}
-	t := found.Table(ctx, arrowbridge.ReadOptions{Limits: opts.Limits})
+	t := found.Table(ctx, arrowbridge.ReadOptions{Limits: opts.Limits, Decryption: decryption})
 	if len(found.Governing) > 0 {
 		return Compaction{}, fmt.Errorf("cannot compact %s as plain Parquet: the log of %s says which rows count",
 			location.Redact(from), found.Governing[0])
@@ -81,11 +85,18 @@ func Compact(ctx context.Context, from, to string, opts CompactOptions) (Compact
 	if err != nil {
 		return Compaction{}, err
 	}
+	if err := t.Unify(); err != nil {
+		return Compaction{}, err
+	}
+	if err := encryptCompaction(t, &opts.WriteOptions); err != nil {
+		return Compaction{}, fmt.Errorf("cannot compact %s: %w", location.Redact(from), err)
+	}
+	p.decryption = protect.Decryption(nil, opts.Write.Encryption)
 	job, groups, err := planCompaction(ctx, t, p.sinkOptions(&opts.WriteOptions, half))
 	if err != nil {
 		return Compaction{}, err
 	}
-	run := &compact.Run{Job: job, Source: half, Limits: opts.Limits}
+	run := &compact.Run{Job: job, Source: half, Limits: opts.Limits, Decryption: decryption}
 	files, err := p.compact(run, groups)
 	if err != nil {
 		return Compaction{}, withCleanup(err, p.abort(job.Abort))
@@ -132,9 +143,6 @@ func commonPartitioning(t *table.Table) (table.Partitioning, error) {
 
 // planCompaction divides the files by partition and bucket, and returns the job that writes their replacements.
 func planCompaction(ctx context.Context, t *table.Table, opts sink.Options) (*sink.Job, []compact.Group, error) {
-	if err := t.Unify(); err != nil {
-		return nil, nil, err
-	}
 	kept, err := commonPartitioning(t)
 	if err != nil {
 		return nil, nil, err

@@ -20,6 +20,7 @@ import (
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/table"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/pqcore"
 )
 
 // A publication runs in this order. markers.go says what the markers mean to a reader, claim.go how rival writers take
@@ -62,6 +63,8 @@ type publication struct {
 	ending    bool   // it may have written _SUCCESS or _replacing_, or deleted its marker
 	overtaken bool   // its claim was gone when it took effect
 	done      bool   // it has taken effect, or has been aborted
+
+	decryption *pqcore.Decryption // for the footers that it compares
 
 	// In a write by shards.
 	shared        SharedWrite
@@ -112,6 +115,7 @@ func (p *publication) next() (*publication, error) {
 		return nil, err
 	}
 	next.before.Data = p.fitting
+	next.decryption = p.decryption
 	return next, nil
 }
 

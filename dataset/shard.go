@@ -196,6 +196,7 @@ func Publish(ctx context.Context, folder string, files []File, opts WriteOptions
 	if err != nil {
 		return err
 	}
+	p.decryption = opts.decryption()
 	sizes := map[string]int64{}
 	for _, e := range p.own {
 		sizes[e.Relative()] = e.Size

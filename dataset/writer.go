@@ -18,6 +18,8 @@ import (
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/table"
+	"github.com/chevron/chevron/internal/table/protect"
+	"github.com/chevron/chevron/pqcore"
 )
 
 // Mode says what to do with a folder that already holds something.
@@ -43,6 +45,8 @@ type Layout struct {
 	ZOrder []string
 	// FileSize is about where a file ends and the next starts, 512 MiB by default.
 	FileSize int64
+	// PlainPartitions lets encrypted rows have partitions and buckets, although the paths of files then show their values.
+	PlainPartitions bool
 }
 
 // WriteOptions configure a Writer. The zero value creates a local dataset with no partitions.
@@ -58,7 +62,10 @@ type WriteOptions struct {
 	// Shared is set if other machines write the rest of the rows.
 	Shared SharedWrite
 	// Write shapes each file. Its Threads, Memory and Allocator are for all of them together.
+	// Files that join others are encrypted as those are, so Write.Encryption must then be nil or like theirs.
 	Write arrowbridge.WriteOptions
+	// Decryption gives the keys of the files that are there already. By default they are those of Write.Encryption.
+	Decryption *pqcore.Decryption
 
 	Storage storage.Store
 	// TempDir takes the rows that do not fit in memory, when they are sorted or have many partitions.
@@ -86,7 +93,7 @@ func (o WriteOptions) Validate() error {
 func (o *WriteOptions) sinkOptions() sink.Options {
 	return sink.Options{
 		PartitionBy: o.PartitionBy, BucketBy: o.BucketBy, Buckets: o.Buckets,
-		SortBy: o.SortBy, ZOrder: o.ZOrder, FileSize: o.FileSize, Write: o.Write,
+		SortBy: o.SortBy, ZOrder: o.ZOrder, FileSize: o.FileSize, Write: o.Write, PlainPartitions: o.PlainPartitions,
 	}
 }
 
@@ -150,19 +157,21 @@ func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts Wr
 	if err != nil {
 		return nil, err
 	}
+	p.decryption = opts.decryption()
 	if hasScope { // The new files join those that stay.
 		p.mode = Append
 		opts.Mode = Append
 	}
-	res := sink.NewResources(ctx, opts.Write, opts.TempDir, opts.Notice)
+	res := sink.NewResources(protect.Context(ctx, p.decryption), opts.Write, opts.TempDir, opts.Notice)
 	w := &Writer{res: res, publication: p, given: schema}
 	w.schema = arrow.NewSchema(schema.Fields(), table.WithoutPartitioning(schema))
 	if opts.Mode == Append && len(p.before.Data) > 0 {
-		if w.schema, err = fit(p, w.schema, &opts.Layout); err != nil {
+		if w.schema, err = fit(p, w.schema, &opts); err != nil {
 			return nil, err
 		}
 		w.conversion = sink.NewConversion(res, w.schema, schema, nil, opts.Round)
 	}
+	protect.LedgerOf(ctx).NoteOutput(opts.Write.Encryption)
 	w.opts = opts
 	files := p.sinkOptions(&opts, res)
 	if hasScope {

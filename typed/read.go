@@ -42,7 +42,9 @@ func Read[T any](ctx context.Context, source io.ReaderAt, size int64, opts arrow
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	fileOpts := arrowbridge.ReadOptions{Name: opts.Name, Limits: opts.Limits, Memory: opts.Memory}
+	fileOpts := arrowbridge.ReadOptions{
+		Name: opts.Name, Limits: opts.Limits, Memory: opts.Memory, Decryption: opts.Decryption,
+	}
 	file, err := arrowbridge.NewFile(source, size, fileOpts)
 	if err != nil {
 		return nil, err

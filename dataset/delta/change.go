@@ -62,7 +62,10 @@ func newChange(
 		return nil, err
 	}
 	// Rows that stay keep their order, which lets their row groups be copied.
-	layout := dataset.WriteOptions{Layout: dataset.Layout{FileSize: opts.FileSize}, Write: opts.Write}
+	layout := dataset.WriteOptions{
+		Layout: dataset.Layout{FileSize: opts.FileSize, PlainPartitions: true}, Write: opts.Write,
+		Decryption: opts.Decryption,
+	}
 	c := &change{target: to, moving: moving, ctx: ctx, layout: layout, res: res}
 	for _, add := range fresh {
 		rows, isKnown := loggedRows(add)
@@ -98,7 +101,7 @@ func (c *change) dropUnmarked() {
 // readOptions are those of every scan of a change.
 func (c *change) readOptions(memory int64) arrowbridge.ReadOptions {
 	return arrowbridge.ReadOptions{
-		Strings: arrowbridge.StringsPlain, Limits: c.limits,
+		Strings: arrowbridge.StringsPlain, Limits: c.limits, Decryption: c.layout.Decryption,
 		Threads: c.res.Threads, Memory: max(memory, 1), TempDir: c.res.TempDir, Allocator: c.res.Allocator,
 	}
 }
@@ -189,6 +192,9 @@ func (c *change) join(s *txlog.Snapshot, winners []*txlog.Actions, actions *txlo
 	}
 	if next.RecordsChanges() && !c.RecordsChanges() {
 		return errors.New("the change data feed has been turned on")
+	}
+	if recordedEncryption(next) != recordedEncryption(c.Snapshot) {
+		return errors.New("the table's encryption has changed")
 	}
 	if err := checkSameLineage(c.Snapshot, next); err != nil {
 		return err

@@ -63,6 +63,11 @@ func (tx *Transaction) Commit(ctx context.Context, parts ...Part) (Result, error
 	if tx.AlreadyApplied() {
 		return Result{Version: tx.base.Version}, nil
 	}
+	if tx.opts.replacesSome() || tx.opts.AutoCompact { // which write files of their own
+		if err := tx.chooseEncryption(ctx); err != nil {
+			return Result{}, err
+		}
+	}
 	res := sink.NewResources(ctx, tx.opts.Write, tx.opts.TempDir, tx.opts.Notice)
 	pending := pendingCommit{Transaction: tx}
 	if err := pending.addParts(parts); err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/columnar/predicate"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -28,6 +29,8 @@ type DeleteOptions struct {
 	Write   arrowbridge.WriteOptions
 	Limits  pqcore.Limits
 	TempDir string
+	// Decryption gives the keys of an encrypted table. New files are encrypted as the table is.
+	Decryption *pqcore.Decryption
 	// Notice is told what a user should know but is no error.
 	Notice func(message string)
 }
@@ -46,8 +49,12 @@ func (t *Table) Delete(ctx context.Context, where filter.Expr, opts DeleteOption
 	if err := t.state.CheckRemoveRows(); err != nil {
 		return Result{}, err
 	}
+	opts.Decryption = protect.Decryption(opts.Decryption, opts.Write.Encryption)
+	if opts.Write.Encryption, err = adoptEncryption(ctx, t.state, opts.Write.Encryption, opts.Decryption); err != nil {
+		return Result{}, err
+	}
 	res := sink.NewResources(ctx, opts.Write, opts.TempDir, opts.Notice)
-	c, err := newChange(ctx, t.state, nil, dataset.WriteOptions{Write: opts.Write}, res)
+	c, err := newChange(ctx, t.state, nil, dataset.WriteOptions{Write: opts.Write, Decryption: opts.Decryption}, res)
 	if err != nil {
 		return Result{}, err
 	}
@@ -90,7 +97,7 @@ func (c *change) deletion(where filter.Expr) txlog.Proposal {
 		}
 		actions.Info = &txlog.CommitInfo{
 			Operation:           "DELETE",
-			OperationParameters: map[string]any{"predicate": jsonList([]string{where.String()})},
+			OperationParameters: map[string]any{"predicate": loggedCondition(where, c.layout.Write.Encryption)},
 			OperationMetrics:    metrics(c.deletionMetrics(c.totals(actions))),
 		}
 		return actions, nil

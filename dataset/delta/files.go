@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/resources"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -48,13 +49,15 @@ func (t target) sinkOptions(opts dataset.WriteOptions, res resources.Resources) 
 	o := sink.Options{
 		Storage: t.Log.Store, Folder: t.Log.Root, Name: jobPrefix + sink.NewName() + sink.NewName(),
 		PartitionBy: physical(colpath.FormatEach(t.Metadata.PartitionColumns)), ZOrder: physical(opts.ZOrder),
-		FileSize: opts.FileSize, Write: opts.Write, Resources: res,
+		FileSize: opts.FileSize, Write: opts.Write, Resources: res, PlainPartitions: opts.PlainPartitions,
 	}
+	o.Write.Encryption = t.physicalEncryption(opts.Write.Encryption)
+	rule := protect.NewRule(o.Write.Encryption, t.stored.Fields())
 	o.Summarize = func(rows int64, leaves []arrowbridge.ColumnStatistics) string {
 		if t.ShowsLineage { // the log has statistics only for the schema's columns
 			leaves = leaves[:len(leaves)-len(t.LineageColumns())]
 		}
-		return stats.Format(rows, leaves, t.stored, t.IndexedColumns(), t.clusteredBy...)
+		return stats.Format(rows, withoutEncrypted(leaves, rule), t.stored, t.IndexedColumns(), t.clusteredBy...)
 	}
 	for _, key := range opts.SortBy {
 		key.Column = t.Mapping.Path(t.Schema, key.Column)

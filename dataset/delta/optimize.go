@@ -20,6 +20,7 @@ import (
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/internal/text/values"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -43,6 +44,8 @@ type OptimizeOptions struct {
 	Write   arrowbridge.WriteOptions
 	Limits  pqcore.Limits
 	TempDir string
+	// Decryption gives the keys of an encrypted table. New files are encrypted as the table is.
+	Decryption *pqcore.Decryption
 	// Notice is told what a user should know but is no error.
 	Notice func(message string)
 }
@@ -65,6 +68,10 @@ func (t *Table) Optimize(ctx context.Context, opts OptimizeOptions) (Result, err
 	}
 	adds, err := t.plan(opts.Filter, opts.Write.Threads)
 	if err != nil {
+		return Result{}, err
+	}
+	opts.Decryption = protect.Decryption(opts.Decryption, opts.Write.Encryption)
+	if opts.Write.Encryption, err = adoptEncryption(ctx, t.state, opts.Write.Encryption, opts.Decryption); err != nil {
 		return Result{}, err
 	}
 	sorts := len(opts.SortBy)+len(opts.ZOrder) > 0
@@ -97,7 +104,9 @@ func autoCompact(
 	worth := func(files []*txlog.Add) bool {
 		return len(files) >= autoCompactFiles && slices.ContainsFunc(files, isOurs)
 	}
-	opts := OptimizeOptions{FileSize: o.FileSize, SortBy: o.SortBy, ZOrder: o.ZOrder, Write: o.Write}
+	opts := OptimizeOptions{
+		FileSize: o.FileSize, SortBy: o.SortBy, ZOrder: o.ZOrder, Write: o.Write, Decryption: o.Decryption,
+	}
 	_, err := (&Table{s}).rewrite(ctx, adds, worth, opts, res)
 	return err
 }
@@ -174,8 +183,9 @@ func (t *Table) rewrite(
 	if err != nil {
 		return Result{}, err
 	}
-	layout := dataset.Layout{FileSize: opts.FileSize, SortBy: opts.SortBy, ZOrder: opts.ZOrder}
-	run, err := to.newRun(ctx, groups, dataset.WriteOptions{Layout: layout, Write: opts.Write}, opts.Limits, res)
+	layout := dataset.Layout{FileSize: opts.FileSize, SortBy: opts.SortBy, ZOrder: opts.ZOrder, PlainPartitions: true}
+	write := dataset.WriteOptions{Layout: layout, Write: opts.Write, Decryption: opts.Decryption}
+	run, err := to.newRun(ctx, groups, write, opts.Limits, res)
 	if err != nil {
 		return Result{}, err
 	}
@@ -193,6 +203,10 @@ func (t target) newRun(
 ) (*compact.Run, error) {
 	forReading := resources.OptimizeSource(res.Memory)
 	sinkOptions := t.sinkOptions(opts, res.WithMemory(res.Memory-forReading))
+	read := arrowbridge.ReadOptions{Limits: limits, Decryption: opts.Decryption}
+	if err := t.checkRewrite(ctx, groups, sinkOptions.Write.Encryption, read, res.Notices); err != nil {
+		return nil, err
+	}
 	for _, g := range groups {
 		for _, f := range g.Files {
 			sinkOptions.Supersedes = append(sinkOptions.Supersedes, f.Name)
@@ -204,6 +218,6 @@ func (t target) newRun(
 	}
 	return &compact.Run{
 		Job: job, Match: t.Mapping.MatchStored,
-		Source: res.WithMemory(forReading), Limits: limits, Strings: arrowbridge.StringsPlain,
+		Source: res.WithMemory(forReading), Limits: limits, Strings: arrowbridge.StringsPlain, Decryption: opts.Decryption,
 	}, nil
 }

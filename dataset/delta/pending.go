@@ -197,11 +197,22 @@ func (c *pendingCommit) fit(s *txlog.Snapshot) (*txlog.Actions, error) {
 		if err != nil {
 			return nil, err
 		}
+		mayChangeEncryption := i == 0 && (!s.Exists() || c.opts.replacesAll())
 		if sh.metadata != nil {
 			actions.Metadata = sh.metadata
 			actions.Protocol = cmp.Or(txlog.ProtocolFor(s.Protocol, sh.schema), actions.Protocol)
 			s, err = s.With(actions)
 			if err != nil {
+				return nil, err
+			}
+		}
+		encrypted, err := fitEncryption(s, details, mayChangeEncryption)
+		if err != nil {
+			return nil, err
+		}
+		if encrypted != nil {
+			actions.Metadata = encrypted
+			if s, err = s.With(actions); err != nil {
 				return nil, err
 			}
 		}

@@ -54,7 +54,7 @@ func (t *Table) Read(ctx context.Context, opts ReadOptions) (*Reader, error) {
 	}
 	s := t.state
 	table := t.scanTable(files, opts.Strings)
-	if err := table.KeepShare(ctx, shard.Shard(opts.Shard), opts.Limits); err != nil {
+	if err := table.KeepShare(ctx, shard.Shard(opts.Shard), &opts.ReadOptions); err != nil {
 		return nil, explainMissing(err)
 	}
 	opts.Int96Unit = nil // The table's schema decides the unit.

@@ -128,7 +128,7 @@ func (c *pendingCommit) describeChange(actions *txlog.Actions) error {
 	maps.Copy(counts, map[string]int64{
 		"numFiles": int64(total.FilesAdded), "numOutputRows": total.Rows, "numOutputBytes": total.Bytes,
 	})
-	actions.Info.OperationParameters["predicate"] = jsonList([]string{c.opts.ReplaceWhere.String()})
+	actions.Info.OperationParameters["predicate"] = loggedCondition(c.opts.ReplaceWhere, c.opts.Write.Encryption)
 	actions.Info.OperationMetrics = metrics(counts)
 	return nil
 }

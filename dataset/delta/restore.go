@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/internal/parallel"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/internal/table/scan"
 )
 
@@ -42,7 +43,12 @@ func (t *Table) Restore(ctx context.Context, version int64, opts RestoreOptions)
 		return Result{}, err
 	}
 	r := pendingRestore{ctx: ctx, past: past}
-	_, result, err := commit(ctx, t.state, notice.NewBoard(ctx, opts.Notice), r.propose)
+	notices := notice.NewBoard(ctx, opts.Notice)
+	_, result, err := commit(ctx, t.state, notices, r.propose)
+	if result.Committed && recordedEncryption(past) != recordedEncryption(t.state) {
+		restored, _ := decodeEncryption(recordedEncryption(past)) // The next write reports any damage.
+		notices.Tellf("the table is %s again, as it was in version %d", protect.Describe(restored), version)
+	}
 	if result.Committed {
 		result.Rows = r.rows
 		result.Bytes = r.bytes

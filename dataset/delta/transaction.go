@@ -75,6 +75,8 @@ type Transaction struct {
 	base    *txlog.Snapshot // the table as Begin found it
 	writers []*Writer
 	ended   bool
+
+	hasEncryption bool // chooseEncryption has settled that of opts
 }
 
 // Begin reads the log of the table in a folder, which need not exist yet, and checks that it may be written to.
@@ -174,6 +176,9 @@ func (tx *Transaction) NewWriter(ctx context.Context, schema *arrow.Schema) (*Wr
 	}
 	if schema == nil {
 		return nil, errors.New("the schema is nil")
+	}
+	if err := tx.chooseEncryption(ctx); err != nil {
+		return nil, err
 	}
 	w, err := newWriter(ctx, tx, schema)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/location"
+	"github.com/chevron/chevron/internal/table/protect"
 )
 
 // A Part is data files that are written and wait for a commit. It can travel to another process as JSON.
@@ -33,6 +34,7 @@ type partDetails struct {
 	PartitionBy  []string       `json:"partition_by"`
 	ReplaceWhere string         `json:"replace_where,omitempty"` // which all the rows match
 	Overwrites   *int64         `json:"overwrites,omitempty"`    // the version all of whose rows they replace
+	Encryption   string         `json:"encryption,omitempty"`    // as the table's property has it
 	Adds         []*txlog.Add   `json:"adds"`
 }
 
@@ -43,6 +45,7 @@ type Writer struct {
 	overwrites *int64 // as in partDetails
 	input      *arrow.Schema
 	scope      string // the text of ReplaceWhere
+	encryption string // as in partDetails
 	checkRows  func(arrow.RecordBatch) error
 	files      *sink.Writer
 	toTable    *sink.Conversion  // from the input to the stored columns, under the table's names
@@ -62,6 +65,7 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 		return nil, err
 	}
 	w := &Writer{input: input, scope: tx.opts.ReplaceWhere.String()}
+	w.encryption = encodeEncryption(tx.opts.Write.Encryption)
 	if tx.base.Exists() {
 		w.tableID = s.Metadata.ID
 		if tx.opts.replacesAll() {
@@ -95,6 +99,8 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 	if w.files, err = sink.NewWriter(ctx, w.target.stored, opts); err != nil {
 		return nil, err
 	}
+	tx.noticeEncryption(res.Notices)
+	protect.LedgerOf(ctx).NoteOutput(tx.opts.Write.Encryption)
 	if sh.metadata != nil {
 		noticeNames(s, res.Notices)
 	}
@@ -171,6 +177,7 @@ func (w *Writer) close() (Part, error) {
 	details, err := json.Marshal(partDetails{
 		TableID: w.tableID, Schema: t.Metadata.SchemaString, Mapping: t.Mapping,
 		PartitionBy: (&Table{t.Snapshot}).PartitionBy(), ReplaceWhere: w.scope, Overwrites: w.overwrites, Adds: adds,
+		Encryption: w.encryption,
 	})
 	return Part{Files: len(files), Rows: rows, Bytes: bytes, Details: details}, err
 }

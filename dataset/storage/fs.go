@@ -80,7 +80,7 @@ func (s fsStore) Open(ctx context.Context, name string, _ int64) (File, error) {
 	if err != nil {
 		return nil, explain(name, err)
 	}
-	file, err := withOffsets(opened)
+	file, err := withOffsets(ctx, opened)
 	if err != nil {
 		_ = opened.Close() // Nothing was read.
 		return nil, explain(name, err)

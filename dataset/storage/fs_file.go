@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,7 +19,7 @@ type fsFile struct {
 }
 
 // withOffsets returns a file that can be read at offsets, in the cheapest way that it allows.
-func withOffsets(file fs.File) (File, error) {
+func withOffsets(ctx context.Context, file fs.File) (File, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -32,7 +33,7 @@ func withOffsets(file fs.File) (File, error) {
 	case io.ReadSeeker:
 		return fsFile{io.NewSectionReader(&seekingFile{file: f}, 0, size), file}, nil
 	}
-	copied := &copiedFile{file: file, size: size}
+	copied := &copiedFile{file: file, size: size, kept: tempfile.Buffer{Folder: tempfile.In(ctx, "")}}
 	return fsFile{io.NewSectionReader(copied, 0, size), copied}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/fileio/tempfile"
 	"github.com/chevron/chevron/internal/notice"
 	"github.com/chevron/chevron/internal/parallel"
 )
@@ -28,6 +29,8 @@ type Resources struct {
 	TempDir   string // empty for the system's folder
 	Allocator memory.Allocator
 	Notices   *notice.Board
+
+	encryptsTemp bool
 }
 
 // New fills in the defaults. An exported function calls it once, for all the work below it.
@@ -38,6 +41,8 @@ func New(ctx context.Context, opts Options) Resources {
 		TempDir:   opts.TempDir,
 		Allocator: opts.Allocator,
 		Notices:   notice.NewBoard(ctx, opts.Notice),
+
+		encryptsTemp: tempfile.In(ctx, opts.TempDir).Encrypts,
 	}
 	r.GrownRow = grownRow(opts.Memory)
 	if job, isStage := ctx.Value(jobKey{}).(Resources); isStage {
@@ -51,6 +56,11 @@ func New(ctx context.Context, opts Options) Resources {
 		r.Allocator = memory.DefaultAllocator
 	}
 	return r
+}
+
+// Temp returns where and how to keep temporary files. They are encrypted if the context of New asked for that.
+func (r Resources) Temp() tempfile.Folder {
+	return tempfile.Folder{Dir: r.TempDir, Encrypts: r.encryptsTemp}
 }
 
 type jobKey struct{}

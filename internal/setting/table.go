@@ -30,12 +30,14 @@ var (
 
 // Encryption.
 var (
-	Keys           = Setting{flag: "keys", field: "Decryption.Keys"}
-	EncryptionKeys = Setting{flag: "keys", field: "Encryption.Keys"}
-	RowGroupRows   = Setting{flag: "row-group-rows", field: "WriteOptions.RowGroupRows"}
-	AADPrefix      = Setting{flag: "aad-prefix", field: "Decryption.AADPrefix"}
-	EncryptColumn  = Setting{flag: "encrypt-column", field: "Encryption.ColumnKeys"}
-	PlainFooter    = Setting{flag: "plain-footer", field: "Encryption.PlainFooter"}
+	Keys            = Setting{flag: "keys", field: "Decryption.Keys"}
+	EncryptionKeys  = Setting{flag: "keys", field: "Encryption.Keys"}
+	RowGroupRows    = Setting{flag: "row-group-rows", field: "WriteOptions.RowGroupRows"}
+	AADPrefix       = Setting{flag: "aad-prefix", field: "Decryption.AADPrefix"}
+	Encrypt         = Setting{flag: "encrypt", field: "WriteOptions.Encryption"}
+	EncryptColumn   = Setting{flag: "encrypt-column", field: "Encryption.ColumnKeys"}
+	PlainPartitions = Setting{flag: "plain-partitions", field: "Layout.PlainPartitions"}
+	PlainFooter     = Setting{flag: "plain-footer", field: "Encryption.PlainFooter"}
 )
 
 // Limits on input.

@@ -201,4 +201,7 @@ func mayBeParquet(e Entry, chosenByPattern bool) bool {
 
 // IsParquetName goes by the last extension, so it is false for a file that is compressed as a whole, such as
 // a.parquet.gz.
-func IsParquetName(name string) bool { return input.FormatOfName("a"+path.Ext(name)) == input.Parquet }
+func IsParquetName(name string) bool {
+	name = strings.TrimSuffix(name, ".encrypted") // as the format's own test files have
+	return input.FormatOfName("a"+path.Ext(name)) == input.Parquet
+}

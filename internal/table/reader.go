@@ -58,7 +58,7 @@ func (f *Files) Open(ctx context.Context, opts arrowbridge.ReadOptions, share sh
 		}
 		opts.Columns = kept
 	}
-	if err := t.KeepShare(ctx, share, opts.Limits); err != nil {
+	if err := t.KeepShare(ctx, share, &opts); err != nil {
 		return nil, err
 	}
 	rows, err := scan.NewReader(ctx, t.Table, opts)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -205,17 +206,23 @@ func (l *Listing) objection(
 	return has(first.Relative()), nil
 }
 
-func startsAsParquet(ctx context.Context, store storage.Store, e Entry) (bool, error) {
-	const magic = "PAR1"
+func startsAsParquet(ctx context.Context, store storage.Store, e Entry) (_ bool, err error) {
+	const magic, encryptedMagic = "PAR1", "PARE"
 	file, err := store.Open(ctx, e.Name(), e.Size)
 	if err != nil {
 		return false, err
 	}
-	start := make([]byte, len(magic))
-	if file.Size() >= int64(len(magic)) {
-		_, err = file.ReadAt(start, 0)
+	defer func() { err = errors.Join(err, file.Close()) }()
+	mark := make([]byte, len(magic))
+	if file.Size() < int64(len(mark)) {
+		return false, nil
 	}
-	return string(start) == magic, errors.Join(err, file.Close())
+	if _, err := file.ReadAt(mark, 0); err != nil || string(mark) != encryptedMagic {
+		return string(mark) == magic, err
+	}
+	// CSV may start with PARENT, so the end must agree.
+	_, err = io.ReadFull(io.NewSectionReader(file, file.Size()-int64(len(mark)), int64(len(mark))), mark)
+	return string(mark) == encryptedMagic, err
 }
 
 // governing returns the tables that have a log and hold listed files. A file that is named on its own is just a file.

@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/table/scan"
+	"github.com/chevron/chevron/pqcore"
 )
 
 // A Table is listed files on their way to one schema, which Unify gives them.
@@ -33,6 +35,8 @@ type Table struct {
 
 	mu     sync.Mutex      // guards recent and FooterBytes while footers are read
 	recent []*arrow.Schema // the latest distinct schemas
+
+	recentEncryption *pqcore.Encryption // which files that are alike share; mu guards it too
 }
 
 // New returns a Table of some files, whose footers will be read under the types and limits of opts.
@@ -96,6 +100,13 @@ func (t *Table) readFooters(wanted func(Entry) bool) error {
 		defer t.mu.Unlock()
 		t.FooterBytes += footer.BytesRead
 		t.Files[i].Schema = t.intern(schema)
+		if footer.Encryption != nil && !reflect.DeepEqual(footer.Encryption, t.recentEncryption) {
+			t.recentEncryption = footer.Encryption
+		}
+		if footer.Encryption != nil {
+			t.Files[i].Encryption = t.recentEncryption
+		}
+		t.Files[i].IsEmpty = footer.RowGroups == 0
 		return nil
 	})
 }

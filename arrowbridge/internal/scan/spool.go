@@ -73,7 +73,7 @@ func rowsToSpool(sizes groupSizes, ranges []rowrange.Range) (rows rowrange.Range
 func startSpool(source Source, group *groupState, rows rowrange.Range) error {
 	s := &spool{rows: rows, taskRows: int64(group.taskRows), mem: source.Resources.Allocator, scratch: source.Scratch}
 	for range min(1+len(group.sets)/leavesPerSpoolFile, 2*source.Resources.Threads, maxSpoolFiles) {
-		file, err := tempfile.Create(source.Resources.TempDir)
+		file, err := source.Resources.Temp().Create()
 		if err != nil {
 			s.close()
 			return err

@@ -45,6 +45,8 @@ type Command struct {
 	Run func(ctx context.Context, c *Console, args []string) error
 
 	groups []group
+	// setUp, unless nil, completes the options before Run, and gives it its context.
+	setUp func(ctx context.Context, args []string) (context.Context, error)
 }
 
 // allFlagsKey is the annotation by which a cobra command keeps Command.AdvisesAllFlags.
@@ -167,6 +169,12 @@ func (c *Command) build(console *Console, path string) *cobra.Command {
 			return c.noSuchCommand(args)
 		}
 		return untilSignal(console, func(ctx context.Context) error {
+			if c.setUp != nil {
+				var err error
+				if ctx, err = c.setUp(ctx, args); err != nil {
+					return err
+				}
+			}
 			return c.Run(setting.WithFlags(ctx, console.flagsOf(cmd)), console, args)
 		})
 	}

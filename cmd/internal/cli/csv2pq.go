@@ -33,6 +33,7 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	text.AddTypes(cmd.Group("Types"))
 	job.AddDecoding(cmd.Group("Parquet input"))
 	AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	job.AddEncryption(&cmd, &opts.Write, &opts.Layout)
 	folder := cmd.Group("Dataset output")
 	AddPartitioning(folder, &opts.Layout)
 	AddOrdering(folder, &opts.Layout)

@@ -33,6 +33,7 @@ pq2arrow trips.parquet -o - | python consume.py          a stream on standard ou
 	AddCount(f, &opts.BatchRows, "batch-rows", "put at most `N` rows in a batch (default 65536)")
 	f.BoolVar(&opts.VariantExtension, "variant-extension", false, "write Variants as arrow.parquet.variant")
 	job.AddDecoding(f)
+	job.AddKeys(&cmd)
 	job.AddLimits(cmd.Group("Limits"))
 
 	cmd.Run = func(ctx context.Context, c *Console, inputs []string) error {

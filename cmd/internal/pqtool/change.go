@@ -24,6 +24,7 @@ pqtool delete events/ --where "day < '2020-01-01'"
 	job.AddResources(general)
 	job.AddReporting(general)
 	cli.AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	job.AddKeys(cmd)
 	job.AddLimits(cmd.Group("Limits on input"))
 	return onTable(cmd, func(ctx context.Context, c *cli.Console, folder string) error {
 		if job.Options.Filter.IsZero() {
@@ -49,6 +50,7 @@ func deleteRows(
 	notices := notice.NewBoard(ctx, o.Notice)
 	opts.TempDir = o.TempDir
 	opts.Limits = o.Limits
+	opts.Decryption = o.Decryption
 	opts.Write.Threads = o.Threads
 	opts.Write.Memory = o.Memory
 	opts.Notice = notices.Tell

@@ -24,6 +24,7 @@ pqtool compact trips/ -o clustered/ --file-size 256MiB --z-order lon,lat
 	cli.AddOrdering(folder, &opts.Layout)
 	cli.AddMode(folder, &opts.Mode, cli.ModesWithoutAppend)
 	cli.AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	job.AddEncryption(cmd, &opts.Write, &opts.Layout)
 	job.AddLimits(cmd.Group("Limits on input"))
 
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {
@@ -48,6 +49,7 @@ func compact(
 	opts.Storage = o.Storage
 	opts.TempDir = o.TempDir
 	opts.Limits = o.Limits
+	opts.Decryption = o.Decryption
 	opts.Write.Threads = o.Threads
 	opts.Write.Memory = o.Memory
 	opts.Notice = notices.Tell

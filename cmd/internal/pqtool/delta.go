@@ -103,6 +103,7 @@ pqtool optimize trips/ --where "day >= '2024-03-01'" --z-order lon,lat --file-si
 	job.AddFilter(files, "rewrite only the partitions for which `EXPR` holds")
 	cli.AddOrdering(files, &layout)
 	cli.AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	job.AddKeys(cmd)
 	job.AddLimits(cmd.Group("Limits on input"))
 	return onTable(cmd, func(ctx context.Context, c *cli.Console, folder string) error {
 		if err := opts.Write.Validate(); err != nil {
@@ -130,6 +131,7 @@ func optimize(
 	opts.Filter = o.Filter
 	opts.TempDir = o.TempDir
 	opts.Limits = o.Limits
+	opts.Decryption = o.Decryption
 	opts.Write.Threads = o.Threads
 	opts.Write.Memory = o.Memory
 	opts.Notice = notices.Tell

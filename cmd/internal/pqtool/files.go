@@ -73,7 +73,9 @@ type file struct {
 }
 
 func (f file) open() (*pqcore.File, error) {
-	return pqcore.Open(f.at, f.size, pqcore.ReadOptions{Name: f.opts.Name, Limits: f.opts.Limits})
+	return pqcore.Open(f.at, f.size, pqcore.ReadOptions{
+		Name: f.opts.Name, Limits: f.opts.Limits, Decryption: f.opts.Decryption,
+	})
 }
 
 type describer func(context.Context, file) (description, error)
@@ -126,6 +128,6 @@ func describeSource(ctx context.Context, s *input.Source, o *convert.Options, de
 func readOptions(name string, o *convert.Options) arrowbridge.ReadOptions {
 	return arrowbridge.ReadOptions{
 		Name: name, Columns: o.Columns, Strings: o.Strings, Int96Unit: o.Int96Unit, Limits: o.Limits,
-		Threads: o.Threads, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice,
+		Threads: o.Threads, Memory: o.Memory, TempDir: o.TempDir, Notice: o.Notice, Decryption: o.Decryption,
 	}
 }

@@ -84,6 +84,7 @@ func addReading(cmd *cli.Command) *cli.JobFlags {
 	job := &cli.JobFlags{Options: &convert.Options{Allocator: arrowbridge.NewRecycler()}, Quiet: true}
 	job.AddReshaping(cmd.Group("Reshaping"))
 	job.AddDecoding(cmd.Group("Parquet input"))
+	job.AddKeys(cmd)
 	job.AddResources(cmd.Group("Resources"))
 	job.AddLimits(cmd.Group("Limits on input"))
 	return job

@@ -2,7 +2,10 @@ package pqtool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -14,6 +17,9 @@ import (
 	"github.com/chevron/chevron/internal/fileio/input"
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/table"
+	"github.com/chevron/chevron/internal/table/protect"
+	"github.com/chevron/chevron/internal/table/scan"
+	"github.com/chevron/chevron/pqcore"
 )
 
 func schemaCommand() *cli.Command {
@@ -36,6 +42,7 @@ pqtool schema trips.parquet --json | jq -r '.arrow[].name'
 		defer r.Release()
 		schema := inspect.NewSchema(f.opts.Name, stored.Schema, r.Schema())
 		schema.PartitionBy = view.partitionBy
+		schema.Encryption = inspect.NewEncryption(cmp.Or(stored.Encryption(), view.encryption))
 		return schema, nil
 	})
 	return cmd
@@ -44,12 +51,18 @@ pqtool schema trips.parquet --json | jq -r '.arrow[].name'
 // A wholeTable shows a table as one file with no rows. That file has all the table's columns under their own names,
 // which none of its data files need have.
 type wholeTable struct {
-	partitionBy []string // of the table that was last shown
+	// These are of the table that was last shown.
+	partitionBy []string
+	encryption  *pqcore.Encryption
 }
 
 func (v *wholeTable) ofDelta(
-	ctx context.Context, t *delta.Table, folder string, _ input.Options,
-) ([]*input.Source, error) {
+	ctx context.Context, t *delta.Table, folder string, _ input.Options, o *convert.Options,
+) (_ []*input.Source, err error) {
+	// The log has the schema, so it shows without the keys.
+	if v.encryption, err = t.Encryption(ctx, o.Decryption); err != nil && !errors.Is(err, pqcore.ErrNoKey) {
+		return nil, err
+	}
 	v.partitionBy = t.PartitionBy()
 	return emptyFile(ctx, folder, t.Schema())
 }
@@ -68,12 +81,21 @@ func (v *wholeTable) ofFolder(ctx context.Context, in *input.Inputs, opts input.
 		return in.Sources()
 	}
 	t := finding.Files.Table(ctx, readOptions("", o))
-	if err := t.Unify(); err != nil {
+	err = t.Unify()
+	if errors.Is(err, pqcore.ErrNoKey) || errors.Is(err, pqcore.ErrWrongKey) {
+		return nil, err
+	}
+	if err != nil {
 		// This is when a user most wants to see the files' schemas.
 		opts.Resources.Notices.Tellf("the files are shown one by one, since they make no table: %w", err)
 		return in.Sources()
 	}
 	v.partitionBy = t.Keys
+	v.encryption = t.Files[0].Encryption
+	fields := t.Schema.Fields()
+	if slices.ContainsFunc(t.Files, func(f scan.File) bool { return !protect.Alike(f.Encryption, v.encryption, fields) }) {
+		opts.Resources.Notices.Tell("the files differ in their encryption, and that of the first is shown")
+	}
 	return emptyFile(ctx, folder, arrow.NewSchema(t.Schema.Fields(), nil))
 }
 

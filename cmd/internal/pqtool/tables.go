@@ -15,7 +15,9 @@ import (
 
 // A tableView gives the files that stand for a table, in a command that describes files.
 type tableView interface {
-	ofDelta(ctx context.Context, t *delta.Table, folder string, opts input.Options) ([]*input.Source, error)
+	ofDelta(
+		ctx context.Context, t *delta.Table, folder string, opts input.Options, o *convert.Options,
+	) ([]*input.Source, error)
 	// ofFolder is given one folder, which has no Delta log.
 	ofFolder(ctx context.Context, in *input.Inputs, opts input.Options, o *convert.Options) ([]*input.Source, error)
 }
@@ -52,7 +54,7 @@ func resolveFiles(ctx context.Context, names []string, o *convert.Options, view 
 		return nil, err
 	}
 	opts.Delta = input.DeltaNever // The table's files are known to be files.
-	return view.ofDelta(ctx, table, folder.Name, opts)
+	return view.ofDelta(ctx, table, folder.Name, opts, o)
 }
 
 // dataFiles shows a table as the files that hold its rows.
@@ -64,7 +66,9 @@ func (dataFiles) ofFolder(_ context.Context, in *input.Inputs, _ input.Options, 
 	return in.Sources()
 }
 
-func (dataFiles) ofDelta(ctx context.Context, t *delta.Table, _ string, opts input.Options) ([]*input.Source, error) {
+func (dataFiles) ofDelta(
+	ctx context.Context, t *delta.Table, _ string, opts input.Options, _ *convert.Options,
+) ([]*input.Source, error) {
 	files, err := t.Files(filter.Expr{})
 	if err != nil || len(files) == 0 {
 		return nil, err

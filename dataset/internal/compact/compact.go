@@ -19,7 +19,6 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/internal/columnar/conform"
-	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/rowgroup"
@@ -40,9 +39,10 @@ type Run struct {
 	Job   *sink.Job       // the files are read as its Plan.Stored
 	Match conform.Matcher // finds those columns in a file; nil matches them by name
 	// Source is for reading. Its memory is in addition to the job's.
-	Source  resources.Resources
-	Limits  pqcore.Limits
-	Strings arrowbridge.StringLayout
+	Source     resources.Resources
+	Limits     pqcore.Limits
+	Strings    arrowbridge.StringLayout
+	Decryption *pqcore.Decryption
 
 	BytesRead, CopiedRowGroups atomic.Int64
 }
@@ -50,7 +50,7 @@ type Run struct {
 // readOptions are those of every file that a compaction reads. They choose neither columns nor rows.
 func (r *Run) readOptions(res resources.Resources) arrowbridge.ReadOptions {
 	return arrowbridge.ReadOptions{
-		Strings: r.Strings, Limits: r.Limits,
+		Strings: r.Strings, Limits: r.Limits, Decryption: r.Decryption,
 		Threads: res.Threads, Memory: res.Memory, TempDir: res.TempDir, Allocator: res.Allocator,
 	}
 }
@@ -145,7 +145,7 @@ func (w *rewrite) merge(files []scan.File) error {
 // mayCopyFrom reports whether it is worth reading a file's footer to look for row groups to copy.
 func (w *rewrite) mayCopyFrom(f scan.File) bool {
 	write := &w.opts.Write
-	changesPages := write.OptimizeSize || len(write.Encodings) > 0 ||
+	changesPages := write.OptimizeSize || write.Encryption != nil || len(write.Encodings) > 0 ||
 		cmp.Or(write.Level, write.PageSize, write.PageRows, write.PageVersion, write.DictionarySize) != 0
 	choosesRowGroups := f.RowGroups != nil
 	if changesPages || choosesRowGroups || f.Fallbacks != nil {
@@ -199,7 +199,7 @@ func (w *rewrite) copyFrom(f scan.File) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	source, err := pqcore.Open(file, file.Size(), pqcore.ReadOptions{Name: location.Redact(f.Name), Limits: w.read.Limits})
+	source, err := pqcore.Open(file, file.Size(), scan.CoreOptions(&w.read, &f))
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/fileio/stores"
+	"github.com/chevron/chevron/internal/fileio/tempfile"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/setting"
@@ -45,6 +46,7 @@ type Options struct {
 	SortBy                []arrowbridge.SortKey
 	ZOrder                []string
 	FileSize              int64
+	PlainPartitions       bool // paths may show the values of encrypted rows
 
 	// Write shapes each file. Resources take the place of its Threads, Memory and Allocator.
 	Write arrowbridge.WriteOptions
@@ -61,6 +63,9 @@ func NewResources(
 ) resources.Resources {
 	if write.Allocator == nil {
 		write.Allocator = arrowbridge.NewRecycler()
+	}
+	if write.Encryption != nil {
+		ctx = tempfile.Encrypting(ctx)
 	}
 	return resources.New(ctx, resources.Options{
 		Threads: write.Threads, Memory: write.Memory, Allocator: write.Allocator, TempDir: tempDir, Notice: tell,
@@ -115,6 +120,9 @@ func NewJobIn(ctx context.Context, keys []string, stored *arrow.Schema, opts Opt
 func newJob(ctx context.Context, plan *Plan, opts Options) (*Job, error) {
 	if opts.Name == "" {
 		opts.Name = NewName()
+	}
+	if err := plan.checkPlainPaths(&opts); err != nil {
+		return nil, err
 	}
 	opts.Storage = stores.OrLocal(opts.Storage)
 	opts.FileSize = cmp.Or(opts.FileSize, DefaultFileSize)

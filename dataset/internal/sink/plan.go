@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/internal/table/protect"
 )
 
 // A Plan is Options resolved against a schema.
@@ -78,6 +79,33 @@ func NewPlan(schema *arrow.Schema, opts *Options) (p *Plan, err error) {
 	p.Stored = arrow.NewSchema(stored, new(schema.Metadata()))
 	p.setOrder(opts)
 	return p, nil
+}
+
+// checkPlainPaths refuses to show the values of encrypted columns in the names of folders, or their hashes in those of
+// files, unless the options allow it.
+func (p *Plan) checkPlainPaths(opts *Options) error {
+	e := opts.Write.Encryption
+	if e == nil {
+		return nil
+	}
+	rule := protect.NewRule(e, append(p.Stored.Fields(), p.Partitions...))
+	for _, key := range p.keys {
+		if _, hasKey := rule.Encryption().ColumnKeys[colpath.Format(key)]; hasKey {
+			return fmt.Errorf("partition column %s is in the names of folders, so %w cannot encrypt it",
+				colpath.Format(key), setting.EncryptColumn)
+		}
+	}
+	shown := slices.Clone(p.keys)
+	for _, field := range p.Buckets {
+		shown = append(shown, field.Name)
+	}
+	for _, name := range shown {
+		if rule.Encrypts([]string{name}) && !opts.PlainPartitions {
+			return fmt.Errorf("the paths of the files would give away values of %s, which is to be encrypted; %w allows that",
+				colpath.Format(name), setting.PlainPartitions)
+		}
+	}
+	return nil
 }
 
 // setOrder takes the sort keys from opts. It leaves out partition columns, which have only one value in a file.

@@ -75,7 +75,7 @@ func (s *store) Open(ctx context.Context, name string, _ int64) (storage.File, e
 			return remote.Response{}, err
 		}
 		if opening && r.StatusCode == http.StatusOK {
-			whole, err = s.download(r.Body)
+			whole, err = s.download(ctx, r.Body)
 			return remote.Response{Body: http.NoBody}, err
 		}
 		return responseOf(r), nil
@@ -157,9 +157,9 @@ type download struct {
 
 func (d *download) Size() int64 { return d.size }
 
-func (s *store) download(body io.ReadCloser) (*download, error) {
+func (s *store) download(ctx context.Context, body io.ReadCloser) (*download, error) {
 	defer body.Close()
-	file, err := tempfile.Create(s.tempDir)
+	file, err := tempfile.In(ctx, s.tempDir).Create()
 	if err != nil {
 		return nil, err
 	}

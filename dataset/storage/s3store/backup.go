@@ -24,7 +24,7 @@ func (b *backup) add(part []byte) bool {
 		return false
 	}
 	if b.file == nil {
-		file, err := tempfile.Create(b.store.tempDir)
+		file, err := tempfile.Folder{Dir: b.store.tempDir}.Create() // The parts are as the store will have them.
 		if err != nil {
 			return false
 		}

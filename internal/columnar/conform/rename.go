@@ -107,6 +107,11 @@ func withFieldsBelow(t arrow.DataType, fields []arrow.Field) arrow.DataType {
 	return arrow.StructOf(fields...)
 }
 
+// NewPath is the inverse of OldPath.
+func (r *Renamed) NewPath(path []string) []string {
+	return (&Renamed{Old: r.New, New: r.Old}).OldPath(path)
+}
+
 // OldPath returns the path in the input of a field of New. What it does not find, it leaves as it is.
 func (r *Renamed) OldPath(path []string) []string {
 	old := slices.Clone(path)

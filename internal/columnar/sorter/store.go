@@ -128,7 +128,7 @@ const spillBufferBytes = 256 << 10
 // spill makes a run, in the temporary file, of what fill writes.
 func (s *store) spill(schema *arrow.Schema, fill func(write func(arrow.RecordBatch) error) error) (_ *run, err error) {
 	if s.file == nil {
-		if s.file, err = tempfile.Create(s.res.TempDir); err != nil {
+		if s.file, err = s.res.Temp().Create(); err != nil {
 			return nil, err
 		}
 	}

@@ -69,6 +69,9 @@ func (e *expansion) run() error {
 			return err
 		}
 	}
+	if err := e.refuseKeysFile(); err != nil {
+		return err
+	}
 	if err := e.refusePipes(); err != nil {
 		return err
 	}
@@ -128,14 +131,14 @@ func (e *expansion) addStdin() {
 			s.watch.open = append(s.watch.open, redirected)
 		}
 	}
-	s.pipe = newSpool(e.ctx, e.opts.Resources.TempDir, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
+	s.pipe = newSpool(e.ctx, e.opts.Resources.Temp(), func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	e.sources = append(e.sources, s)
 }
 
 func (e *expansion) addFile(path string, size int64) *Source {
 	s := e.newSource(path, size)
 	if size < 0 && !s.isRemote() {
-		s.pipe = newSpool(e.ctx, e.opts.Resources.TempDir, func() (io.ReadCloser, error) { return os.Open(path) })
+		s.pipe = newSpool(e.ctx, e.opts.Resources.Temp(), func() (io.ReadCloser, error) { return os.Open(path) })
 	}
 	e.sources = append(e.sources, s)
 	return s

@@ -34,7 +34,7 @@ func (s *scratch) release() error {
 // copyToScratch appends all that a reader gives to the scratch file.
 func (e *expansion) copyToScratch(r io.Reader) (extent, error) {
 	if e.scratch == nil {
-		file, err := tempfile.Create(e.opts.Resources.TempDir)
+		file, err := e.opts.Resources.Temp().Create()
 		if err != nil {
 			return extent{}, err
 		}

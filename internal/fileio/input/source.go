@@ -24,7 +24,6 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/fileio/prefetch"
-	"github.com/chevron/chevron/internal/fileio/tempfile"
 	"github.com/chevron/chevron/internal/shard"
 )
 
@@ -189,7 +188,7 @@ func (s *Source) openAt() (*Stream, error) {
 	if err != nil || stream.at != nil {
 		return stream, err
 	}
-	file, err := tempfile.Create(s.opts.Resources.TempDir)
+	file, err := s.opts.Resources.Temp().Create()
 	if err != nil {
 		return nil, errors.Join(err, stream.Close())
 	}

@@ -16,8 +16,8 @@ var errPassedOnce = errors.New("a pipe cannot be read again")
 
 // A spool keeps what has been read from a pipe: the start in memory and the rest in a temporary file.
 type spool struct {
-	tempDir string
-	cancel  context.CancelFunc
+	temp   tempfile.Folder
+	cancel context.CancelFunc
 
 	mu       sync.Mutex // guards the fields below, and is held while a read waits for the pipe
 	pipe     *aheadReader
@@ -29,9 +29,9 @@ type spool struct {
 	err      error
 }
 
-func newSpool(ctx context.Context, tempDir string, open func() (io.ReadCloser, error)) *spool {
+func newSpool(ctx context.Context, temp tempfile.Folder, open func() (io.ReadCloser, error)) *spool {
 	ctx, cancel := context.WithCancel(ctx)
-	return &spool{tempDir: tempDir, cancel: cancel, pipe: readAhead(ctx, false, chunksAhead, open)}
+	return &spool{temp: temp, cancel: cancel, pipe: readAhead(ctx, false, chunksAhead, open)}
 }
 
 func (s *spool) stopKeeping() {
@@ -72,7 +72,7 @@ func (s *spool) keep(p []byte) (err error) {
 		return nil
 	}
 	if s.tail == nil {
-		s.tail, err = tempfile.Create(s.tempDir)
+		s.tail, err = s.temp.Create()
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ const bufferedInMemory = 1 << 20
 // A Buffer holds bytes in memory while they are few, and then in a File. The zero value is empty. It is not safe for
 // concurrent use.
 type Buffer struct {
-	Dir string // as for Create
+	Folder Folder
 
 	memory []byte
 	file   *File // once it is set it has all the bytes
@@ -21,7 +21,7 @@ func (b *Buffer) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	if b.file == nil {
-		file, err := Create(b.Dir)
+		file, err := b.Folder.Create()
 		if err != nil {
 			return 0, err
 		}

@@ -2,6 +2,7 @@
 package tempfile
 
 import (
+	"crypto/cipher"
 	"errors"
 	"fmt"
 	"os"
@@ -15,16 +16,30 @@ type File struct {
 	file  *os.File
 	named bool // the system would not remove the file while it was open
 	size  atomic.Int64
+
+	cipher cipher.Block // nil unless it is encrypted
 }
 
-// Create starts a file in dir, or in the system's folder if that is empty.
-func Create(dir string) (*File, error) {
-	file, err := os.CreateTemp(dir, "chevron-*")
+// A Folder says where and how a job keeps its temporary files.
+type Folder struct {
+	Dir      string // empty for the system's folder
+	Encrypts bool
+}
+
+// Create starts a file.
+func (d Folder) Create() (_ *File, err error) {
+	var block cipher.Block
+	if d.Encrypts {
+		if block, err = newCipher(); err != nil {
+			return nil, err
+		}
+	}
+	file, err := os.CreateTemp(d.Dir, "chevron-*")
 	if err != nil {
 		return nil, explain(err)
 	}
 	removed := os.Remove(file.Name()) == nil
-	return &File{file: file, named: !removed}, nil
+	return &File{file: file, named: !removed, cipher: block}, nil
 }
 
 func explain(err error) error {
@@ -48,7 +63,7 @@ func (f *File) Append(buffers ...[]byte) (offset int64, err error) {
 	offset = f.size.Add(size) - size // This reserves the range, so the writes need no lock.
 	at := offset
 	for _, buffer := range buffers {
-		if _, err := f.file.WriteAt(buffer, at); err != nil {
+		if err := f.writeAt(buffer, at); err != nil {
 			return offset, explain(err)
 		}
 		at += int64(len(buffer))
@@ -56,11 +71,25 @@ func (f *File) Append(buffers ...[]byte) (offset int64, err error) {
 	return offset, nil
 }
 
+func (f *File) writeAt(p []byte, offset int64) error {
+	if f.cipher != nil {
+		return f.writeEncrypted(p, offset)
+	}
+	_, err := f.file.WriteAt(p, offset)
+	return err
+}
+
 // Size counts the bytes written.
 func (f *File) Size() int64 { return f.size.Load() }
 
 // ReadAt may run beside Write.
-func (f *File) ReadAt(p []byte, offset int64) (int, error) { return f.file.ReadAt(p, offset) }
+func (f *File) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.file.ReadAt(p, offset)
+	if f.cipher != nil && n > 0 {
+		f.streamAt(offset).XORKeyStream(p[:n], p[:n])
+	}
+	return n, err
+}
 
 // Close removes the file.
 func (f *File) Close() error {

@@ -74,6 +74,7 @@ func (f *fileReader) open(ctx context.Context, store storage.Store, table *arrow
 	if err != nil {
 		return err
 	}
+	f.noteEncryption(ctx)
 	if f.query != nil {
 		f.bindAdapter()
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset/storage"
-	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -18,7 +17,7 @@ func NullLeaves(ctx context.Context, store storage.Store, f File, opts arrowbrid
 	if err != nil {
 		return nil, err
 	}
-	isNull, err := nullLeaves(file, file.Size(), pqcore.ReadOptions{Name: location.Redact(f.Name), Limits: opts.Limits})
+	isNull, err := nullLeaves(file, file.Size(), CoreOptions(&opts, &f))
 	return isNull, errors.Join(err, file.Close())
 }
 
@@ -31,6 +30,10 @@ func nullLeaves(file io.ReaderAt, size int64, opts pqcore.ReadOptions) ([]bool, 
 	for group := range core.RowGroups {
 		for leaf := range isNull {
 			chunk, err := core.Chunk(group, leaf)
+			if errors.Is(err, pqcore.ErrNoKey) { // which matters only if the column is read
+				isNull[leaf] = false
+				continue
+			}
 			if err != nil {
 				return nil, err
 			}

@@ -54,6 +54,7 @@ func footerOptions(table *arrowbridge.ReadOptions, f *File) arrowbridge.ReadOpti
 		SparkInstants: table.SparkInstants,
 		Limits:        table.Limits,
 		Allocator:     table.Allocator,
+		Decryption:    table.Decryption,
 	}
 }
 

@@ -3,13 +3,13 @@ package scan
 import (
 	"context"
 
-	"github.com/chevron/chevron/internal/fileio/location"
+	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/shard"
 	"github.com/chevron/chevron/pqcore"
 )
 
 // KeepShare leaves the files and row groups that fall to a shard. It opens the two files at the share's ends.
-func (t *Table) KeepShare(ctx context.Context, s shard.Shard, limits pqcore.Limits) error {
+func (t *Table) KeepShare(ctx context.Context, s shard.Shard, opts *arrowbridge.ReadOptions) error {
 	if err := s.Validate(); err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (t *Table) KeepShare(ctx context.Context, s shard.Shard, limits pqcore.Limi
 			continue
 		}
 		if !assigned.Whole() {
-			groups, err := t.rowGroupsIn(ctx, f, assigned, limits)
+			groups, err := t.rowGroupsIn(ctx, f, assigned, CoreOptions(opts, &f))
 			if err != nil {
 				return err
 			}
@@ -44,13 +44,13 @@ func (t *Table) KeepShare(ctx context.Context, s shard.Shard, limits pqcore.Limi
 }
 
 // rowGroupsIn returns the row groups whose middle lies in the assigned bytes. It is never nil, which would be all.
-func (t *Table) rowGroupsIn(ctx context.Context, f File, assigned shard.Range, limits pqcore.Limits) ([]int, error) {
+func (t *Table) rowGroupsIn(ctx context.Context, f File, assigned shard.Range, opts pqcore.ReadOptions) ([]int, error) {
 	stored, err := f.open(ctx, t.Storage)
 	if err != nil {
 		return nil, err
 	}
 	defer stored.Close() //nolint:errcheck // it is only read
-	file, err := pqcore.Open(stored, stored.Size(), pqcore.ReadOptions{Name: location.Redact(f.Name), Limits: limits})
+	file, err := pqcore.Open(stored, stored.Size(), opts)
 	if err != nil {
 		return nil, err
 	}

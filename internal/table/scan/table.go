@@ -10,6 +10,8 @@ import (
 	"github.com/chevron/chevron/dataset/storage"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/table/hive"
+	"github.com/chevron/chevron/internal/table/protect"
+	"github.com/chevron/chevron/pqcore"
 )
 
 // Requests is how many calls of a store run side by side, which hides the latency of a remote one.
@@ -60,6 +62,9 @@ type File struct {
 	Schema *arrow.Schema
 	// Renamed, unless nil, gives the file's fields the names by which the table knows them. Schema is then its New.
 	Renamed *conform.Renamed
+	// Encryption and IsEmpty are what Describe gave, if a table's planning has asked. Reading needs neither.
+	Encryption *pqcore.Encryption
+	IsEmpty    bool // it has no row group
 }
 
 func (f *File) open(ctx context.Context, store storage.Store) (storage.File, error) {
@@ -73,6 +78,8 @@ func (f *File) open(ctx context.Context, store storage.Store) (storage.File, err
 type Footer struct {
 	Schema    *arrow.Schema
 	CreatedBy string
+	// Encryption, unless nil, names its columns as package protect does.
+	Encryption *pqcore.Encryption
 	// Stats count the reading of the footer.
 	arrowbridge.Stats
 }
@@ -93,5 +100,9 @@ func readFooter(ctx context.Context, file storage.File, opts arrowbridge.ReadOpt
 		return Footer{}, err
 	}
 	defer r.Release()
-	return Footer{r.Schema(), r.CreatedBy(), r.Stats()}, nil
+	footer := Footer{Schema: r.Schema(), CreatedBy: r.CreatedBy(), Stats: r.Stats()}
+	if e := r.Encryption(); e != nil {
+		footer.Encryption = protect.NewRule(e, footer.Schema.Fields()).Encryption()
+	}
+	return footer, nil
 }

@@ -42,9 +42,9 @@ func locate(ctx context.Context, name string, opts convert.Options, res resource
 	if name == stdinName {
 		s.label = "standard input"
 	}
-	err := s.spoolIfPipe(res.TempDir)
+	err := s.spoolIfPipe(res.Temp())
 	if err == nil {
-		err = s.findFormat(ctx, opts)
+		err = s.findFormat(ctx, opts, res)
 	}
 	if err != nil {
 		s.close()
@@ -53,7 +53,7 @@ func locate(ctx context.Context, name string, opts convert.Options, res resource
 	return s, nil
 }
 
-func (s *source) spoolIfPipe(dir string) error {
+func (s *source) spoolIfPipe(temp tempfile.Folder) error {
 	pipe := os.Stdin
 	if s.name != stdinName {
 		if !isPipe(s.name) {
@@ -66,7 +66,7 @@ func (s *source) spoolIfPipe(dir string) error {
 		defer file.Close() //nolint:errcheck // It is only read.
 		pipe = file
 	}
-	spool, err := tempfile.Create(dir)
+	spool, err := temp.Create()
 	if err != nil {
 		return err
 	}
@@ -88,10 +88,11 @@ func (s *source) names() ([]string, io.Reader) {
 	return []string{stdinName}, io.NewSectionReader(s.spool, 0, s.spool.Size())
 }
 
-func (s *source) findFormat(ctx context.Context, opts convert.Options) error {
+func (s *source) findFormat(ctx context.Context, opts convert.Options, res resources.Resources) error {
 	names, stdin := s.names()
+	res.Notices = nil // reading the rows gives them
 	located, err := input.Locate(ctx, names, input.Options{
-		From: input.Format(opts.From), Storage: opts.Storage, Stdin: stdin, Delta: input.DeltaInFolders,
+		From: input.Format(opts.From), Storage: opts.Storage, Stdin: stdin, Delta: input.DeltaInFolders, Resources: res,
 	})
 	if err != nil {
 		return err

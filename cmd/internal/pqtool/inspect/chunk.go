@@ -18,6 +18,7 @@ type chunk struct {
 	OffsetIndex     bool       `json:"offset_index"`
 	ColumnIndex     bool       `json:"column_index"`
 	BloomFilterSize int64      `json:"bloom_filter_bytes,omitempty"`
+	LacksKey        bool       `json:"lacks_key,omitempty"` // so that nothing else is known
 	Pages           []page     `json:"pages,omitempty"`
 }
 

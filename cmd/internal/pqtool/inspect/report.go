@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/chevron/chevron/internal/colpath"
@@ -12,15 +13,16 @@ import (
 
 // A Report is what a file's metadata says. Its sizes cover the chosen columns, except for the file's own.
 type Report struct {
-	File       string     `json:"file"`
-	Size       int64      `json:"bytes"`
-	FooterSize int        `json:"footer_bytes"`
-	Rows       int64      `json:"rows"`
-	CreatedBy  string     `json:"created_by"`
-	Metadata   []keyValue `json:"metadata"`
-	Columns    []column   `json:"columns"`
-	RowGroups  []rowGroup `json:"row_groups"`
-	Advice     []string   `json:"advice"`
+	File       string      `json:"file"`
+	Size       int64       `json:"bytes"`
+	FooterSize int         `json:"footer_bytes"`
+	Rows       int64       `json:"rows"`
+	CreatedBy  string      `json:"created_by"`
+	Metadata   []keyValue  `json:"metadata"`
+	Encryption *Encryption `json:"encryption,omitempty"`
+	Columns    []column    `json:"columns"`
+	RowGroups  []rowGroup  `json:"row_groups"`
+	Advice     []string    `json:"advice"`
 
 	lineWidth int
 }
@@ -77,8 +79,8 @@ func NewReport(ctx context.Context, name string, size int64, f *pqcore.File, opt
 	}
 	r := &Report{
 		File: name, Size: size, FooterSize: f.FooterSize(), Rows: f.Rows, CreatedBy: f.CreatedBy,
-		lineWidth: opts.LineWidth,
-		Metadata:  []keyValue{}, Columns: []column{}, RowGroups: make([]rowGroup, len(f.RowGroups)),
+		lineWidth: opts.LineWidth, Encryption: NewEncryption(f.Encryption()),
+		Metadata: []keyValue{}, Columns: []column{}, RowGroups: make([]rowGroup, len(f.RowGroups)),
 	}
 	for _, entry := range f.Metadata {
 		r.Metadata = append(r.Metadata, keyValue(entry))
@@ -111,6 +113,10 @@ func (r *Report) addRowGroup(ctx context.Context, f *pqcore.File, g int, leaves 
 			return err
 		}
 		c, err := f.Chunk(g, leaf.Index)
+		if errors.Is(err, pqcore.ErrNoKey) {
+			group.Chunks[i] = chunk{Column: r.Columns[i].Name, Encodings: []string{}, LacksKey: true}
+			continue
+		}
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,8 @@ type Schema struct {
 	Parquet []parquetField `json:"parquet"`
 	Arrow   []arrowField   `json:"arrow"`
 	// PartitionBy is for a table that the file stands for.
-	PartitionBy []string `json:"partition_by,omitempty"`
+	PartitionBy []string    `json:"partition_by,omitempty"`
+	Encryption  *Encryption `json:"encryption,omitempty"`
 }
 
 type parquetField struct {
@@ -107,6 +108,7 @@ func (s *Schema) Text() string {
 		}
 		b.WriteString("\nPartitioned by " + cli.Escape(strings.Join(names, ", ")) + "\n")
 	}
+	b.WriteString(s.Encryption.text())
 	return b.String()
 }
 

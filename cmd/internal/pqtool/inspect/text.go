@@ -33,6 +33,7 @@ func (r *Report) Text() string {
 	for _, entry := range r.Metadata {
 		b.WriteString(label + render.Cut(entry.Key+" = "+entry.Value, entryWidth) + "\n")
 	}
+	b.WriteString(r.Encryption.text())
 	b.WriteString("\n" + r.columnTable().Fitted("", r.lineWidth))
 	for i, group := range r.RowGroups {
 		b.WriteString("\n")
@@ -91,6 +92,10 @@ func (g *rowGroup) chunkTable() *render.Table {
 	t := render.NewTable("column", "codec", "encodings", ">values", ">stored", ">decompressed",
 		">nulls", ">distinct", "min", "max", "notes")
 	for _, c := range g.Chunks {
+		if c.LacksKey {
+			t.Add(c.Column, "", "", "", "", "", "", "", "", "", "its key was not given")
+			continue
+		}
 		s := c.Statistics
 		t.Add(c.Column, c.Codec, strings.Join(c.Encodings, ","), count(&c.Values), cli.FormatSize(c.Stored),
 			cli.FormatSize(c.Decompressed), count(s.Nulls), count(s.Distinct), s.Min.String(), s.Max.String(),

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/setting"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/pqcore"
 )
 
@@ -24,6 +25,8 @@ type Result struct {
 	OK      bool    `json:"ok"`
 	Rows    int64   `json:"rows"`
 	Checked Checked `json:"checked"`
+	// Encryption is the algorithm, or empty for a plain file.
+	Encryption string `json:"encryption,omitempty"`
 	// Problems keep a reader from the data or could make it skip a matching row. Warnings do neither.
 	Problems []Finding `json:"problems"`
 	Warnings []Finding `json:"warnings"`
@@ -60,11 +63,15 @@ const (
 	checkBloomFilter = "bloom_filter"
 	checkSorting     = "sorting"
 
+	checkEncryption     = "encryption"
 	checkSizeStatistics = "size_statistics"
 )
 
 // newFinding spells the settings in err as flags.
 func newFinding(check string, err error, flags setting.Flags) Finding {
+	if errors.Is(err, pqcore.ErrNoKey) || errors.Is(err, pqcore.ErrWrongKey) || errors.Is(err, pqcore.ErrChanged) {
+		check = checkEncryption
+	}
 	text := flags.Spell(err)
 	f := Finding{Check: check, Message: text, text: text}
 	if placed, ok := errors.AsType[*pqcore.Error](err); ok {
@@ -99,18 +106,39 @@ func File(ctx context.Context, source io.ReaderAt, size int64, opts arrowbridge.
 
 // checkFile adds what is wrong with single chunks to r, and returns what is wrong with the file as a whole.
 func (r *Result) checkFile(ctx context.Context, source io.ReaderAt, size int64, opts arrowbridge.ReadOptions) error {
-	f, err := pqcore.Open(source, size, pqcore.ReadOptions{Limits: opts.Limits, Allocator: opts.Allocator})
+	f, err := pqcore.Open(source, size, pqcore.ReadOptions{
+		Limits: opts.Limits, Allocator: opts.Allocator, Decryption: opts.Decryption,
+	})
 	if err != nil {
 		return err
 	}
 	r.Rows = f.Rows
+	r.noteEncryption(f, setting.FlagsOf(ctx))
 	if err := r.checkChunks(ctx, f, parallel.Threads(opts.Threads)); err != nil {
 		return err
 	}
-	if r.has(checkData) {
+	if r.has(checkData) || r.has(checkEncryption) {
 		return nil // reading it again would only repeat the problem
 	}
 	return assemble(ctx, source, size, opts)
+}
+
+// noteEncryption says what the file's encryption vouches for. Opening and reading it check the signature and the tags.
+func (r *Result) noteEncryption(f *pqcore.File, flags setting.Flags) {
+	e := f.Encryption()
+	if e == nil {
+		return
+	}
+	r.Encryption = e.Algorithm.String()
+	if f.HasUncheckedSignature() {
+		err := fmt.Errorf("the footer's signature cannot be checked without %s; %w gives it",
+			protect.KeyName(e.FooterKey), setting.Keys)
+		r.Problems = append(r.Problems, newFinding(checkEncryption, err, flags))
+	}
+	if e.Algorithm == pqcore.AESGCMCTR {
+		err := fmt.Errorf("%v gives the bodies of pages no tag, so a deliberate change there may go unnoticed", e.Algorithm)
+		r.Warnings = append(r.Warnings, newFinding(checkEncryption, err, flags))
+	}
 }
 
 // checkChunks checks all chunks in parallel, and adds their findings in the file's order.
@@ -189,5 +217,8 @@ func (r *Result) Text() string {
 	line(fmt.Sprintf("ok, %s in %s; checked CRCs: %d, statistics: %d, page indexes: %d, Bloom filters: %d",
 		cli.Count(r.Rows, "row"), cli.Count(c.Pages, "page"),
 		c.CRCs, c.Statistics, max(c.OffsetIndexes, c.ColumnIndexes), c.BloomFilters))
+	if r.Encryption != "" {
+		line("the footer and the encrypted columns pass the checks of " + r.Encryption)
+	}
 	return b.String()
 }

@@ -42,7 +42,7 @@ func NewHeirs(ctx context.Context, rows []int64, res resources.Resources) (*Heir
 		h.firstRows = append(h.firstRows, h.firstRows[i]+count)
 	}
 	var err error
-	h.ids, err = tempfile.Create(res.TempDir)
+	h.ids, err = res.Temp().Create()
 	if err != nil {
 		return nil, err
 	}
