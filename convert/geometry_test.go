@@ -42,6 +42,28 @@ func geometriesOf(t *testing.T, path string) (pqcore.Logical, *geometry.Extent) 
 	return f.Schema.Columns[last].Logical, total
 }
 
+func TestGeometriesSurviveASortThatSpills(t *testing.T) {
+	const rows = 150_000
+	text := []byte("id,g\n")
+	for i := range rows {
+		text = fmt.Appendf(text, "%d,POINT (%d 1)\n", rows-i, i)
+	}
+	in := filepath.Join(t.TempDir(), "in.csv")
+	if err := os.WriteFile(in, text, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var opts convert.ParquetOptions
+	opts.Memory = 16 << 20
+	opts.Reshape.Types = map[string]string{"g": "geometry"}
+	opts.ZOrder = []string{"id", "g"}
+	if _, err := convert.ToParquet(t.Context(), []string{in}, in+".parquet", opts); err != nil {
+		t.Fatal(err)
+	}
+	if _, got := geometriesOf(t, in+".parquet"); got.Min[geometry.X] != 0 || got.Max[geometry.X] != rows-1 {
+		t.Errorf("the statistics are %v", got)
+	}
+}
+
 func TestPublicGeometriesKeepTheirCRSAndStatistics(t *testing.T) {
 	for _, path := range arraytest.Corpus(t, "geospatial/*.parquet") {
 		out := filepath.Join(t.TempDir(), "out.parquet")

@@ -162,13 +162,13 @@ func (s *store) spill(schema *arrow.Schema, fill func(write func(arrow.RecordBat
 	if err := out.Flush(); err != nil {
 		return nil, err
 	}
-	r := s.readBack(io.NewSectionReader(s.file, start, s.file.Size()-start))
+	r := s.readBack(io.NewSectionReader(s.file, start, s.file.Size()-start), schema)
 	r.heaviestBlock = heaviestBlock
 	return r, nil
 }
 
 // readBack returns the run in a stream. It opens the stream at the first read, so a waiting run takes no memory.
-func (s *store) readBack(stream io.Reader) *run {
+func (s *store) readBack(stream io.Reader, schema *arrow.Schema) *run {
 	var reader *arrowipc.Reader
 	r := &run{close: func() {
 		if reader != nil {
@@ -188,7 +188,10 @@ func (s *store) readBack(stream io.Reader) *run {
 			r.close()
 			return nil, nil
 		}
-		return block, err
+		if err != nil {
+			return nil, err
+		}
+		return withExtensions(block, schema), nil
 	}
 	return r
 }

@@ -84,6 +84,9 @@ func (p *Parser) appendExtendedWKT(dst, text []byte) ([]byte, error) {
 		}
 		text = rest
 	}
+	if extended, ok := appendPlainWKT(dst, text); ok {
+		return extended, nil
+	}
 	return appendWKT(dst, text)
 }
 

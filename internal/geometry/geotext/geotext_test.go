@@ -19,6 +19,7 @@ import (
 var canonical = []string{
 	"POINT (0.1 -0)", "POINT (5e-324 1.7976931348623157e+308)", "POINT EMPTY", "POINT M EMPTY", "POINT ZM (1 2 3 4)",
 	"LINESTRING M (1 2 NaN, 3 4 -Inf)", "POLYGON ((0 0, 1 0, 1 1, 0 0), (0 0, 2 0, 2 2, 0 0))", "POLYGON Z EMPTY",
+	"MULTIPOLYGON (((0 0, 1 0, 1 1.5, 0 0)))", "MULTILINESTRING ((1 2, 3 4), (5 6, 7 8))", "MULTIPOINT ((1 2))",
 	"MULTIPOINT (EMPTY, (1 NaN))", "MULTILINESTRING (EMPTY, (1 2, 3 4))", "GEOMETRYCOLLECTION Z EMPTY",
 	"MULTIPOLYGON (((0 0, 1 0, 1 1, 0 0)), EMPTY, ((0 0, 2 0, 2 2, 0 0)))",
 	"GEOMETRYCOLLECTION (POINT (1 2), GEOMETRYCOLLECTION (LINESTRING EMPTY))",
@@ -119,6 +120,11 @@ func FuzzAppend(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		if plain, ok := appendPlainWKT(nil, []byte(text)); ok {
+			if want, err := appendWKT(nil, []byte(text)); err != nil || !bytes.Equal(plain, want) {
+				t.Fatalf("the fast path gives %x, and go-geom %x, %v", plain, want, err)
+			}
+		}
 		value, err := parse(text)
 		if err != nil {
 			return
