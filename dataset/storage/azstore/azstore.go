@@ -100,9 +100,16 @@ func (c *client) accountAt(host string) (account, error) {
 		return account{}, fmt.Errorf("%s is no host of Azure Storage; for another server, set AZURE_STORAGE_ACCOUNT "+
 			"and AZURE_STORAGE_SERVICE_ENDPOINT", host)
 	}
+	// A signature travels as it is, and a name may come from a Delta log, so a name alone must not say where it goes.
+	if c.home.endpoint == nil && c.home.signature != nil && len(c.home.key) == 0 && !c.anonymous {
+		return account{}, errors.New("the shared access signature is sent only to its own account; name that with " +
+			"AZURE_STORAGE_ACCOUNT, or with AccountName in the connection string")
+	}
 	other := account{name: name, endpoint: &url.URL{Scheme: "https", Host: parts[1] + ".blob." + parts[2]}}
-	if isHome || c.home.endpoint == nil { // a secret that names no account is for whichever is used
+	if isHome || c.home.endpoint == nil { // a key only signs, so one that names no account is for whichever is used
 		other.key = c.home.key
+	}
+	if isHome {
 		other.signature = c.home.signature
 	}
 	return other, nil

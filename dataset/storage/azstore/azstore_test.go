@@ -91,6 +91,7 @@ func TestBlocksStayWithinTheLimits(t *testing.T) {
 // This makes no request.
 func TestNames(t *testing.T) {
 	const keyed = "AccountName=home;AccountKey=" + storagetest.AzureKey
+	const signed = "SharedAccessSignature=sig=hidden"
 	for _, c := range []struct{ settings, name, want string }{
 		{keyed, "az://c/a/b", "https://home.blob.core.windows.net c a/b key"},
 		{keyed + ";EndpointSuffix=core.chinacloudapi.cn;", "az://c", "https://home.blob.core.chinacloudapi.cn c  key"},
@@ -104,6 +105,9 @@ func TestNames(t *testing.T) {
 		{keyed, "az://c@home.example/a", "no host of Azure Storage"},
 		{keyed + ";BlobEndpoint=https://own.example", "az://c@home.example/a", "https://own.example c a key"},
 		{"AccountKey=" + storagetest.AzureKey, "az://c@any/a", "https://any.blob.core.windows.net c a key"},
+		{signed, "az://c@any/a", "only to its own account"},
+		{signed + ";AccountName=home", "az://c@home/a", "https://home.blob.core.windows.net c a signature"},
+		{signed + ";AccountName=home", "az://c@other/a", "https://other.blob.core.windows.net c a "},
 		{"UseDevelopmentStorage=true", "az://c/a", "http://127.0.0.1:10000/devstoreaccount1 c a key"},
 		{keyed, "abfss://c@other.dfs.core.windows.net.example/a", "no host of Azure Storage"},
 		{keyed, "az:///a", "no container"},
@@ -127,6 +131,9 @@ func TestNames(t *testing.T) {
 			continue
 		}
 		secret := map[bool]string{true: "key"}[len(found.account.key) > 0]
+		if found.account.signature != nil {
+			secret += "signature"
+		}
 		if got := fmt.Sprintf("%s %s %s %s", found.account.endpoint, found.name, key, secret); got != c.want {
 			t.Errorf("%s: got %q", c.name, got)
 		}
