@@ -83,7 +83,9 @@ func (o *orderer) join(batches []arrow.RecordBatch, threads int) (arrow.RecordBa
 }
 
 // makeBatch makes columns side by side.
-func makeBatch(schema *arrow.Schema, threads int, makeColumn func(int) (arrow.Array, error)) (arrow.RecordBatch, error) {
+func makeBatch(
+	schema *arrow.Schema, threads int, makeColumn func(int) (arrow.Array, error),
+) (arrow.RecordBatch, error) {
 	columns := make([]arrow.Array, schema.NumFields())
 	defer releaseColumns(columns)
 	err := parallel.Each(min(threads, maxColumnsAtOnce), len(columns), func(i int) (err error) {

@@ -116,7 +116,9 @@ func (l *LineWriter) Write(batch arrow.RecordBatch) error {
 }
 
 // writeRound returns the number of bytes that it formatted.
-func (l *LineWriter) writeRound(batch arrow.RecordBatch, rows formatter, tiled []tileColumn, from, to int) (int, error) {
+func (l *LineWriter) writeRound(
+	batch arrow.RecordBatch, rows formatter, tiled []tileColumn, from, to int,
+) (int, error) {
 	// A tile copies each field twice, which only pays for short ones.
 	usesTiles := tiled != nil && l.lineBytes > 0 && l.lineBytes <= shortText*len(tiled)
 	l.sender.next = 0
