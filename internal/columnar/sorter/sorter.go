@@ -128,7 +128,8 @@ func (s *Sorter) flush() error {
 	if len(s.pending) == 0 {
 		return context.Cause(s.ctx)
 	}
-	batches, weight := s.pending, s.weight
+	batches := s.pending
+	weight := s.weight
 	s.pending = nil
 	s.weight = 0
 	s.flushed += weight

@@ -46,7 +46,8 @@ func (d *csvDialect) generalPrinter(c *column) printer {
 			if !c.isNull(from + i) {
 				start := len(text)
 				var kind valueKind
-				if text, kind = c.values(text, from+i); !d.isField[kind] {
+				text, kind = c.values(text, from+i)
+				if !d.isField[kind] {
 					text = d.finish(text, start, kind)
 				}
 				text = append(text, separator)
@@ -121,7 +122,8 @@ func boolPrinter(data arrow.ArrayData) printer {
 // stringPrinter checks all the strings of a tile at once, and leaves them to general if any may need quotes.
 func (d *csvDialect) stringPrinter(data arrow.ArrayData, general printer) printer {
 	allOffsets, source := stringBuffers[int32](data)
-	validity, firstBit := arrays.Validity(data), data.Offset()
+	validity := arrays.Validity(data)
+	firstBit := data.Offset()
 	return func(text []byte, ends []int32, from int, separator byte) []byte {
 		offsets := allOffsets[from:][:len(ends)+1]
 		first, last := int(offsets[0]), int(offsets[len(ends)])
@@ -151,7 +153,8 @@ func separate(dst []byte, at int, ends []int32, src []byte, offsets []int32, sep
 	for i := range ends {
 		from, to := int(offsets[i]), int(offsets[i+1])
 		if to-from <= shortText {
-			room, value := dst[at:at+shortText], src[from:from+shortText]
+			room := dst[at : at+shortText]
+			value := src[from : from+shortText]
 			*(*[16]byte)(room) = [16]byte(value)
 			*(*[16]byte)(room[16:]) = [16]byte(value[16:])
 		} else {

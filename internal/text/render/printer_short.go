@@ -38,7 +38,8 @@ func (c *cell) putShort(at int, word uint64) int {
 }
 
 func intPrinter[T int32 | int64](data arrow.ArrayData, put func(*cell, T) int) printer {
-	all, texts := arrays.Values[T](data, 1), loadShortTexts()
+	all := arrays.Values[T](data, 1)
+	texts := loadShortTexts()
 	return func(text []byte, ends []int32, from int, separator byte) []byte {
 		numbers := all[from:][:len(ends)]
 		text, done := appendSmallInts(roomForCells(text, len(ends)), ends, numbers, separator, texts)
@@ -68,7 +69,8 @@ func appendSmallInts[T int32 | int64](
 }
 
 func doublePrinter(data arrow.ArrayData) printer {
-	all, texts := arrays.Values[float64](data, 1), loadShortTexts()
+	all := arrays.Values[float64](data, 1)
+	texts := loadShortTexts()
 	return func(text []byte, ends []int32, from int, separator byte) []byte {
 		numbers := all[from:][:len(ends)]
 		text, done := appendShortDoubles(roomForCells(text, len(ends)), ends, numbers, separator, texts)
