@@ -36,6 +36,8 @@ type Command struct {
 	Example   string // one a line
 	Arguments string // such as "INPUT..."
 	Commands  []*Command
+	// Common names the flags that most people need. The help lists them first, in this order.
+	Common []string
 	// LacksTextFlags marks a command that reads CSV and JSON, but has no TextFlags. When a message advises one of
 	// those, the command adds how to pipe csv2pq into it.
 	LacksTextFlags bool

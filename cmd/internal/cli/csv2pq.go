@@ -13,14 +13,18 @@ import (
 func CSVToParquet(args []string) int {
 	cmd := Command{Name: "csv2pq", Arguments: conversionArguments,
 		Summary: "converts CSV, JSON, Arrow IPC or Parquet to Parquet.", Example: `
-csv2pq trips.csv                                    write trips.parquet
-csv2pq 'logs/*.jsonl.gz' -o logs.parquet            many compressed files as one table
-csv2pq sales.csv --type 'price=decimal(12,2)'       give one column's type
+csv2pq trips.csv                                write trips.parquet
+csv2pq 'logs/*.jsonl.gz' -o logs.parquet        many files as one table
+csv2pq sales.csv --type 'price=decimal(12,2)'   give one column's type
 csv2pq old.parquet -o new.parquet --compression zstd
 csv2pq trips.csv -o trips/ --partition-by city --sort-by pickup
 csv2pq hour.csv -o events/ --delta --mode append
 cat data.json | csv2pq - -o data.parquet --columns id,user.name
 `}
+	cmd.Common = []string{
+		"output", "columns", "where", "type", "print-schema", "delimiter", "no-header", "rejects",
+		"compression", "partition-by", "sort-by", "delta", "mode",
+	}
 	var opts convert.ParquetOptions
 	var text TextFlags
 	job := JobFlags{Options: &opts.Options}

@@ -11,11 +11,12 @@ import (
 func ParquetToArrow(args []string) int {
 	cmd := Command{Name: "pq2arrow", Arguments: conversionArguments,
 		Summary: "converts Parquet to Arrow IPC.", Example: `
-pq2arrow trips.parquet                                   write trips.arrow
-pq2arrow trips.parquet --columns fare,tip --limit 1000   part of a file
-pq2arrow parts/ -o all.arrow --compression zstd          a folder of files as one table
-pq2arrow trips.parquet -o - | python consume.py          a stream on standard output
+pq2arrow trips.parquet                            write trips.arrow
+pq2arrow parts/ -o all.arrow --compression zstd   a folder as one table
+pq2arrow trips.parquet -o - | python consume.py   a stream on standard output
+pq2arrow trips.parquet --columns fare,tip --limit 1000
 `}
+	cmd.Common = []string{"output", "columns", "where", "limit", "compression"}
 	opts := convert.ArrowOptions{Options: convert.Options{From: convert.Parquet}}
 	job := JobFlags{Options: &opts.Options}
 	job.AddGeneral(cmd.Group("General"))

@@ -12,7 +12,22 @@ var (
 	flagLine = regexp.MustCompile(`(?m)^  (?:(-\w), )?(--\S+)(?: (\S+))?  +(.*)`)
 	// Help gives a default as "(default 1GiB)", "(default: all)" or "snappy (default)".
 	statedDefault = regexp.MustCompile(`\(default:? ([^)]+)\)|(\S+) \(default\)`)
+	// An entry that is too long for a line goes on below, indented further.
+	continuation = regexp.MustCompile(`\n {3,}`)
 )
+
+// unwrap puts each entry of a help on one line.
+func unwrap(help string) string { return continuation.ReplaceAllString(help, " ") }
+
+// subcommandsIn returns the names that a help lists as commands.
+func subcommandsIn(help string) (names []string) {
+	_, listed, _ := strings.Cut(unwrap(help), "\nCommands:\n")
+	listed, _, _ = strings.Cut(listed, "\n\n")
+	for line := range strings.Lines(listed) {
+		names = append(names, strings.Fields(line)[0])
+	}
+	return names
+}
 
 func TestTheFlagsAreAsRecorded(t *testing.T) {
 	var entries []string
@@ -27,7 +42,12 @@ func describeCommand(t *testing.T, words ...string) (entries []string) {
 	run := func(args ...string) string { return must(t, words[0], args...) }
 	command := strings.Join(words, " ")
 	help := run(slices.Concat(words[1:], []string{"--help"})...)
-	flags := flagLine.FindAllStringSubmatch(help, -1)
+	for line := range strings.SplitSeq(help, "\n") {
+		if len(line) > 80 {
+			t.Errorf("the help of %s has a line of over 80 columns: %s", command, line)
+		}
+	}
+	flags := flagLine.FindAllStringSubmatch(unwrap(help), -1)
 	if len(flags) == 0 {
 		t.Fatalf("found no flags in the help of %s", command)
 	}
@@ -51,10 +71,8 @@ func describeCommand(t *testing.T, words ...string) (entries []string) {
 			}
 		}
 	}
-	_, listed, _ := strings.Cut(help, "\nCommands:\n")
-	listed, _, _ = strings.Cut(listed, "\n\n")
-	for line := range strings.Lines(listed) {
-		entries = append(entries, describeCommand(t, slices.Concat(words, strings.Fields(line)[:1])...)...)
+	for _, sub := range subcommandsIn(help) {
+		entries = append(entries, describeCommand(t, slices.Concat(words, []string{sub})...)...)
 	}
 	return entries
 }

@@ -56,10 +56,8 @@ func TestTheManualNamesEveryFlag(t *testing.T) {
 		name := names[0]
 		help, err := exec.CommandContext(t.Context(), "sh", "-c", name+" --help").Output()
 		check(t, err)
-		_, listed, _ := strings.Cut(string(help), "\nCommands:\n")
-		listed, _, _ = strings.Cut(listed, "\n\n")
-		for line := range strings.Lines(listed) {
-			names = append(names, name+" "+strings.Fields(line)[0])
+		for _, sub := range subcommandsIn(string(help)) {
+			names = append(names, name+" "+sub)
 		}
 		for _, flag := range regexp.MustCompile(`--[a-z0-9-]+`).FindAllString(string(help), -1) {
 			if !regexp.MustCompile(flag + `[^a-z0-9-]`).MatchString(manual) {

@@ -15,6 +15,7 @@ pqtool cat trips/ -o trips.tsv.gz --no-header --null NA
 pqtool cat events/ --to jsonl --where "actor.login = 'ada'"
 pqtool cat orders.parquet --spreadsheet -o orders.csv
 `}
+	cmd.Common = []string{"output", "to", "columns", "where", "limit"}
 	var opts convert.ExportOptions
 	f := cmd.Group("Output")
 	job, _ := addRowFlags(cmd)

@@ -13,9 +13,10 @@ import (
 
 func deleteCommand() *cli.Command {
 	cmd := &cli.Command{Name: "delete", Summary: "deletes the rows of a Delta table that match a condition.", Example: `
-pqtool delete events/ --where 'user_id = 17' --dry-run   count the rows that would go
+pqtool delete events/ --where 'user_id = 17' --dry-run   only count the rows
 pqtool delete events/ --where "day < '2020-01-01'"
 `}
+	cmd.Common = []string{"where", "dry-run"}
 	var opts delta.DeleteOptions
 	job := cli.JobFlags{Options: new(convert.Options)}
 	general := cmd.Group("General")

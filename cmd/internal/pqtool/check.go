@@ -24,11 +24,12 @@ const (
 func reportWidth() int { return cmp.Or(cli.TerminalWidth(os.Stdout), pipedWidth) }
 
 func diffCommand() *cli.Command {
-	cmd := &cli.Command{Name: "diff", Arguments: "A B", Summary: "compares the values of two inputs.", Example: `
+	cmd := &cli.Command{Name: "diff", Arguments: "INPUT INPUT", Summary: "compares the values of two inputs.", Example: `
 pqtool diff trips.csv trips.parquet              row by row
 pqtool diff trips.csv trips/ --key id            in any order
 pqtool diff old.parquet new.parquet --drop loaded_at
 `}
+	cmd.Common = []string{"key", "columns", "drop", "where", "show"}
 	opts := diff.Options{Show: defaultShown}
 	f := cmd.Group("Comparing")
 	f.Func("key", "pair rows by these `COLUMNS` (default: by position)", func(list string) error {
@@ -69,6 +70,7 @@ func profileCommand() *cli.Command {
 pqtool profile trips.parquet
 pqtool profile events/ --columns actor --json
 `}
+	cmd.Common = []string{"columns", "where", "limit", "json"}
 	asJSON := cmd.Group("Output").Bool("json", false, "print JSON")
 	job, prepare := addChecking(cmd)
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {

@@ -15,6 +15,7 @@ func compactCommand() *cli.Command {
 pqtool compact events/ -o compacted/
 pqtool compact trips/ -o clustered/ --file-size 256MiB --z-order lon,lat
 `}
+	cmd.Common = []string{"output", "file-size", "sort-by", "z-order", "compression"}
 	var opts dataset.CompactOptions
 	job := cli.JobFlags{Options: new(convert.Options)}
 	general := cmd.Group("General")

@@ -91,8 +91,10 @@ func optimizeCommand() *cli.Command {
 	cmd := &cli.Command{Name: "optimize",
 		Summary: "merges the small files of a Delta table, beside its other users.", Example: `
 pqtool optimize events/
-pqtool optimize trips/ --where "day >= '2024-03-01'" --z-order lon,lat --file-size 256MiB
+pqtool optimize trips/ --where "day >= '2024-03-01'" --z-order lon,lat
+pqtool optimize trips/ --file-size 256MiB
 `}
+	cmd.Common = []string{"where", "file-size", "sort-by", "z-order", "compression"}
 	var opts delta.OptimizeOptions
 	var layout dataset.Layout
 	job := cli.JobFlags{Options: new(convert.Options)}

@@ -24,6 +24,7 @@ func headCommand() *cli.Command {
 pqtool head trips.parquet
 pqtool head trips.parquet -n 3 --columns pickup,fare --where 'fare > 100'
 `}
+	cmd.Common = []string{"limit", "columns", "where", "width"}
 	width := defaultHeadWidth
 	cli.AddCount(cmd.Group("Output"), &width, "width", "cut cells to `N` characters (default 40)")
 	job, choosing := addRowFlags(cmd)
@@ -59,8 +60,8 @@ func addRowFlags(cmd *cli.Command) (*cli.JobFlags, *pflag.FlagSet) {
 
 func countCommand() *cli.Command {
 	cmd := &cli.Command{Name: "count", Arguments: inputArguments, Summary: "prints the number of rows.", Example: `
-pqtool count trips/                                         from the footers alone
-pqtool count trips.parquet --where 'fare > 100' --explain   reads only fare
+pqtool count trips/                                  from the footers alone
+pqtool count trips/ --where 'fare > 100' --explain   reads only fare
 `, LacksTextFlags: true}
 	choosing := cmd.Group("Choosing data")
 	job := addReading(cmd)

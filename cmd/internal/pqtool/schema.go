@@ -26,7 +26,7 @@ func schemaCommand() *cli.Command {
 	cmd := &cli.Command{Name: "schema", Arguments: inputArguments,
 		Summary: "prints the columns as Parquet stores them and as Arrow gets them.", Example: `
 pqtool schema trips.parquet
-pqtool schema trips/               a dataset as one table, with its partition columns
+pqtool schema trips/      a dataset as one table, with its partition columns
 pqtool schema trips.parquet --json | jq -r '.arrow[].name'
 `}
 	view := new(wholeTable)
