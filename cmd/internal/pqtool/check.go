@@ -104,7 +104,7 @@ pqtool profile events/ --columns actor --json
 func addChecking(cmd *cli.Command) (_ *cli.JobFlags, prepare func(*cli.Console) error) {
 	choosing := cmd.Group("Choosing data")
 	input := cmd.Group("Text input")
-	job := addReading(cmd)
+	job := addRowReading(cmd)
 	job.AddChoosing(choosing)
 	var text cli.TextFlags
 	job.AddFrom(input)

@@ -53,7 +53,7 @@ pqtool head trips.parquet -n 3 --columns pickup,fare --where 'fare > 100'
 func addRowFlags(cmd *cli.Command) (*cli.JobFlags, *pflag.FlagSet) {
 	cmd.LacksTextFlags = true
 	choosing := cmd.Group("Choosing data")
-	job := addReading(cmd)
+	job := addRowReading(cmd)
 	job.AddChoosing(choosing)
 	return job, choosing
 }
@@ -64,7 +64,7 @@ pqtool count trips/                                  from the footers alone
 pqtool count trips/ --where 'fare > 100' --explain   reads only fare
 `, LacksTextFlags: true}
 	choosing := cmd.Group("Choosing data")
-	job := addReading(cmd)
+	job := addRowReading(cmd)
 	job.AddWhere(choosing)
 	job.AddTableVersion(choosing)
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {
@@ -80,10 +80,18 @@ pqtool count trips/ --where 'fare > 100' --explain   reads only fare
 	return cmd
 }
 
-// addReading adds the flags that every command has. No progress bar shows, because it would run into the output.
+// addRowReading is addReading for a command that reads rows, which it can therefore reshape.
+func addRowReading(cmd *cli.Command) *cli.JobFlags {
+	reshaping := cmd.Group("Reshaping")
+	job := addReading(cmd)
+	job.AddReshaping(reshaping)
+	return job
+}
+
+// addReading adds the flags of every command that prints what it reads. No progress bar shows, because it would run
+// into the output.
 func addReading(cmd *cli.Command) *cli.JobFlags {
 	job := &cli.JobFlags{Options: &convert.Options{Allocator: arrowbridge.NewRecycler()}, Quiet: true}
-	job.AddReshaping(cmd.Group("Reshaping"))
 	job.AddDecoding(cmd.Group("Parquet input"))
 	job.AddKeys(cmd)
 	job.AddResources(cmd.Group("Resources"))
