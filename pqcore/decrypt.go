@@ -102,9 +102,9 @@ func (f *File) decryptFooter(given *Decryption) (err error) {
 		f.decryptor = d
 		return nil
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
-		return errChanged("the footer")
+		return errChanged(d.footerKeyName, "the footer")
 	case cipher.Key.Fits(sealed, crypt.Footer):
-		return d.changedOrWrongPrefix("the footer")
+		return d.changedOrWrongPrefix(d.footerKeyName, "the footer")
 	}
 	return errWrongKey(d.footerKeyName, "the footer")
 }
@@ -131,16 +131,17 @@ func (f *File) checkSignature(stated fileCrypto, given *Decryption) error {
 	name := describeKey(d.footerKeyName)
 	switch {
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
-		return errChanged("the footer")
+		return errChanged(d.footerKeyName, "the footer")
 	case cipher.Key.Fits(witness, crypt.ColumnMetadata):
-		return d.changedOrWrongPrefix("the footer")
+		return d.changedOrWrongPrefix(d.footerKeyName, "the footer")
 	case witness != nil || idHasCheck && !d.omitsPrefix:
-		return fault.WrongKey("%s is wrong: it did not sign the footer", name)
+		return fault.WrongKey("%s is wrong: it did not sign the footer; check %w", name, setting.Keys)
 	case d.omitsPrefix:
 		return fault.WrongKey("the footer's signature does not match: %s or the AAD prefix is wrong, "+
-			"or the footer has changed", name)
+			"or the footer has changed; check %w", name, setting.Keys)
 	default:
-		return fault.WrongKey("the footer's signature does not match: %s is wrong, or the footer has changed", name)
+		return fault.WrongKey("the footer's signature does not match: %s is wrong, or the footer has changed; check %w",
+			name, setting.Keys)
 	}
 }
 
@@ -189,23 +190,34 @@ func (c *Chunk) unlock() (metadata []byte, err error) {
 	case err == nil:
 		return metadata, nil
 	case !d.authentic && c.cipher.Key.Fits(stated.metadata, crypt.ColumnMetadata):
-		return nil, d.changedOrWrongPrefix("the column's metadata")
+		return nil, d.changedOrWrongPrefix(name, "the column's metadata")
 	}
 	return nil, errWrongKey(name, "the column")
 }
 
 // changedOrWrongPrefix explains a module that fails under the right key.
-func (d *decryptor) changedOrWrongPrefix(what string) error {
+func (d *decryptor) changedOrWrongPrefix(name, what string) error {
 	if d.omitsPrefix {
-		return fault.WrongKey("the AAD prefix %q is wrong, or %s has changed; the key is right", d.prefix(), what)
+		return fault.WrongKey("the AAD prefix %q is wrong, or %s has changed; %s is right; check %w",
+			d.prefix(), what, describeKey(name), setting.AADPrefix)
 	}
-	return errChanged(what)
+	return errChanged(name, what)
 }
 
 func errWrongKey(name, what string) error {
-	return fault.WrongKey("%s is wrong: it does not decrypt %s", describeKey(name), what)
+	return fault.WrongKey("%s is wrong: it does not decrypt %s; check %w", describeKey(name), what, setting.Keys)
 }
 
-func errChanged(what string) error {
-	return fault.Changed("%s has changed since it was written: it fails authentication under the right key", what)
+func errChanged(name, what string) error {
+	return fault.Changed("%s has changed since it was written: it fails authentication under %s, which is right; "+
+		"the fault is not in %w", what, describeKey(name), setting.Keys)
+}
+
+// errChanged explains a module of the chunk that fails.
+func (c *Chunk) errChanged(what string) error {
+	name := c.file.decryptor.footerKeyName
+	if stated := c.file.cryptoOf(c.RowGroup, c.Column.Index); stated.hasOwnKey {
+		name = stated.keyName
+	}
+	return errChanged(name, what)
 }

@@ -26,7 +26,7 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 	}
 	size := crypt.Size(b)
 	if size > chunk.Offset+chunk.StoredSize-offset || size > int64(chunk.file.limits.PageSize) {
-		return errChanged("the page's header")
+		return chunk.errChanged("the page's header")
 	}
 	if b, err = p.fetch(offset, int(size), 0); err != nil {
 		return err
@@ -36,7 +36,7 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 		header, err = chunk.cipher.Open(b[:size], crypt.Module{Kind: crypt.DictionaryPageHeader})
 	}
 	if err != nil {
-		return errChanged("the page's header")
+		return chunk.errChanged("the page's header")
 	}
 	if err := page.decode(header); err != nil {
 		return fault.Corrupt("the page header is damaged: %w", err)
@@ -69,7 +69,7 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 	_, module := page.modules()
 	rest, err = cipher.OpenInPlace(stored, module)
 	if err != nil || len(rest) < levelsSize {
-		return nil, nil, p.chunk.file.errPageFails()
+		return nil, nil, p.chunk.errPageFails()
 	}
 	if levelsSize > 0 {
 		levels, rest = rest[:levelsSize], rest[levelsSize:]
@@ -81,10 +81,11 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 //
 // With a plain footer, Arrow C++ names AES_GCM_V1 even where it wrote CTR pages, and cannot read the file back. Trying
 // CTR on a page that fails would let anyone strip the tags of a true GCM file.
-func (f *File) errPageFails() error {
+func (c *Chunk) errPageFails() error {
+	f := c.file
 	if d := f.decryptor; d.plainFooter && d.algorithm == AESGCM && strings.HasPrefix(f.CreatedBy, "parquet-cpp") {
 		return fault.Changed("the page fails authentication under the right key: it has changed since it was written, " +
 			"or its writer used AES_GCM_CTR_V1 with a plain footer, which Arrow C++ records wrongly")
 	}
-	return errChanged("the page")
+	return c.errChanged("the page")
 }
