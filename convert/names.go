@@ -36,16 +36,17 @@ func (j *job) checkRenamed(sawAll bool) error {
 	return err
 }
 
-// excuseRenamings lets today's input lack the old name of a column that it may lack altogether: one that has a given
-// type, and is in the table that the rows join.
+// excuseRenamings lets today's input lack the old name of a column of the table that the rows join. It must then have
+// the new name, unless the column has a given type, and so may be absent altogether.
 func (j *job) excuseRenamings() error {
-	if len(j.Reshape.Rename) == 0 || len(j.Reshape.Types) == 0 {
+	if len(j.Reshape.Rename) == 0 {
 		return nil
 	}
 	table, err := j.tableBeforeFlattening()
-	if err != nil {
+	if table == nil {
 		return err
 	}
+	j.recipe.naming.Join(table)
 	for _, path := range j.typedPathsIn(table) {
 		j.recipe.naming.Excuse(rootsOf(path))
 	}

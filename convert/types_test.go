@@ -238,7 +238,20 @@ func TestARenamedColumnWithAGivenTypeMayBeAbsentFromAnAppend(t *testing.T) {
 			wantText(t, sortedRows(t, folder), `{"ID":1,"Part":1,"qty":5}{"ID":2,"Part":1,"qty":null}`)
 
 			untyped := convert.Options{Reshape: convert.Reshape{Rename: opts.Reshape.Rename}}
-			wantParts(t, load(t, folder, true, untyped, inputs...), "--rename: no column Quantity")
+			wantParts(t, load(t, folder, true, untyped, inputs...), "--rename: no column Quantity", "a --type for qty")
+		})
+	}
+}
+
+func TestAnAppendMayHaveTheNewNameOfARenamedColumn(t *testing.T) {
+	opts := convert.Options{Reshape: convert.Reshape{Rename: map[string]string{"Quantity": "ID"}}}
+	for kind, inputs := range everyKind(t, `{"ID":2,"Part":1}`) {
+		t.Run(kind, func(t *testing.T) {
+			folder := filepath.Join(t.TempDir(), "table")
+			wantParts(t, load(t, folder, true, opts, inputs...), "--rename: no column Quantity")
+			wantText(t, load(t, folder, true, opts, inputFile(t, "a.csv", []byte("Quantity,Part\n1,1\n"))...), "")
+			wantText(t, load(t, folder, true, opts, inputs...), "")
+			wantText(t, sortedRows(t, folder), `{"ID":1,"Part":1}{"ID":2,"Part":1}`)
 		})
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -32,6 +34,9 @@ type renaming struct {
 	path []string
 	name string
 	used atomic.Bool // an input has had the field
+	moot atomic.Bool // an input has had a column with the new name already
+
+	inTable bool // the table that the rows join has a column with the new name
 }
 
 // NewNaming takes the new names by the paths of the old ones. It returns nil if there is nothing to do.
@@ -148,14 +153,16 @@ func (n *Naming) rename(cleaned, old string) (name string, below *Naming) {
 	if below == nil {
 		below = n.below[old]
 	}
-	switch {
-	case below == nil:
-		return cleaned, n.cleanOnly
-	case below.target == nil:
-		return cleaned, below
+	if below != nil && below.target != nil {
+		below.target.used.Store(true)
+		return below.target.name, below
 	}
-	below.target.used.Store(true)
-	return below.target.name, below
+	for _, r := range n.all {
+		if r.name == cleaned {
+			r.moot.Store(true)
+		}
+	}
+	return cleaned, cmp.Or(below, n.cleanOnly)
 }
 
 // Unused fails if a renaming has found no field in any input so far.
@@ -164,11 +171,23 @@ func (n *Naming) Unused() error {
 		return nil
 	}
 	for _, r := range n.all {
-		if !r.used.Load() {
+		switch {
+		case r.used.Load(), r.inTable && r.moot.Load():
+		case r.inTable:
+			return fmt.Errorf("%w: %w; a %w for %s lets an input lack that column", setting.Rename, n.missing(r.path),
+				setting.Type, colpath.Format(r.name))
+		default:
 			return fmt.Errorf("%w: %w", setting.Rename, n.missing(r.path))
 		}
 	}
 	return nil
+}
+
+// Join lets an input have a column under its new name already, if that is one of a table's.
+func (n *Naming) Join(table *arrow.Schema) {
+	for _, r := range n.all {
+		r.inTable = len(r.path) == 1 && table.HasField(r.name)
+	}
 }
 
 // Excuse lets the inputs lack the columns that would be renamed to one of some names.
