@@ -2,6 +2,7 @@ package expr
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -226,9 +227,9 @@ func widerMoment(a, b arrow.DataType) arrow.DataType {
 var sqlTypes = map[string]string{
 	"int": "int32", "integer": "int32", "int4": "int32", "signed": "int32", "int8": "int64", "int2": "int16",
 	"short": "int16", "int1": "int8", "utinyint": "uint8", "usmallint": "uint16", "uinteger": "uint32",
-	"ubigint": "uint64", "hugeint": "decimal(38,0)", "int128": "decimal(38,0)", "real": "float32", "float4": "float32",
+	"ubigint": "uint64", "hugeint": "decimal(38,0)", "int128": "decimal(38,0)", "float4": "float32",
 	"float8": "float64", "double precision": "float64", "decimal": "decimal(18,3)", "numeric": "decimal(18,3)",
-	"char": "string", "bpchar": "string", "blob": "binary", "bytea": "binary", "varbinary": "binary", "logical": "bool",
+	"char": "string", "bpchar": "string", "varbinary": "binary", "logical": "bool",
 	"timestamp_s": "timestamp[s]", "timestamp_ms": "timestamp[ms]", "timestamp_us": "timestamp",
 	"timestamp_ns": "timestamp[ns]", "timestamp with time zone": "timestamptz",
 	"timestamp without time zone": "timestamp",
@@ -249,6 +250,9 @@ func ParseType(name string) (arrow.DataType, error) {
 		spec, err := typespec.Parse(cmp.Or(sqlTypes[name], name))
 		if err != nil {
 			return nil, err
+		}
+		if spec.Item != nil && strings.HasSuffix(name, "]") { // typespec would give int another width
+			return nil, fmt.Errorf("a cast cannot give %s; a list is written as float[], up to %d deep", name, maxLists)
 		}
 		t = spec.Type
 	}

@@ -3,6 +3,7 @@ package typespec
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -164,8 +165,29 @@ func (p *parser) fields(depth int) *Spec {
 	return spec
 }
 
+// listSuffix matches how SQL makes a list of the type before it: [], or [3] for a fixed size.
+var listSuffix = regexp.MustCompile(`^\[(\d*)\]`)
+
 // spec reads one type, which is nested so deep.
 func (p *parser) spec(depth int) *Spec {
+	spec := p.namedSpec(depth)
+	for suffix := listSuffix.FindStringSubmatch(p.rest); suffix != nil; suffix = listSuffix.FindStringSubmatch(p.rest) {
+		p.take(suffix[0])
+		depth++
+		if depth > MaxDepth {
+			p.fail("types nest more than %d deep", MaxDepth)
+		}
+		element := ListElement(spec.Type)
+		spec = &Spec{Item: spec, Type: arrow.ListOfField(element)}
+		if size := suffix[1]; size != "" {
+			spec.Type = arrow.FixedSizeListOfField(int32(p.number(size, 1, maxFixedSize)), element)
+		}
+	}
+	return spec
+}
+
+// namedSpec reads a type's name and its arguments.
+func (p *parser) namedSpec(depth int) *Spec {
 	name := p.word()
 	if !p.take("<") {
 		return p.scalar(name)
@@ -173,7 +195,8 @@ func (p *parser) spec(depth int) *Spec {
 	if depth > MaxDepth {
 		p.fail("types nest more than %d deep", MaxDepth)
 	}
-	defer p.expect(">")
+	closing := ">"
+	defer func() { p.expect(closing) }()
 	p.skip()
 	switch name {
 	case "struct":
@@ -189,7 +212,11 @@ func (p *parser) spec(depth int) *Spec {
 		case "large_list":
 			spec.Type = arrow.LargeListOfField(element)
 		case "fixed_size_list":
-			p.expect(",")
+			if p.take(">[") { // pyarrow prints the size last
+				closing = "]"
+			} else {
+				p.expect(",")
+			}
 			spec.Type = arrow.FixedSizeListOfField(int32(p.number(p.word(), 1, maxFixedSize)), element)
 		}
 		return spec

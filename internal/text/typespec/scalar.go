@@ -30,19 +30,29 @@ var plainTypes = []struct {
 	{"uint32", arrow.PrimitiveTypes.Uint32},
 	{"uint64", arrow.PrimitiveTypes.Uint64},
 	{"float16 halffloat", arrow.FixedWidthTypes.Float16},
-	{"float32 float", arrow.PrimitiveTypes.Float32},
+	{"float32 float real", arrow.PrimitiveTypes.Float32},
 	{"float64 double", arrow.PrimitiveTypes.Float64},
 	{"string utf8 text varchar str", arrow.BinaryTypes.String},
 	{"large_string large_utf8", arrow.BinaryTypes.LargeString},
 	{"string_view", arrow.BinaryTypes.StringView},
-	{"binary", arrow.BinaryTypes.Binary},
+	{"binary blob bytea", arrow.BinaryTypes.Binary},
 	{"large_binary", arrow.BinaryTypes.LargeBinary},
 	{"binary_view", arrow.BinaryTypes.BinaryView},
 	{"date date32", arrow.FixedWidthTypes.Date32},
 	{"date64", arrow.FixedWidthTypes.Date64},
 	{"dictionary", &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}},
 	{"uuid", extensions.NewUUIDType()},
-	{"json", JSON()},
+	{"json jsonb", JSON()},
+}
+
+// plainType returns the type of plainTypes that has a name, or nil.
+func plainType(name string) arrow.DataType {
+	for _, plain := range plainTypes {
+		if slices.Contains(strings.Fields(plain.names), name) {
+			return plain.DataType
+		}
+	}
+	return nil
 }
 
 // scalar reads what follows the name of a type that holds no others: its arguments, and how its values are spelled.
@@ -51,7 +61,8 @@ func (p *parser) scalar(name string) *Spec {
 		return p.geometry()
 	}
 	var args []string
-	if p.take("(") || p.take("[") {
+	isList := strings.HasPrefix(p.rest, "[]") || plainType(name) != nil && listSuffix.MatchString(p.rest)
+	if !isList && (p.take("(") || p.take("[")) {
 		for arg := range strings.SplitSeq(p.until(")]\r\n"), ",") {
 			args = append(args, strings.TrimSpace(arg))
 		}
@@ -92,12 +103,12 @@ func (p *parser) scalarType(name string, args []string) arrow.DataType {
 	if name == "variant" && len(args) == 0 {
 		return variants.Type()
 	}
-	for _, plain := range plainTypes {
-		if len(args) == 0 && slices.Contains(strings.Fields(plain.names), name) {
-			return plain.DataType
-		}
-	}
-	switch {
+	switch plain := plainType(name); {
+	case plain != nil && len(args) == 0:
+		return plain
+	case plain != nil:
+		p.fail("the type %s takes nothing in brackets", name)
+		return arrow.Null
 	case (strings.HasPrefix(name, "decimal") || name == "numeric") && len(args) <= 2:
 		return p.decimal(name, append(args, "0"))
 	case name == "fixed_size_binary" && len(args) == 1:
