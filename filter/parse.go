@@ -9,7 +9,8 @@ import "github.com/chevron/chevron/internal/columnar/predicate/syntax"
 //	           | expr [NOT] BETWEEN expr AND expr
 //	           | expr [NOT] IN ( expr, ... )
 //	           | expr [NOT] LIKE expr [ESCAPE 'c']
-//	           | expr IS [NOT] NULL
+//	           | expr IS [NOT] NULL | expr IS [NOT] TRUE | expr IS [NOT] FALSE
+//	           | expr IS [NOT] DISTINCT FROM expr
 //	           | expr operator expr | - expr
 //	           | CASE [expr] WHEN expr THEN expr ... [ELSE expr] END
 //	           | CAST(expr AS type) | TRY_CAST(expr AS type) | expr::type
@@ -47,7 +48,7 @@ func checkCondition(n *syntax.Node) *syntax.Error {
 				return err
 			}
 		}
-	case n.IsGeneral() && n.Op <= syntax.Like && isQuotedName(operands):
+	case n.IsGeneral() && (n.Op <= syntax.Like || n.Name == syntax.DistinctFrom) && isQuotedName(operands):
 		return &syntax.Error{Offset: operands[0].Offset, Message: "a comparison needs a column on one side" + advice}
 	}
 	return nil

@@ -44,13 +44,13 @@ func (b *binder) bind(n *syntax.Node) (*node, error) {
 	case syntax.In:
 		return bindIn(c)
 	case syntax.IsNull:
-		if args[0].isVariant() {
-			return variantIsNull(args[0]), nil
-		}
-		return c.result(booleanType, nullFlags)
+		return whetherNull(args[0]), nil
 	case syntax.Like:
 		return bindLike(c)
 	case syntax.Binary:
+		if n.Name == syntax.DistinctFrom {
+			return bindDistinct(c)
+		}
 		return bindBinary(c)
 	case syntax.Negate:
 		return bindNegate(c)

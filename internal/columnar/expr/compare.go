@@ -196,6 +196,37 @@ func bindBetween(c *call) (*node, error) {
 	})
 }
 
+func bindDistinct(c *call) (*node, error) {
+	return share(c.args[0], func(a *node) (*node, error) {
+		body, err := share(c.args[1], func(b *node) (*node, error) { return c.distinct(a, b) })
+		if err != nil {
+			return nil, err
+		}
+		body.borrows = a.borrows // The inner share does not know that its body uses the outer one's value.
+		return body, nil
+	})
+}
+
+func (c *call) distinct(a, b *node) (*node, error) {
+	valuesDiffer, err := c.compare(syntax.Ne, a, b)
+	if err != nil {
+		return nil, err
+	}
+	nullsDiffer, err := c.compare(syntax.Ne, whetherNull(a), whetherNull(b))
+	if err != nil {
+		return nil, err
+	}
+	hasNull := connect(syntax.Or, whetherNull(a), whetherNull(b))
+	return choose(booleanType, []*node{hasNull, nullsDiffer, valuesDiffer}), nil
+}
+
+func whetherNull(n *node) *node {
+	if n.isVariant() {
+		return variantIsNull(n)
+	}
+	return apply(booleanType, nullFlags, n)
+}
+
 func bindIn(c *call) (*node, error) {
 	t, err := c.uniteToCompare()
 	if err != nil {

@@ -221,6 +221,8 @@ FORMS = {
     "bool": [
         "({any} {compare} {any})", "({number} {compare} {number})", "({moment} {compare} {moment})",
         "({any} {not}BETWEEN {any} AND {any})", "({any} {not}IN ({any}, {any}))", "({scalar} IS {not}NULL)",
+        "({number} IS {not}DISTINCT FROM {number})", "({text} IS {not}DISTINCT FROM {text})",
+        "({bool} IS {not}TRUE)", "({bool} IS {not}FALSE)",
         "({any} {not}IN ({any}, NULL))",
         "({bool} AND {bool})", "({bool} OR {bool})", "(NOT {bool})", "({bool} OR NOT {bool} AND {bool})",
         "({text} {not}LIKE {like})", "({text} LIKE {text})", "regexp_matches({text}, {pattern})",

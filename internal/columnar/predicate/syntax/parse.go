@@ -107,10 +107,47 @@ func (p *parser) negation() *Node {
 	for p.token.is("IS") {
 		offset := p.next().start
 		negated := p.take("NOT")
-		p.expect("NULL")
-		n = negateIf(negated, p.test(IsNull, offset, n))
+		n = negateIf(negated, p.afterIs(offset, n))
 	}
 	return n
+}
+
+// afterIs reads what follows IS or IS NOT. The condition that it returns is never null.
+func (p *parser) afterIs(offset int, subject *Node) *Node {
+	switch {
+	case p.take("TRUE"):
+		return p.isTrue(offset, subject)
+	case p.take("FALSE"):
+		return p.isTrue(offset, Combine(Not, subject))
+	case p.take("DISTINCT"):
+		p.expect("FROM")
+		return p.isDistinct(offset, subject, p.comparison())
+	case !p.take("NULL"):
+		p.expected("NULL, TRUE, FALSE or DISTINCT FROM")
+	}
+	return p.test(IsNull, offset, subject)
+}
+
+func (p *parser) isTrue(offset int, condition *Node) *Node {
+	yes := p.constant(Literal{Kind: True, Offset: offset})
+	no := p.constant(Literal{Kind: False, Offset: offset})
+	return p.node(Case, "", offset, condition, yes, no)
+}
+
+// isDistinct makes plain tests of a column against a literal, so that statistics can refute them.
+func (p *parser) isDistinct(offset int, left, right *Node) *Node {
+	if left.isValue() && right.Op == Holds {
+		left, right = right, left
+	}
+	differs := p.test(Ne, offset, left, right)
+	if differs.IsGeneral() {
+		return p.node(Binary, DistinctFrom, offset, differs.children...)
+	}
+	isNull := p.test(IsNull, offset, left)
+	if differs.Values[0].Kind == Null {
+		return Combine(Not, isNull)
+	}
+	return Combine(Or, differs, isNull)
 }
 
 func negateIf(negated bool, n *Node) *Node {

@@ -41,7 +41,7 @@ const (
 	IsNull
 	Like // the pattern, then the escape character if there is one
 
-	Binary     // Name is + - * / // % or ||
+	Binary     // Name is + - * / // % || or DistinctFrom
 	Negate     // the minus sign before one operand
 	Call       // Name is the function's, in lower case
 	Case       // pairs of a condition and a result, then the result of ELSE
@@ -52,6 +52,9 @@ const (
 	Field // Name is the field's; a field of a column is part of its Path instead
 	List  // [1, 2]
 )
+
+// DistinctFrom is the Name of the Binary operation that is != with null as one more value.
+const DistinctFrom = "IS DISTINCT FROM"
 
 // Mirrored returns the comparison that means the same with the sides swapped.
 func (op Op) Mirrored() Op {
