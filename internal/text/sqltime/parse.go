@@ -3,6 +3,8 @@ package sqltime
 import (
 	"bytes"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,7 +33,7 @@ func NewParser(layouts []string) (*Parser, error) {
 		return nil, errors.New("the list of layouts is empty")
 	}
 	p := &Parser{zones: map[string]*time.Location{}}
-	for _, text := range layouts {
+	for _, text := range shortYearsFirst(layouts) {
 		layout, err := values.NewSQLLayout(text)
 		if err != nil {
 			return nil, err
@@ -42,6 +44,17 @@ func NewParser(layouts []string) (*Parser, error) {
 	}
 	p.Nanos = p.Nanos && !p.Instants
 	return p, nil
+}
+
+// shortYearsFirst puts a layout with %y before one that differs only in having %Y, which would take 20 for the year 20.
+func shortYearsFirst(layouts []string) (ordered []string) {
+	for _, layout := range layouts {
+		if short := strings.ReplaceAll(layout, "%Y", "%y"); short != layout && slices.Contains(layouts, short) {
+			ordered = append(ordered, short)
+		}
+		ordered = append(ordered, layout)
+	}
+	return ordered
 }
 
 // Parse returns the ticks since 1970.

@@ -7,7 +7,7 @@ import (
 	_ "time/tzdata"
 )
 
-// The expected values in this file are DuckDB's.
+// The expected values in this file are DuckDB's, unless a test says otherwise.
 
 const exact = "2006-01-02 15:04:05.999999"
 
@@ -43,6 +43,20 @@ func TestParse(t *testing.T) {
 		}
 		if n := testing.AllocsPerRun(5, func() { p.Parse(text) }); n != 0 {
 			t.Errorf("%q allocates %v times", c.layout, n)
+		}
+	}
+}
+
+// DuckDB takes the first layout for all of these, and so gives the year 20.
+func TestAListWithBothKindsOfYear(t *testing.T) {
+	p, err := NewParser([]string{"%m/%d/%Y", "%m/%d/%y"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]int{"1/23/20": 2020, "1/23/1920": 1920, "1/23/0020": 20} {
+		micros, ok := p.Parse([]byte(text))
+		if got := time.UnixMicro(micros).UTC().Year(); !ok || got != want {
+			t.Errorf("%s is in the year %d, want %d", text, got, want)
 		}
 	}
 }
