@@ -240,3 +240,25 @@ func FuzzDumpsAndCells(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatADatabaseWroteIsNamed(t *testing.T) {
+	const script = "--\n-- PostgreSQL database dump\n--\nCOPY t (a, b) FROM stdin;\n1\t2\n\\.\n"
+	checkCases(t, "csv", []textCase{
+		{name: "script", text: script, fails: true, says: "script of pg_dump"},
+		{name: "script with a dialect", text: script, opts: dumped("postgres"), fails: true, says: "script of pg_dump"},
+		{
+			name: "skipped statements", text: script, opts: with(dumped("postgres"), func(o *Options) { o.SkipRows = 4 }),
+			schema: columns("int64", "int64"), rows: "1 2",
+		},
+		{name: "archive", text: "PGDMP\x01\x10\x00\x04", fails: true, says: "pg_restore"},
+		{name: "binary", text: "PGCOPY\n\xff\r\n\x00", fails: true, says: "binary format"},
+		{name: "mysql", text: "-- MySQL dump 10.13\n--\n", fails: true, says: "mysqldump --tab"},
+		{name: "end marker", text: "a\tb\n1\t2\n3\t4\n\\.\n\n\n", fails: true, says: "line 4|PostgreSQL"},
+	})
+}
+
+func TestAMisfitNamesItsLayout(t *testing.T) {
+	checkCases(t, "csv", []textCase{
+		{name: "year", text: "a\n1/23/20\n", opts: typed("a", "%m/%d/%Y"), fails: true, says: "in the layout %m/%d/%Y"},
+	})
+}

@@ -45,6 +45,9 @@ const (
 func (f *Format) Explain(text []byte, reason error) error {
 	value := values.Abridge(text)
 	name := typespec.Name(f.Type)
+	if errors.Is(reason, ErrMisfit) && f.Layout != "" {
+		return fmt.Errorf("%q does not fit the type %s in the layout %s", value, name, f.Layout)
+	}
 	if errors.Is(reason, ErrMisfit) {
 		return fmt.Errorf("%q does not fit the type %s", value, name)
 	}

@@ -23,6 +23,9 @@ type dumpHead struct {
 // ReadDumpHead is Sniff for options with a Dump. It guesses nothing: the first row gives the width, and is a header
 // only if the user says so.
 func ReadDumpHead(start []byte, eof bool, opts Options) (*Structure, error) {
+	if err := opts.refuseBackup(start); err != nil {
+		return nil, err
+	}
 	st := &Structure{Dialect: opts.withDelimiter(opts.Delimiter), padRows: opts.PadRows, strict: true}
 	h := dumpHead{Structure: st, text: start[:lastLineEnd(bytes.TrimSuffix(start, []byte("\r")))], eof: eof}
 	if eof && len(h.text) < len(start) {

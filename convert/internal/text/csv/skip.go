@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -60,6 +61,10 @@ func (p *parser) adviseOnFooter(problem *block.Problem, text []byte) (isKnown bo
 	}
 	// Rows of bare delimiters are after the text, and are part of the footer.
 	lines += int(block.CountLines(trimBlankEnd(p.w.Bytes[len(text):p.w.End])))
+	if p.Dump == nil && string(bytes.TrimSpace(text[p.w.Pos:])) == `\.` {
+		problem.Err = errEndMarker
+		return true
+	}
 	place := "it is the last line, so the file may be cut short"
 	if lines > 1 {
 		place = fmt.Sprintf("it starts the last %d lines, none of which fits", lines)

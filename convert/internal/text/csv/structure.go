@@ -57,6 +57,9 @@ type Structure struct {
 // Sniff finds the structure in the head of a file, which is all of it if eof is set.
 // It fails with block.ErrShortHead, block.ErrEmpty or a *block.Problem.
 func Sniff(start []byte, eof bool, opts Options) (*Structure, error) {
+	if err := opts.refuseBackup(start); err != nil {
+		return nil, err
+	}
 	text := start[:lastLineEnd(bytes.TrimSuffix(start, []byte("\r")))]
 	if eof {
 		text = append(slices.Clip(start), '\n')

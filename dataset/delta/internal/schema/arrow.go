@@ -104,8 +104,8 @@ func fromArrow(from arrow.Field, path []string) (Type, error) {
 			return Type{Name: name}, nil
 		}
 	}
-	return Type{}, fault.Unsupported("Delta has no type for column %s, which is %s; leave it out with %w",
-		colpath.Format(path...), from.Type, setting.Columns)
+	return Type{}, fault.Unsupported("Delta has no type for column %s, which is %s; %w can give it another, "+
+		"such as string; %w leaves it out", colpath.Format(path...), from.Type, setting.Type, setting.Drop)
 }
 
 // FromArrow returns the schema of a new table for batches of the given one.
