@@ -33,7 +33,7 @@ func TestPyarrowAndDuckDBShareEncryptedFiles(t *testing.T) {
 	const cases = 3 * 2 * 2 * 3 * 2
 	for i := range cases {
 		key := []string{"footer", "middle", "long"}[i%3]
-		algorithm := pqcore.Algorithm(i / 3 % 2)
+		algorithm := pqcore.EncryptionAlgorithm(i / 3 % 2)
 		footer := []string{"encrypted", "plain"}[i/6%2]
 		prefix := []string{"none", "stored", "supplied"}[i/12%3]
 		version := 1 + i/36

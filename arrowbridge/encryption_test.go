@@ -209,9 +209,8 @@ func TestNoValueShowsInAnEncryptedFile(t *testing.T) {
 func TestThePlainColumnsOfAPlainFooterNeedNoKey(t *testing.T) {
 	file := write(t, arrowbridge.WriteOptions{Encryption: protections()["plain footer, column key"]}, accounts(3))
 	sameRows(t, read(t, file, arrowbridge.ReadOptions{Columns: []string{"id"}}).rows, []string{"0 ", "1 ", "2 "})
-	f := footer(file)
-	described := f.Encryption()
-	if f.IsEncrypted(0) || !f.IsEncrypted(1) || fmt.Sprint(described.ColumnKeys) != "map[secret:long]" {
+	described := footer(file).Encryption()
+	if fmt.Sprint(described.ColumnKeys) != "map[secret:long]" {
 		t.Errorf("the file is described as %+v", described)
 	}
 
@@ -228,7 +227,7 @@ func TestThePlainColumnsOfAPlainFooterNeedNoKey(t *testing.T) {
 func wantKeyError(t *testing.T, err, kind error, parts ...string) {
 	t.Helper()
 	wantError(t, err, parts...)
-	for _, other := range []error{pqcore.ErrNoKey, pqcore.ErrWrongKey, pqcore.ErrChanged} {
+	for _, other := range []error{pqcore.ErrNoKey, pqcore.ErrWrongKey, pqcore.ErrTampered} {
 		if errors.Is(err, other) != errors.Is(kind, other) {
 			t.Errorf("got %v, want only %v", err, kind)
 		}
@@ -341,7 +340,7 @@ func TestNoChangedByteOfAnEncryptedFileChangesAValue(t *testing.T) {
 				case hasPlainColumn && at < footerAt:
 				case err == nil:
 					sameRows(t, got.rows, want)
-				case at < footerAt && !errors.Is(err, pqcore.ErrChanged):
+				case at < footerAt && !errors.Is(err, pqcore.ErrTampered):
 					t.Fatalf("%s, byte %d: %v", name, at, err)
 				case errors.Is(err, pqcore.ErrWrongKey) && !isNearID:
 					t.Fatalf("%s, byte %d: %v", name, at, err)
@@ -379,7 +378,7 @@ func TestModulesCannotChangePlaces(t *testing.T) {
 		damaged := slices.Clone(file)
 		copy(damaged[first.Offset:], page)
 		_, err := tryRead(t, damaged, testKeys.reading(""))
-		wantKeyError(t, err, pqcore.ErrChanged, "row group 0, column id, byte 4")
+		wantKeyError(t, err, pqcore.ErrTampered, "row group 0, column id, byte 4")
 	}
 }
 

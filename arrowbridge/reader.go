@@ -264,11 +264,8 @@ func (r *Reader) stop() {
 // Schema returns the schema of the batches.
 func (r *Reader) Schema() *arrow.Schema { return r.schema }
 
-// CreatedBy returns the name and version of the program that wrote the file, or "" if it does not say.
-func (r *Reader) CreatedBy() string { return r.input.File.CreatedBy }
-
-// Encryption describes how the file is encrypted, or returns nil if it is not.
-func (r *Reader) Encryption() *pqcore.Encryption { return r.input.File.Encryption() }
+// Footer returns the file's rows, row groups, chunks and metadata as Parquet has them, whatever the options choose.
+func (r *Reader) Footer() *pqcore.File { return r.input.File }
 
 // NumRows returns how many rows the batches will have. With a filter, that is only an upper bound.
 func (r *Reader) NumRows() int64 { return r.numRows }

@@ -114,7 +114,8 @@ type ExportOptions struct {
 
 	// Delimiter is one character, or "tab". By default it is the format's own.
 	Delimiter string
-	NoHeader  bool
+	// NoHeader leaves out the row of names.
+	NoHeader bool
 	// Null is written for a null. A value that is spelled the same gets quotes, and so does the empty string.
 	Null string
 	// Spreadsheet puts an apostrophe before each cell that could be read as a formula.

@@ -102,7 +102,7 @@ func (c *Chunk) bloomHeaderExtent() (extent, error) {
 	size := crypt.Size(length)
 	const mostPadded = 4 << 10 // parquet-java encrypts the whole buffer that it encoded the header in
 	if size < crypt.Overhead || size > mostPadded {
-		return extent{}, c.errorAt(offset, c.errChanged("the Bloom filter"))
+		return extent{}, c.errorAt(offset, c.errTampered("the Bloom filter"))
 	}
 	return extent{offset, size}, nil
 }

@@ -102,7 +102,7 @@ func (f *File) decryptFooter(given *Decryption) (err error) {
 		f.decryptor = d
 		return nil
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
-		return errChanged(d.footerKeyName, "the footer")
+		return errTampered(d.footerKeyName, "the footer")
 	case cipher.Key.Fits(sealed, crypt.Footer):
 		return d.changedOrWrongPrefix(d.footerKeyName, "the footer")
 	}
@@ -131,7 +131,7 @@ func (f *File) checkSignature(stated fileCrypto, given *Decryption) error {
 	name := describeKey(d.footerKeyName)
 	switch {
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
-		return errChanged(d.footerKeyName, "the footer")
+		return errTampered(d.footerKeyName, "the footer")
 	case cipher.Key.Fits(witness, crypt.ColumnMetadata):
 		return d.changedOrWrongPrefix(d.footerKeyName, "the footer")
 	case witness != nil || idHasCheck && !d.omitsPrefix:
@@ -201,23 +201,23 @@ func (d *decryptor) changedOrWrongPrefix(name, what string) error {
 		return fault.WrongKey("the AAD prefix %q is wrong, or %s has changed; %s is right; check %w",
 			d.prefix(), what, describeKey(name), setting.AADPrefix)
 	}
-	return errChanged(name, what)
+	return errTampered(name, what)
 }
 
 func errWrongKey(name, what string) error {
 	return fault.WrongKey("%s is wrong: it does not decrypt %s; check %w", describeKey(name), what, setting.Keys)
 }
 
-func errChanged(name, what string) error {
-	return fault.Changed("%s has changed since it was written: it fails authentication under %s, which is right; "+
+func errTampered(name, what string) error {
+	return fault.Tampered("%s has changed since it was written: it fails authentication under %s, which is right; "+
 		"the fault is not in %w", what, describeKey(name), setting.Keys)
 }
 
-// errChanged explains a module of the chunk that fails.
-func (c *Chunk) errChanged(what string) error {
+// errTampered explains a module of the chunk that fails.
+func (c *Chunk) errTampered(what string) error {
 	name := c.file.decryptor.footerKeyName
 	if stated := c.file.cryptoOf(c.RowGroup, c.Column.Index); stated.hasOwnKey {
 		name = stated.keyName
 	}
-	return errChanged(name, what)
+	return errTampered(name, what)
 }

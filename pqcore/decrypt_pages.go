@@ -26,7 +26,7 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 	}
 	size := crypt.Size(b)
 	if size > chunk.Offset+chunk.StoredSize-offset || size > int64(chunk.file.limits.PageSize) {
-		return chunk.errChanged("the page's header")
+		return chunk.errTampered("the page's header")
 	}
 	if b, err = p.fetch(offset, int(size), 0); err != nil {
 		return err
@@ -36,7 +36,7 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 		header, err = chunk.cipher.Open(b[:size], crypt.Module{Kind: crypt.DictionaryPageHeader})
 	}
 	if err != nil {
-		return chunk.errChanged("the page's header")
+		return chunk.errTampered("the page's header")
 	}
 	if err := page.decode(header); err != nil {
 		return fault.Corrupt("the page header is damaged: %w", err)
@@ -58,7 +58,7 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 	cipher := p.chunk.cipher
 	// A tag makes the CRC needless. Without a tag, the CRC in the authenticated header still shows accidents.
 	if cipher.CTRPages && page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
-		return nil, nil, fault.Changed("the page has changed since it was written: it fails its CRC checksum")
+		return nil, nil, fault.Tampered("the page has changed since it was written: it fails its CRC checksum")
 	}
 	levelsSize := page.repSize + page.defSize
 	// Arrow's writers encrypt a v2 page whole, and parquet-java leaves its levels in front of the module.
@@ -84,8 +84,8 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 func (c *Chunk) errPageFails() error {
 	f := c.file
 	if d := f.decryptor; d.plainFooter && d.algorithm == AESGCM && strings.HasPrefix(f.CreatedBy, "parquet-cpp") {
-		return fault.Changed("the page fails authentication under the right key: it has changed since it was written, " +
+		return fault.Tampered("the page fails authentication under the right key: it has changed since it was written, " +
 			"or its writer used AES_GCM_CTR_V1 with a plain footer, which Arrow C++ records wrongly")
 	}
-	return c.errChanged("the page")
+	return c.errTampered("the page")
 }

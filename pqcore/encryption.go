@@ -43,20 +43,20 @@ type Encryption struct {
 	// OmitAADPrefix keeps AADPrefix out of the file, so that readers must supply it.
 	OmitAADPrefix bool
 	// Algorithm is AESGCM by default.
-	Algorithm Algorithm
+	Algorithm EncryptionAlgorithm
 }
 
-// An Algorithm is one of the format's ways to encrypt.
-type Algorithm int
+// An EncryptionAlgorithm is one of the format's ways to encrypt.
+type EncryptionAlgorithm int
 
 // The algorithms.
 const (
-	AESGCM    Algorithm = iota // notices any changed byte
-	AESGCMCTR                  // leaves the bodies of pages without authentication
+	AESGCM    EncryptionAlgorithm = iota // notices any changed byte
+	AESGCMCTR                            // leaves the bodies of pages without authentication
 )
 
 // String returns the format's name.
-func (a Algorithm) String() string { return nameOf(a, "AES_GCM_V1", "AES_GCM_CTR_V1") }
+func (a EncryptionAlgorithm) String() string { return nameOf(a, "AES_GCM_V1", "AES_GCM_CTR_V1") }
 
 // validate checks what depends neither on a schema nor on the keys.
 func (e *Encryption) validate() error {
@@ -106,15 +106,6 @@ func (f *File) Encryption() *Encryption {
 		e.ColumnKeys = names
 	}
 	return e
-}
-
-// IsEncrypted reports whether a column is encrypted. It needs no key. Only row groups say so, and in an encrypted file
-// that has none, all columns count as encrypted.
-func (f *File) IsEncrypted(column int) bool {
-	if f.decryptor == nil || column < 0 || column >= len(f.Schema.Columns) {
-		return false
-	}
-	return len(f.RowGroups) == 0 || f.cryptoOf(0, column).encrypted
 }
 
 // HasUncheckedSignature reports whether the footer is signed with a key that Open was not given.

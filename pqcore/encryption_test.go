@@ -21,7 +21,7 @@ func decrypted(file []byte) *File {
 // A page is decrypted in place, and without a tag a second decryption would go unnoticed.
 func TestAnEncryptedChunkIsSkippedAndParked(t *testing.T) {
 	values := sequence(1000, func(i int) int64 { return int64(i % 300) })
-	for _, algorithm := range []Algorithm{AESGCM, AESGCMCTR} {
+	for _, algorithm := range []EncryptionAlgorithm{AESGCM, AESGCMCTR} {
 		opts := WriteOptions{PageRows: 30, Codec: Uncompressed, Encryption: &Encryption{Keys: anyKey, Algorithm: algorithm}}
 		chunk := must(decrypted(writeColumn(t, int64Node, opts, values)).Chunk(0, 0))
 		for _, byIndex := range []bool{false, true} {

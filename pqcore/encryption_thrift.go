@@ -9,7 +9,7 @@ import (
 // A fileCrypto is what a file says, in the clear, of its encryption. An encrypted footer has it in front, as a
 // FileCryptoMetaData, and a plain footer in two of its own fields.
 type fileCrypto struct {
-	algorithm     Algorithm
+	algorithm     EncryptionAlgorithm
 	aadPrefix     string // empty if there is none or it is not stored
 	omitsPrefix   bool
 	fileID        []byte
@@ -17,7 +17,7 @@ type fileCrypto struct {
 	plainFooter   bool
 }
 
-const unknownAlgorithm Algorithm = -1
+const unknownAlgorithm EncryptionAlgorithm = -1
 
 // decode reads a FileCryptoMetaData.
 func (c *fileCrypto) decode(d *thrift.Decoder) {

@@ -18,7 +18,7 @@ var (
 var (
 	ErrNoKey    = fault.ErrNoKey    // a key or an AAD prefix is needed, and was not given
 	ErrWrongKey = fault.ErrWrongKey // a key or an AAD prefix is not the one that the file was written with
-	ErrChanged  = fault.ErrChanged  // the key is right, and the bytes are not as written; it matches ErrCorrupt too
+	ErrTampered = fault.ErrTampered // the key is right, and the bytes are not as written; it matches ErrCorrupt too
 )
 
 // An Error says where in a Parquet file something went wrong.

@@ -31,7 +31,8 @@ type ReadOptions struct {
 	Name      string // what errors call the file
 	Limits    Limits
 	Allocator Allocator
-	// CacheSize is how many bytes of page indexes and Bloom filters Open's File keeps once it has read them.
+	// CacheSize is how many bytes of page indexes and Bloom filters the File keeps once it has read them, none by
+	// default. View ignores it.
 	CacheSize int64
 	// Decryption, unless nil, lets Open read an encrypted file.
 	Decryption *Decryption

@@ -33,7 +33,7 @@ func (c *Chunk) cachedExtent(e extent, kind crypt.Kind) ([]byte, error) {
 	}
 	if c.cipher != nil {
 		if b, err = c.cipher.OpenInPlace(b, crypt.Module{Kind: kind}); err != nil {
-			return nil, c.errorAt(e.offset, c.errChanged("the page index or Bloom filter"))
+			return nil, c.errorAt(e.offset, c.errTampered("the page index or Bloom filter"))
 		}
 	}
 	c.file.indexes.Store(key, b, e.length)

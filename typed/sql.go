@@ -21,7 +21,7 @@ import (
 
 // SQLOptions configure [FromSQL]. The zero value is the default.
 type SQLOptions struct {
-	// Types gives columns a type by name, spelled as for --type: "decimal(12,2)", "timestamp[ns]", "string".
+	// Types gives columns a type by name, such as "decimal(12,2)", "timestamp[ns]" or "string".
 	Types map[string]string
 	// BatchRows is the most rows in a batch, 16,384 by default. Batches of long rows are shorter.
 	BatchRows int

@@ -20,7 +20,7 @@ var (
 	ErrLimit       = Input("over a limit")
 	ErrNoKey       = Input("missing key")
 	ErrWrongKey    = Input("wrong key")
-	ErrChanged     = Corrupt("changed since it was encrypted")
+	ErrTampered    = Corrupt("changed since it was encrypted")
 )
 
 // A kindError matches its kind in errors.Is, without repeating it in the message.
@@ -54,9 +54,9 @@ func WrongKey(format string, args ...any) error {
 	return kindError{ErrWrongKey, fmt.Errorf(format, args...)}
 }
 
-// Changed reports encrypted input that fails its authentication under the right key.
-func Changed(format string, args ...any) error {
-	return kindError{ErrChanged, fmt.Errorf(format, args...)}
+// Tampered reports encrypted input that fails its authentication under the right key.
+func Tampered(format string, args ...any) error {
+	return kindError{ErrTampered, fmt.Errorf(format, args...)}
 }
 
 // Exists reports an output that is in the way. It matches fs.ErrExist.

@@ -53,7 +53,7 @@ func (j *JobFlags) AddEncryption(cmd *Command, write *arrowbridge.WriteOptions, 
 	f.BoolVar(&e.output.PlainFooter, "plain-footer", false,
 		"only sign the footer; with --encrypt-column, the other columns stay plain")
 	AddChoice(f, &e.output.Algorithm, "cipher", "`MODE` of AES: %s, which does not authenticate pages (default gcm)",
-		[]Option[pqcore.Algorithm]{{"gcm", pqcore.AESGCM}, {"gcm-ctr", pqcore.AESGCMCTR}})
+		[]Option[pqcore.EncryptionAlgorithm]{{"gcm", pqcore.AESGCM}, {"gcm-ctr", pqcore.AESGCMCTR}})
 	f.StringVar(&e.output.AADPrefix, "output-aad-prefix", "", "`TEXT` that identifies the output (default: --aad-prefix)")
 	f.BoolVar(&e.output.OmitAADPrefix, "omit-aad-prefix", false, "do not store the prefix, so readers must give it")
 	f.BoolVar(&layout.PlainPartitions, "plain-partitions", false,

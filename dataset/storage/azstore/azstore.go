@@ -30,9 +30,9 @@ type Options struct {
 	// ConnectionString gives the default account, and may give its endpoint and its key or shared access signature.
 	// If it is empty, the AZURE_STORAGE_ environment variables do.
 	ConnectionString string
-	// Credential gives access tokens for the accounts that have no key or signature. By default it is azidentity's
+	// Credentials give access tokens for the accounts that have no key or signature. The default is azidentity's
 	// DefaultAzureCredential, which is set up at the first use.
-	Credential azcore.TokenCredential
+	Credentials azcore.TokenCredential
 	// Client makes the requests. By default one follows the proxy variables, and gives up on a minute of silence.
 	Client *http.Client
 	// Memory bounds the blocks that are being uploaded, 64 MiB by default. Each open file also holds the block that it
@@ -66,8 +66,8 @@ func newClient(opts Options) (*client, error) {
 		return nil, err
 	}
 	c := &client{http: cmp.Or(opts.Client, bucket.NewClient()), home: home}
-	c.anonymous = opts.Credential == nil && opts.ConnectionString == "" && bucket.IsOn("AZURE_NO_SIGN_REQUEST")
-	c.tokens = &tokenCache{credential: opts.Credential, transport: c.http}
+	c.anonymous = opts.Credentials == nil && opts.ConnectionString == "" && bucket.IsOn("AZURE_NO_SIGN_REQUEST")
+	c.tokens = &tokenCache{credential: opts.Credentials, transport: c.http}
 	return c, nil
 }
 

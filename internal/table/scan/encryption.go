@@ -51,7 +51,7 @@ func (f *fileReader) noteEncryption(ctx context.Context) {
 		return
 	}
 	read := f.reader.Schema().Fields()
-	ledger.NoteRead(f.reader.Encryption(), read, func(leaf []string) []string {
+	ledger.NoteRead(f.reader.Footer().Encryption(), read, func(leaf []string) []string {
 		switch {
 		case f.Renamed != nil:
 			return f.Renamed.NewPath(leaf)

@@ -100,8 +100,8 @@ func readFooter(ctx context.Context, file storage.File, opts arrowbridge.ReadOpt
 		return Footer{}, err
 	}
 	defer r.Release()
-	footer := Footer{Schema: r.Schema(), CreatedBy: r.CreatedBy(), Stats: r.Stats()}
-	if e := r.Encryption(); e != nil {
+	footer := Footer{Schema: r.Schema(), CreatedBy: r.Footer().CreatedBy, Stats: r.Stats()}
+	if e := r.Footer().Encryption(); e != nil {
 		footer.Encryption = protect.NewRule(e, footer.Schema.Fields()).Encryption()
 	}
 	return footer, nil

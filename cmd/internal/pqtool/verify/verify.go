@@ -69,7 +69,7 @@ const (
 
 // newFinding spells the settings in err as flags.
 func newFinding(check string, err error, flags setting.Flags) Finding {
-	if errors.Is(err, pqcore.ErrNoKey) || errors.Is(err, pqcore.ErrWrongKey) || errors.Is(err, pqcore.ErrChanged) {
+	if errors.Is(err, pqcore.ErrNoKey) || errors.Is(err, pqcore.ErrWrongKey) || errors.Is(err, pqcore.ErrTampered) {
 		check = checkEncryption
 	}
 	text := flags.Spell(err)
