@@ -46,13 +46,19 @@ type Writer struct {
 	input      *arrow.Schema
 	scope      string // the text of ReplaceWhere
 	encryption string // as in partDetails
-	checkRows  func(arrow.RecordBatch) error
+	steps      *rowSteps
 	files      *sink.Writer
-	toTable    *sink.Conversion  // from the input to the stored columns, under the table's names
-	toPhysical *conform.Plan     // from those to their physical names; nil without column mapping
 	marker     *firstWriteMarker // nil unless the table is new
 	err        error
 	kept       bool // its files are in the table, or may be
+}
+
+// rowSteps take each batch to the files. A Writer points to them, since a function among its own fields would keep it
+// from being comparable.
+type rowSteps struct {
+	toTable    *sink.Conversion // from the input to the stored columns, under the table's names
+	check      func(arrow.RecordBatch) error
+	toPhysical *conform.Plan // from those to their physical names; nil without column mapping
 }
 
 func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writer, error) {
@@ -64,7 +70,7 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{input: input, scope: tx.opts.ReplaceWhere.String()}
+	w := &Writer{input: input, steps: new(rowSteps), scope: tx.opts.ReplaceWhere.String()}
 	w.encryption = encodeEncryption(tx.opts.Write.Encryption)
 	if tx.base.Exists() {
 		w.tableID = s.Metadata.ID
@@ -81,12 +87,13 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 		w.target.stored = schema.WithShreddingOf(input, w.target.stored, logical)
 		logical = schema.WithShreddingOf(input, logical, logical)
 	}
-	if w.checkRows, err = tx.opts.newRowCheck(w.target, logical, input, res); err != nil {
+	if w.steps.check, err = tx.opts.newRowCheck(w.target, logical, input, res); err != nil {
 		return nil, err
 	}
-	w.toTable = sink.NewConversion(res, logical, input, schema.Unmapped.Match, tx.opts.Round)
+	w.steps.toTable = sink.NewConversion(res, logical, input, schema.Unmapped.Match, tx.opts.Round)
 	if w.target.Mapping != schema.Unmapped {
-		w.toPhysical = conform.Caster{Allocator: res.Allocator, Match: conform.ByPosition}.Plan(w.target.stored, logical)
+		caster := conform.Caster{Allocator: res.Allocator, Match: conform.ByPosition}
+		w.steps.toPhysical = caster.Plan(w.target.stored, logical)
 	}
 	opts := w.target.sinkOptions(tx.opts.WriteOptions, res)
 	if (tx.opts.replacesAll() || tx.opts.replacesSome()) && tx.base.Exists() && !location.IsURL(opts.Folder) {
@@ -129,16 +136,16 @@ func (w *Writer) write(batch arrow.RecordBatch) (err error) {
 	if !sink.HasSchema(batch, w.input) {
 		return errors.New("the batch does not have the writer's schema")
 	}
-	return w.toTable.Apply(batch, w.store)
+	return w.steps.toTable.Apply(batch, w.store)
 }
 
 // store writes rows that have the table's types.
 func (w *Writer) store(batch arrow.RecordBatch) (err error) {
-	if err := w.checkRows(batch); err != nil {
+	if err := w.steps.check(batch); err != nil {
 		return err
 	}
-	if w.toPhysical != nil {
-		if batch, err = w.toPhysical.Apply(batch); err != nil {
+	if w.steps.toPhysical != nil {
+		if batch, err = w.steps.toPhysical.Apply(batch); err != nil {
 			return err
 		}
 		defer batch.Release()
@@ -168,7 +175,7 @@ func (w *Writer) close() (Part, error) {
 			return Part{}, err
 		}
 	}
-	w.toTable.TellRounded()
+	w.steps.toTable.TellRounded()
 	t := w.target
 	adds, rows, bytes, err := t.adds(files, true)
 	if err != nil {
