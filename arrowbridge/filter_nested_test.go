@@ -140,7 +140,7 @@ func TestSkippingInsideListsLosesNoRow(t *testing.T) {
 			if err != nil {
 				continue // The test does not suit this type.
 			}
-			mask := must(bound.EvaluateBatch(batch))
+			mask := must(bound.EvaluateBatch(predicate.Context{}, batch))
 			var want []string
 			for row := range int(batch.NumRows()) {
 				if bitmap.Get(mask, row) {

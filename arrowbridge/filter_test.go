@@ -70,7 +70,7 @@ func TestSkippingLosesNoRow(t *testing.T) {
 			opts := g.readOptions()
 			opts.Filter = must(filter.Parse(g.where(pick(g, batch, absent), 2)))
 			t.Logf("%v\n%v", batch.Schema(), opts.Filter)
-			mask := must(must(predicate.Bind(opts.Filter, batch.Schema())).EvaluateBatch(batch))
+			mask := must(must(predicate.Bind(opts.Filter, batch.Schema())).EvaluateBatch(predicate.Context{}, batch))
 			from := pick(g, 0, g.IntN(len(all)))
 			opts.Rows = []arrowbridge.RowRange{{From: int64(from), To: int64(from + 50)}, {From: int64(from + 53), To: 1000}}
 			var want []string

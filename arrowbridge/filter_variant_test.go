@@ -81,7 +81,7 @@ func TestVariantPathsGiveTheRebuiltAnswer(t *testing.T) {
 		file := write(t, arrowbridge.WriteOptions{RowGroupRows: 40, PageRows: 8, BloomColumns: []string{"v"}}, batch)
 
 		schema := arrow.NewSchema([]arrow.Field{batch.Schema().Field(0), variants.Unshredded(batch.Schema().Field(1))}, nil)
-		values := array.MakeFromData(must(variants.Rebuild(memory.DefaultAllocator, batch.Column(1).Data())))
+		values := array.MakeFromData(must(variants.Rebuild(memory.DefaultAllocator, batch.Column(1).Data(), nil)))
 		rebuilt := array.NewRecordBatch(schema, []arrow.Array{batch.Column(0), values}, rows)
 		plainly := func(where string) []string {
 			kept := must(subset.New(schema, []string{"id"}, must(filter.Parse(where))))

@@ -29,7 +29,7 @@ func planCondition(j *job, condition filter.Expr, schema *arrow.Schema) (*transf
 		return nil, err
 	}
 	each := func(batch arrow.RecordBatch, at *cursor, emit emitFunc) error {
-		mask, err := bound.EvaluateBatchIn(predicate.Context{Allocator: j.res.Allocator, Position: at.Position}, batch)
+		mask, err := bound.EvaluateBatch(predicate.Context{Allocator: j.res.Allocator, Position: at.Position}, batch)
 		if err != nil {
 			return err
 		}

@@ -77,7 +77,7 @@ func TestFiltersKeepWhatTheyWouldOfOneFile(t *testing.T) {
 		opts := where(t, condition(i%4), "id")
 		bound, err := predicate.Bind(opts.Filter, table.Schema())
 		noError(t, err)
-		mask, err := bound.EvaluateBatch(table)
+		mask, err := bound.EvaluateBatch(predicate.Context{}, table)
 		noError(t, err)
 		want, err := arrays.FilterBatch(memory.DefaultAllocator, arraytest.Batch(table.Column(0)), mask)
 		noError(t, err)

@@ -130,7 +130,7 @@ func (c *change) markWhere(where filter.Expr) error {
 	}
 	err = c.scanEach(unsettled, columns, func(file int) batchVisitor {
 		return func(batch arrow.RecordBatch, first int64) error {
-			mask, err := condition.EvaluateBatchIn(predicate.Context{Allocator: c.res.Allocator}, batch)
+			mask, err := condition.EvaluateBatch(predicate.Context{Allocator: c.res.Allocator}, batch)
 			if err != nil {
 				return err
 			}

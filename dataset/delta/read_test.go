@@ -28,7 +28,7 @@ func matching(t testing.TB, batch arrow.RecordBatch, where string) []string {
 	t.Helper()
 	bound, err := predicate.Bind(parse(t, where), batch.Schema())
 	check(t, err)
-	mask, err := bound.EvaluateBatch(batch)
+	mask, err := bound.EvaluateBatch(predicate.Context{}, batch)
 	check(t, err)
 	kept, err := arrays.FilterBatch(memory.DefaultAllocator, batch, mask)
 	check(t, err)

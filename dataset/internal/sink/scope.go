@@ -48,7 +48,7 @@ func NewScopeCheck(
 			return err
 		}
 		defer stored.Release()
-		mask, err := bound.EvaluateBatchIn(predicate.Context{Allocator: mem}, stored)
+		mask, err := bound.EvaluateBatch(predicate.Context{Allocator: mem}, stored)
 		if err != nil {
 			return fmt.Errorf("%w: %w", setting.ReplaceWhere, err)
 		}

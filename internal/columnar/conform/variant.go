@@ -75,7 +75,7 @@ func (c Caster) CastField(data arrow.ArrayData, from, to arrow.Field) (arrow.Arr
 	case c.shreds && arrow.TypeEqual(from.Type, variants.Type()) && !arrow.TypeEqual(from.Type, to.Type):
 		return c.shred(data, to.Type)
 	case Rebuilds(from, to):
-		rebuilt, err := variants.RebuildVisible(c.Allocator, data, c.hidden)
+		rebuilt, err := variants.Rebuild(c.Allocator, data, c.hidden)
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,7 @@ import (
 // toVariant parses text as JSON. Any other value keeps its type, or gets the nearest that Variant has.
 func (c Caster) toVariant(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
 	if variants.Check(data.DataType()) == nil {
-		return variants.RebuildVisible(c.Allocator, data, c.hidden)
+		return variants.Rebuild(c.Allocator, data, c.hidden)
 	}
 	source, appendValue, err := c.bindForVariant(data)
 	if err != nil {

@@ -169,7 +169,7 @@ func compareAsFilter(text string, table arrow.RecordBatch, want []string) error 
 	if err != nil {
 		return unlessStricter(err)
 	}
-	kept, err := bound.EvaluateBatch(table)
+	kept, err := bound.EvaluateBatch(predicate.Context{}, table)
 	if err != nil {
 		return fmt.Errorf("as a filter: %w", err)
 	}

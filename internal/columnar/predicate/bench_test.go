@@ -40,7 +40,7 @@ func BenchmarkEvaluate(b *testing.B) {
 		bound.MayMatch(func(int) Bounds { return Bounds{} }) // builds its tables
 		b.Run(c[0], func(b *testing.B) {
 			for b.Loop() {
-				if _, err := bound.EvaluateBatch(batch); err != nil {
+				if _, err := bound.EvaluateBatch(Context{}, batch); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -36,20 +36,12 @@ const (
 // MayMatch returns false only if the filter is true for none of the rows that bounds describes. It asks for each
 // column, an index into Columns, at most once. It calls MayHold only if the bounds of all columns leave a doubt, and
 // Dictionary only if the probes do too.
-func (b *Bound) MayMatch(bounds func(column int) Bounds) bool { return b.MayMatchInside(bounds, nil) }
-
-// MayMatchInside is MayMatch for a caller that also has bounds for Leaves. These describe all the values that a leaf
-// has in the rows, however many each row has.
-func (b *Bound) MayMatchInside(bounds, leafBounds func(index int) Bounds) bool {
-	e := newBoundsCheck(b.columns, bounds)
-	if leafBounds != nil && len(b.leaves) > 0 {
-		e.leaves = newBoundsCheck(b.leaves, leafBounds)
-	}
-	return e.mayMatch(b.root)
+func (b *Bound) MayMatch(bounds func(column int) Bounds) bool {
+	return newBoundsCheck(b.columns, bounds).mayMatch(b.root)
 }
 
-// A Checker is MayMatchInside for a caller that asks many times, and allocates nothing for most filters.
-// It is not safe for concurrent use.
+// A Checker is MayMatch for a caller that asks many times, and allocates nothing for most filters. It also takes bounds
+// for Leaves, which describe all the values that a leaf has in the rows. It is not safe for concurrent use.
 type Checker struct {
 	root   node
 	check  *boundsCheck

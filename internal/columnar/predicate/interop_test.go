@@ -128,7 +128,7 @@ func checkQueries(t *testing.T, path string, queries []query) (total arrowbridge
 		bound := must(predicate.Bind(e, whole[0].Schema()))(t)
 		var ids []int64
 		for _, batch := range whole {
-			mask := must(bound.EvaluateBatch(batch))(t)
+			mask := must(bound.EvaluateBatch(predicate.Context{}, batch))(t)
 			for row, id := range batch.Column(0).(*array.Int64).Int64Values() {
 				if bitmap.Get(mask, row) {
 					ids = append(ids, id)

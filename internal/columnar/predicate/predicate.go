@@ -84,13 +84,8 @@ func (b *Bound) EvaluateIn(c Context, rows int, columns []arrow.ArrayData) (mask
 	return b.evaluate(c, rows, inputs)
 }
 
-// EvaluateBatch is Evaluate for a batch with the schema that the filter was bound to.
-func (b *Bound) EvaluateBatch(batch arrow.RecordBatch) (mask []byte, err error) {
-	return b.EvaluateBatchIn(Context{}, batch)
-}
-
-// EvaluateBatchIn is EvaluateBatch with a context.
-func (b *Bound) EvaluateBatchIn(c Context, batch arrow.RecordBatch) (mask []byte, err error) {
+// EvaluateBatch is EvaluateIn for a batch with the schema that the filter was bound to.
+func (b *Bound) EvaluateBatch(c Context, batch arrow.RecordBatch) (mask []byte, err error) {
 	inputs := make([]input, len(b.columns))
 	for i, column := range b.columns {
 		if column.Indices[0] >= int(batch.NumCols()) {

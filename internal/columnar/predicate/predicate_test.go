@@ -32,7 +32,7 @@ func bind(t testing.TB, text string, schema *arrow.Schema) *Bound {
 // matches spells the rows where a filter is true, such as "x..x".
 func matches(t testing.TB, text string, batch arrow.RecordBatch) string {
 	t.Helper()
-	mask, err := bind(t, text, batch.Schema()).EvaluateBatch(batch)
+	mask, err := bind(t, text, batch.Schema()).EvaluateBatch(Context{}, batch)
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}

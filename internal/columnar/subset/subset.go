@@ -54,7 +54,7 @@ func (s *Subset) ApplyAt(mem memory.Allocator, batch arrow.RecordBatch, at expr.
 		return origin.Of(batch).Attach(projected), nil
 	}
 	defer projected.Release()
-	mask, err := s.predicate.EvaluateBatchIn(predicate.Context{Allocator: mem, Position: at}, batch)
+	mask, err := s.predicate.EvaluateBatch(predicate.Context{Allocator: mem, Position: at}, batch)
 	if err != nil {
 		return nil, err
 	}

@@ -38,13 +38,8 @@ func Each(data arrow.ArrayData, isHidden func(slot int) bool, visit func(*varian
 	return nil
 }
 
-// Rebuild returns the values of a Variant array as one of [Type], and checks all of them.
-func Rebuild(mem memory.Allocator, data arrow.ArrayData) (arrow.ArrayData, error) {
-	return RebuildVisible(mem, data, nil)
-}
-
-// RebuildVisible is Rebuild for an array that lies below others. isHidden is as for [Each].
-func RebuildVisible(mem memory.Allocator, data arrow.ArrayData, isHidden func(slot int) bool) (arrow.ArrayData, error) {
+// Rebuild returns the values of a Variant array as one of [Type], and checks them. isHidden is as for [Each].
+func Rebuild(mem memory.Allocator, data arrow.ArrayData, isHidden func(slot int) bool) (arrow.ArrayData, error) {
 	rebuilt := newCollector(mem, data.Len())
 	defer rebuilt.release()
 	if err := Each(data, isHidden, rebuilt.add); err != nil {

@@ -237,15 +237,7 @@ func (p *sampledPath) group() *arrow.StructType {
 // primitiveType returns a type with room for larger values than the sample's. It is nil for times of day, nanoseconds
 // and UUIDs, whose columns not every engine opens.
 func (p *sampledPath) primitiveType() arrow.DataType {
-	switch p.class() {
-	case variant.True:
-		return arrow.FixedWidthTypes.Boolean
-	case variant.Int64:
-		return arrow.PrimitiveTypes.Int64
-	case variant.Float:
-		return arrow.PrimitiveTypes.Float32
-	case variant.Double:
-		return arrow.PrimitiveTypes.Float64
+	switch kind := p.class(); kind {
 	case variant.Decimal16:
 		const spareDigits = 3
 		if p.whole+spareDigits+p.scale <= decimal8Digits {
@@ -253,16 +245,9 @@ func (p *sampledPath) primitiveType() arrow.DataType {
 		}
 		scale := max(min(p.scale, decimal16Digits-p.whole), 0)
 		return &arrow.Decimal128Type{Precision: decimal16Digits, Scale: int32(scale)}
-	case variant.Date:
-		return arrow.FixedWidthTypes.Date32
-	case variant.Timestamp:
-		return &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
-	case variant.LocalTimestamp:
-		return &arrow.TimestampType{Unit: arrow.Microsecond}
-	case variant.String:
-		return arrow.BinaryTypes.String
-	case variant.Binary:
-		return arrow.BinaryTypes.Binary
+	case variant.True, variant.Int64, variant.Float, variant.Double, variant.Date, variant.Timestamp,
+		variant.LocalTimestamp, variant.String, variant.Binary:
+		return Class{Kind: kind}.Type()
 	}
 	return nil
 }

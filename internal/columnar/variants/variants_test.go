@@ -106,7 +106,7 @@ func dumpFile(t *testing.T, file []byte) (string, error) {
 	defer r.Release()
 	var rows []string
 	for r.Next() {
-		rebuilt, err := variants.Rebuild(arraytest.Checked(t), r.RecordBatch().Column(0).Data())
+		rebuilt, err := variants.Rebuild(arraytest.Checked(t), r.RecordBatch().Column(0).Data(), nil)
 		if err != nil {
 			return "", err
 		}
@@ -174,10 +174,10 @@ func TestOptionalGroupsAndMissingKeys(t *testing.T) {
 
 func TestRowsBelowANullAreNotRead(t *testing.T) {
 	rows := arraytest.Parse(t, lax, `[{"metadata": ""}]`).Data()
-	if _, err := variants.Rebuild(arraytest.Checked(t), rows); err == nil {
+	if _, err := variants.Rebuild(arraytest.Checked(t), rows, nil); err == nil {
 		t.Error("empty metadata passed")
 	}
-	rebuilt, err := variants.RebuildVisible(arraytest.Checked(t), rows, func(int) bool { return true })
+	rebuilt, err := variants.Rebuild(arraytest.Checked(t), rows, func(int) bool { return true })
 	noError(t, err)
 	defer rebuilt.Release()
 	if rebuilt.NullN() != 1 {
