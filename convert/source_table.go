@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/internal/fileio/location"
+	"github.com/chevron/chevron/internal/table/scan"
 )
 
 const parquetSchemaAdvice = "pqtool schema prints the one it has"
@@ -24,12 +25,16 @@ type tableReader interface {
 
 // readOptions pushes a selection down to the Parquet reader.
 func (j *job) readOptions(want selection) arrowbridge.ReadOptions {
-	return arrowbridge.ReadOptions{
-		Columns: want.columns, Filter: want.filter, Limit: want.limit, BatchRows: j.BatchRows,
-		Strings: j.Strings, Int96Unit: j.Int96Unit, SparkInstants: j.sparkInstants, Limits: j.Limits,
-		Threads: j.res.Threads, Memory: j.res.Memory, TempDir: j.res.TempDir, Allocator: j.res.Allocator,
-		Notice: j.res.Notices.Tell, Decryption: j.Decryption,
-	}
+	opts := scan.ReadOptions(j.res, j.Limits, j.Decryption)
+	opts.Columns = want.columns
+	opts.Filter = want.filter
+	opts.Limit = want.limit
+	opts.BatchRows = j.BatchRows
+	opts.Strings = j.Strings
+	opts.Int96Unit = j.Int96Unit
+	opts.SparkInstants = j.sparkInstants
+	opts.Notice = j.res.Notices.Tell
+	return opts
 }
 
 // A tableSource reads a dataset or a Delta table, whose reader lists, skips and opens the files by itself.

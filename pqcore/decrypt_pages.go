@@ -84,8 +84,8 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 func (c *Chunk) errPageFails() error {
 	f := c.file
 	if d := f.decryptor; d.plainFooter && d.algorithm == AESGCM && strings.HasPrefix(f.CreatedBy, "parquet-cpp") {
-		return fault.Tampered("the page fails authentication under the right key: it has changed since it was written, " +
-			"or its writer used AES_GCM_CTR_V1 with a plain footer, which Arrow C++ records wrongly")
+		return fault.Tampered("the page fails authentication under the right key: it has changed since it was " +
+			"written, or its writer used AES_GCM_CTR_V1 with a plain footer, which Arrow C++ records wrongly")
 	}
 	return c.errTampered("the page")
 }

@@ -100,10 +100,9 @@ func (c *change) dropUnmarked() {
 
 // readOptions are those of every scan of a change.
 func (c *change) readOptions(memory int64) arrowbridge.ReadOptions {
-	return arrowbridge.ReadOptions{
-		Strings: arrowbridge.StringsPlain, Limits: c.limits, Decryption: c.layout.Decryption,
-		Threads: c.res.Threads, Memory: max(memory, 1), TempDir: c.res.TempDir, Allocator: c.res.Allocator,
-	}
+	opts := scan.ReadOptions(c.res.WithMemory(memory), c.limits, c.layout.Decryption)
+	opts.Strings = arrowbridge.StringsPlain
+	return opts
 }
 
 // writeFiles writes all that the commit needs beside the new rows. Unless they are committed, call abort.

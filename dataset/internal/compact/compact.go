@@ -49,10 +49,9 @@ type Run struct {
 
 // readOptions are those of every file that a compaction reads. They choose neither columns nor rows.
 func (r *Run) readOptions(res resources.Resources) arrowbridge.ReadOptions {
-	return arrowbridge.ReadOptions{
-		Strings: r.Strings, Limits: r.Limits, Decryption: r.Decryption,
-		Threads: res.Threads, Memory: res.Memory, TempDir: res.TempDir, Allocator: res.Allocator,
-	}
+	opts := scan.ReadOptions(res, r.Limits, r.Decryption)
+	opts.Strings = r.Strings
+	return opts
 }
 
 // Do rewrites each group, in the order of its rows unless the job sorts them. The caller closes or aborts the job.

@@ -6,6 +6,7 @@ import (
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/resources"
+	"github.com/chevron/chevron/pqcore"
 )
 
 const (
@@ -24,6 +25,15 @@ func (t *Table) slotsOf(file int) int {
 		slots = int(min(size/bytesPerSlot+1, largeFileSlots))
 	}
 	return max(slots, resources.TableSlots/len(t.Files))
+}
+
+// ReadOptions returns the options that every read of a job's files starts from. They choose neither columns nor rows,
+// and pass on no notices.
+func ReadOptions(res resources.Resources, limits pqcore.Limits, keys *pqcore.Decryption) arrowbridge.ReadOptions {
+	return arrowbridge.ReadOptions{
+		Threads: res.Threads, Memory: res.Memory, TempDir: res.TempDir, Allocator: res.Allocator,
+		Limits: limits, Decryption: keys,
+	}
 }
 
 func resourcesOf(ctx context.Context, opts *arrowbridge.ReadOptions) resources.Resources {
