@@ -36,16 +36,9 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestContract(t *testing.T) {
-	link := &storagetest.Link{Server: newMock(), Choose: storagetest.OneIn(6)}
-	storagetest.Contract(t, serve(t, link), "gs://bucket/a folder")
-	if traffic := link.Take(); traffic.Faults < 10 {
-		t.Errorf("the link was too good: %+v", traffic)
-	}
-}
-
-func TestLostAnswers(t *testing.T) {
-	storagetest.CheckLostAnswers(t, name, func(link *storagetest.Link) storage.Store {
+func TestBadLinks(t *testing.T) {
+	const folder = "gs://bucket/a folder"
+	storagetest.CheckBadLinks(t, folder, func(t *testing.T, link *storagetest.Link) storage.Store {
 		link.Server = newMock()
 		return serve(t, link)
 	})

@@ -9,12 +9,28 @@ import (
 	"testing"
 
 	"github.com/chevron/chevron/dataset/storage"
+	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/fileio/stores"
 )
 
-// CheckLostAnswers loses the answer to each request of an exclusive upload in turn. The writer must know that the
-// object is its own. connect gives the link an empty server, and returns a store that uses the link.
-func CheckLostAnswers(t *testing.T, name string, connect func(*Link) storage.Store) {
+// A Connector gives a link an empty server, and returns a store that uses the link.
+type Connector func(*testing.T, *Link) storage.Store
+
+// CheckBadLinks checks the Contract over a link that fails now and then, and that no lost answer harms an upload.
+func CheckBadLinks(t *testing.T, folder string, connect Connector) {
+	t.Run("contract", func(t *testing.T) {
+		link := &Link{Choose: OneIn(6)}
+		Contract(t, connect(t, link), folder)
+		if traffic := link.Take(); traffic.Faults < 10 {
+			t.Errorf("the link was too good: %+v", traffic)
+		}
+	})
+	t.Run("lost answers", func(t *testing.T) { checkLostAnswers(t, location.Join(folder, "file"), connect) })
+}
+
+// checkLostAnswers loses the answer to each request of an exclusive upload in turn. The writer must know that the
+// object is its own.
+func checkLostAnswers(t *testing.T, name string, connect Connector) {
 	for _, size := range []int{10, 8<<20 + 1} {
 		want := Noise(1, size)
 		for victim := 1; ; victim++ {
@@ -26,7 +42,7 @@ func CheckLostAnswers(t *testing.T, name string, connect func(*Link) storage.Sto
 				}
 				return NoFault
 			}}
-			store := connect(link)
+			store := connect(t, link)
 			check(t, stores.WriteFile(t.Context(), store, name, want, false))
 			if link.Take().Faults == 0 {
 				break
