@@ -25,6 +25,8 @@ func (c *call) compareVariant(op syntax.Op, a, b *node) *node {
 		}, b)
 	case b.isVariant():
 		return c.compareVariant(op.Mirrored(), b, a)
+	case isNumeric(a.dataType) && b.isText():
+		return c.compareWithNonFinite(op, a, b.literal.Text)
 	case !areOfOneKind(a, b) && !areOfOneKind(b, a):
 		return nil
 	}
@@ -39,6 +41,19 @@ func (c *call) compareVariant(op syntax.Op, a, b *node) *node {
 		return nil
 	}
 	return result
+}
+
+// compareWithNonFinite compares a number with text such as 'NaN', as a filter does. It is nil for any other text.
+func (c *call) compareWithNonFinite(op syntax.Op, value *node, text string) *node {
+	name, ok := syntax.NonFinite(text)
+	if !ok {
+		return nil
+	}
+	number, err := bindLiteral(syntax.Literal{Kind: syntax.Number, Text: name})
+	if err != nil {
+		return nil
+	}
+	return c.compareVariant(op, value, number)
 }
 
 // areOfOneKind reports whether a value from a Variant may be compared with another. Text in quotes also stands for the

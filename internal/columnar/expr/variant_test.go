@@ -32,6 +32,7 @@ func TestVariants(t *testing.T) {
 		"v IS NULL":              `"false" "false" "false" "false" "false" "true"`,
 		"v.a > 1":                `"false" "true" null null null null`,
 		"2 > v.a":                `"true" "false" null null null null`,
+		"v.a < 'NaN'":            `"true" "true" "true" null null null`,
 		"v.a != 'x'":             `null null "true" null null null`,
 		"v.a IN (1, '12')":       `"true" null "true" null null null`,
 		"v.a BETWEEN 2 AND 3e0":  `"false" "true" null null null null`,
