@@ -67,3 +67,22 @@ func TestSetReadsOnlyTheLeavesOfItsPaths(t *testing.T) {
 		t.Errorf("read %d of %d bytes for %.10q", stats.BytesRead, stats.Bytes, got)
 	}
 }
+
+func TestStoredPartsOfFilesWithDifferentShreddings(t *testing.T) {
+	var files []string
+	for _, shredding := range []string{`{"z": "int64"}`, `{"a": "int64"}`} {
+		batch := varianttest.Batch(t, shredding, 0, `{"a": 1, "z": 3}`, `{"a": 2}`)
+		files = append(files, toParquet(t, inputFile(t, "in.arrows", arrowStream(t, batch)), convert.Options{})...)
+	}
+	opts := convert.Options{Columns: []string{"v.typed_value.a.typed_value", "v.typed_value.z.typed_value"}}
+	opts.Filter = where(t, "v.typed_value.a.typed_value = 2 OR v.typed_value.z.typed_value = 3")
+	opts.Reshape.Flatten = true
+	output := filepath.Join(t.TempDir(), "out.csv")
+	_, err := convert.ToText(t.Context(), files, output, convert.ExportOptions{Options: opts})
+	noError(t, err)
+	text, err := os.ReadFile(output)
+	noError(t, err)
+	if want := "v_typed_value_a_typed_value,v_typed_value_z_typed_value\n,3\n2,\n"; string(text) != want {
+		t.Errorf("got %q, want %q", text, want)
+	}
+}

@@ -7,8 +7,11 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/expr"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/location"
 	"github.com/chevron/chevron/internal/setting"
@@ -52,7 +55,28 @@ func (t *Table) Unify() error {
 
 // fieldsOf returns the fields that a file brings to the table.
 func (t *Table) fieldsOf(f scan.File) []arrow.Field {
-	return t.withoutDropped(neededFields(&t.opts)(t.Retyping.Apply(f.Schema).Schema))
+	fields := neededFields(&t.opts)(t.Retyping.Apply(f.Schema).Schema)
+	for i, field := range fields {
+		if variants.Is(field) && readsOnlyStorage(&t.opts, field) {
+			fields[i].Type = arrays.Storage(field.Type)
+			fields[i].Metadata = arrays.WithoutMeaning(field.Metadata)
+		}
+	}
+	return t.withoutDropped(fields)
+}
+
+// readsOnlyStorage reports whether opts name nothing of a Variant column but stored parts, such as v.typed_value.a.
+// The files' parts are then united as any struct's, since rebuilt values would not have them.
+func readsOnlyStorage(opts *arrowbridge.ReadOptions, column arrow.Field) bool {
+	readsValues := func(text string) bool {
+		path, err := colpath.Parse(text)
+		if err != nil || path[0] != column.Name {
+			return text == column.Name
+		}
+		return len(path) == 1 || variants.AreKeys(column.Type, path[1:])
+	}
+	paths := slices.Concat(opts.Columns, expr.Of(opts.Filter).Paths())
+	return opts.Columns != nil && !slices.ContainsFunc(paths, readsValues)
 }
 
 // uniteFields returns the fields that hold the values of all files. Where the types of a column stand in the way, it
