@@ -18,8 +18,8 @@ import (
 )
 
 // Publish completes the dataset or table at output that shards have written, given the report of each. It checks that
-// all are there, and then makes their rows count at once. Of opts it uses Storage, Decryption and Notice. It may be
-// run again.
+// all are there, and then makes their rows count at once. Of opts it uses Storage, Decryption and Notice, and for
+// the rows that a table must rewrite Threads, Memory and TempDir. It may be run again.
 func Publish(ctx context.Context, output string, reports []Report, opts Options) error {
 	shards, err := shardsOfOneJob(reports)
 	if err != nil {
@@ -33,8 +33,10 @@ func Publish(ctx context.Context, output string, reports []Report, opts Options)
 	}
 	first := shards[0]
 	write := dataset.WriteOptions{
-		Mode: first.Mode, Storage: opts.Storage, Notice: opts.Notice, Decryption: opts.Decryption,
+		Mode: first.Mode, Storage: opts.Storage, Notice: opts.Notice, Decryption: opts.Decryption, TempDir: opts.TempDir,
 	}
+	write.Write.Threads = opts.Threads
+	write.Write.Memory = opts.Memory
 	if first.Table != nil {
 		if write.ReplaceWhere, err = filter.Parse(first.ReplaceWhere); err != nil {
 			return fmt.Errorf("the report of shard %d is damaged: %w", first.Index, err)

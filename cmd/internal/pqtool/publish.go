@@ -18,6 +18,7 @@ pqtool publish trips/ reports/*.json
 cat reports/*.json | pqtool publish s3://lake/trips -
 `}
 	job := cli.JobFlags{Options: new(convert.Options), Quiet: true}
+	job.AddResources(cmd.Group("General"))
 	job.AddKeys(cmd)
 	cmd.Run = func(ctx context.Context, c *cli.Console, args []string) error {
 		if len(args) < 2 {
