@@ -132,7 +132,7 @@ func (c *column) add(value []byte) {
 		return
 	}
 	c.bytes = append(pool.Reserve(c.mem, c.bytes, len(value)), value...)
-	c.offsets = append(c.offsets, int32(len(c.bytes)))
+	c.offsets = append(pool.Reserve(c.mem, c.offsets, 1), int32(len(c.bytes)))
 }
 
 // validity returns a bitmap of the slots that are not empty, which the caller releases.
