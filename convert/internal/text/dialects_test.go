@@ -252,7 +252,7 @@ func TestWhatADatabaseWroteIsNamed(t *testing.T) {
 		},
 		{name: "archive", text: "PGDMP\x01\x10\x00\x04", fails: true, says: "pg_restore"},
 		{name: "binary", text: "PGCOPY\n\xff\r\n\x00", fails: true, says: "binary format"},
-		{name: "mysql", text: "-- MySQL dump 10.13\n--\n", fails: true, says: "mysqldump --tab"},
+		{name: "mysql", text: "-- MySQL dump 10.13\n--\n", fails: true, says: "script of mysqldump"},
 		{name: "end marker", text: "a\tb\n1\t2\n3\t4\n\\.\n\n\n", fails: true, says: "line 4|PostgreSQL"},
 	})
 }

@@ -16,11 +16,11 @@ var backups = []struct {
 	err   error
 }{
 	{"--\n-- PostgreSQL database ", fmt.Errorf("this is a script of pg_dump, not a table; "+
-		"%w reads the lines below one of its COPY statements, up to \\.", asPostgres)},
+		"%w reads the lines below one of its COPY statements, as far as the next \\. line", asPostgres)},
 	{"PGDMP\x01", fmt.Errorf("this is an archive of pg_dump, not a table; pg_restore -a -t TABLE -f - prints a COPY "+
-		"statement, and %w reads the lines below that, up to \\.", asPostgres)},
+		"statement, and %w reads the lines below that, as far as the next \\. line", asPostgres)},
 	{"PGCOPY\n\xff", fmt.Errorf("this is the binary format of PostgreSQL's COPY; %w reads its text format", asPostgres)},
-	{"-- MySQL dump ", fmt.Errorf("this is a script of mysqldump, not a table; %w reads what mysqldump --tab writes",
+	{"-- MySQL dump ", fmt.Errorf("this is a script of mysqldump, not a table; %w reads what INTO OUTFILE writes",
 		setting.Dialect.To("mysql"))},
 }
 
