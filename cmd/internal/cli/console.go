@@ -110,6 +110,11 @@ func (c *Console) progress(p convert.Progress) {
 }
 
 func (c *Console) summarize(r convert.Report) {
+	c.say(fmt.Sprintf("%s in %.2f s", outcome(r), time.Since(c.started).Seconds()))
+}
+
+// outcome says what a job did.
+func outcome(r convert.Report) string {
 	output := r.Output
 	if output == "-" {
 		output = "standard output"
@@ -117,9 +122,13 @@ func (c *Console) summarize(r convert.Report) {
 	if r.Commit != nil {
 		output = fmt.Sprintf("version %d of %s", r.Commit.Version, output)
 	}
-	if r.FilesWritten != 1 {
+	switch {
+	case r.Commit != nil && r.FilesWritten == 0 && r.Commit.Committed:
+		return "made " + output
+	case r.Commit != nil && r.FilesWritten == 0:
+		return "made no new version of " + r.Output
+	case r.FilesWritten != 1:
 		output = Count(int64(r.FilesWritten), "file") + " in " + output
 	}
-	c.say(fmt.Sprintf("wrote %s to %s (%s) in %.2f s",
-		Count(r.Rows, "row"), output, FormatSize(r.BytesWritten), time.Since(c.started).Seconds()))
+	return fmt.Sprintf("wrote %s to %s (%s)", Count(r.Rows, "row"), output, FormatSize(r.BytesWritten))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/dataset/internal/sink"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/setting"
 )
 
 // CheckNotNull returns a fault.RowError for the first row whose key has a null.
@@ -32,7 +33,8 @@ func CheckNotNull(batch arrow.RecordBatch) error {
 	if first == int(batch.NumRows()) {
 		return nil
 	}
-	return fault.AtRow(first, "the key %s has a null, so it names no row", Describe(batch, first))
+	return fault.AtRow(first, "the key %s has a null, so it names no row; %w replaces rows by a condition instead",
+		Describe(batch, first), setting.ReplaceWhere)
 }
 
 // Describe shows the key of a row, as in id = 7.
