@@ -44,32 +44,43 @@ func (p *Parser) AppendJSON(dst, text []byte) ([]byte, error) {
 }
 
 // NamedCRS returns the CRS in a "crs" member, which GeoJSON had before 2016 and GIS programs still write. It returns
-// "" if the member names none.
+// "" if there is no member, and crs.Unknown for one that has no code, such as a link.
 func NamedCRS(member string) string {
 	properties := gjson.Get(member, "properties")
+	if !properties.Exists() {
+		return ""
+	}
 	name := properties.Get("name").Str
 	if code := properties.Get("code"); code.Exists() {
 		name = code.String()
 	}
 	named, err := crs.Parse(name)
 	if err != nil {
-		return name
+		return crs.Unknown
 	}
 	return named
 }
 
 // CheckMember refuses a "crs" member that does not suit the column.
 func (p *Parser) CheckMember(member string) error {
-	if named := NamedCRS(member); named != "" && named != crs.Unknown {
+	switch named := NamedCRS(member); {
+	case named == crs.Unknown && p.CRS == crs.Default:
+		return errUnnamedCRS
+	case named == crs.Unknown, named == "":
+		return nil
+	default:
 		return p.check(named)
 	}
-	return nil
 }
 
 var (
 	errMoreAxes    = errors.New("a position has more axes than those before it")
 	errCoordinates = errors.New("its coordinates do not nest as its type requires")
 	errPosition    = errors.New("a position is not two, three or four finite numbers")
+	errOpenRing    = errors.New("a ring does not end where it starts")
+	errLonePoint   = errors.New("a line has only one position")
+	errUnnamedCRS  = errors.New("its crs member has no code; a type such as geometry(EPSG:4326) or " +
+		"geometry(unknown) takes it")
 )
 
 type geoJSONWriter struct {
@@ -133,12 +144,38 @@ func (w *geoJSONWriter) shape(shape geometry.Code, coordinates gjson.Result) err
 	case geometry.LineString:
 		return w.line(coordinates)
 	case geometry.Polygon:
-		return w.list(coordinates, w.line)
+		return w.list(coordinates, w.ring)
 	}
 	return w.list(coordinates, func(part gjson.Result) error { return w.shape(shape.Part(), part) })
 }
 
-func (w *geoJSONWriter) line(positions gjson.Result) error { return w.list(positions, w.position) }
+// line and ring refuse what makes GEOS, and so geopandas, refuse a whole file.
+func (w *geoJSONWriter) line(positions gjson.Result) error {
+	at := len(w.out)
+	if err := w.list(positions, w.position); err != nil {
+		return err
+	}
+	if binary.LittleEndian.Uint32(w.out[at:]) == 1 {
+		return errLonePoint
+	}
+	return nil
+}
+
+func (w *geoJSONWriter) ring(positions gjson.Result) error {
+	first := len(w.out) + countSize
+	if err := w.line(positions); err != nil || len(w.out) == first {
+		return err
+	}
+	last := len(w.out) - w.axes*ordinateSize
+	ordinate := func(point, axis int) float64 {
+		return math.Float64frombits(binary.LittleEndian.Uint64(w.out[point+axis*ordinateSize:]))
+	}
+	if ordinate(first, geometry.X) != ordinate(last, geometry.X) ||
+		ordinate(first, geometry.Y) != ordinate(last, geometry.Y) {
+		return errOpenRing
+	}
+	return nil
+}
 
 // list writes the length of an array, and then its items.
 func (w *geoJSONWriter) list(array gjson.Result, item func(gjson.Result) error) error {

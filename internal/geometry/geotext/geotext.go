@@ -113,6 +113,9 @@ func (p *Parser) check(named string) error {
 	return fmt.Errorf("it is in %s, and the column in %s; the type geometry(%s) takes it", own, crs.Describe(p.CRS), own)
 }
 
+// The sizes of numbers in WKB.
+const countSize, ordinateSize = 4, 8
+
 func appendCount(dst []byte, n int) []byte { return binary.LittleEndian.AppendUint32(dst, uint32(n)) }
 
 func appendOrdinate(dst []byte, v float64) []byte {

@@ -26,11 +26,12 @@ var canonical = []string{
 }
 
 var spellings = map[string]string{
-	" srid=4326;point(1 2 3)\n":                            "POINT Z (1 2 3)",
-	"MULTIPOINT(1 2,3 4)":                                  "MULTIPOINT ((1 2), (3 4))",
-	`\x0101000020E6100000000000000000F03F0000000000000040`: "POINT (1 2)",
-	`{"coordinates":[],"type":"Point"}`:                    "POINT EMPTY",
-	`{"type":"LineString","coordinates":[[1,2],[3,4,5]]}`:  "LINESTRING Z (1 2 NaN, 3 4 5)",
+	" srid=4326;point(1 2 3)\n":                                       "POINT Z (1 2 3)",
+	"MULTIPOINT(1 2,3 4)":                                             "MULTIPOINT ((1 2), (3 4))",
+	`\x0101000020E6100000000000000000F03F0000000000000040`:            "POINT (1 2)",
+	`{"type":"Polygon","coordinates":[[[0,0],[1,0,2],[1,1],[-0,0]]]}`: "POLYGON Z ((0 0 NaN, 1 0 2, 1 1 NaN, -0 0 NaN))",
+	`{"coordinates":[],"type":"Point"}`:                               "POINT EMPTY",
+	`{"type":"LineString","coordinates":[[1,2],[3,4,5]]}`:             "LINESTRING Z (1 2 NaN, 3 4 5)",
 	`{"type":"GeometryCollection","geometries":[{"type":"MultiPoint","coordinates":[[1e2,2]]}]}`: "" +
 		"GEOMETRYCOLLECTION (MULTIPOINT ((100 2)))",
 }
@@ -46,6 +47,9 @@ var refusals = map[string]string{
 	"01020000000000000000":  "bytes after",
 
 	`{"type":"Point","coordinates":[1,null]}`:                                     "position",
+	`{"type":"Polygon","coordinates":[[[0,0],[1,0],[1,1],[0,1]]]}`:                "does not end",
+	`{"type":"MultiLineString","coordinates":[[[0,0]]]}`:                          "one position",
+	`{"type":"Point","coordinates":[1,2],"crs":{"properties":{"href":"a.prj"}}}`:  "no code",
 	`{"type":"Polygon","coordinates":[[1,2]]}`:                                    "nest",
 	`{"type":"Point","coordinates":[1,2],"crs":{"properties":{"name":"EPSG:1"}}}`: "EPSG:1",
 
@@ -150,4 +154,46 @@ func FuzzAppend(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+// BenchmarkAgainstGoGeom measures what is done here in place of the library.
+func BenchmarkAgainstGoGeom(b *testing.B) {
+	for shape, text := range map[string]string{
+		"point":   "POINT (-73.9857281 40.7484405)",
+		"polygon": "POLYGON ((" + strings.Repeat("-73.9857281 40.7484405, ", 99) + "-73.9857281 40.7484405))",
+	} {
+		spelled := []byte(text)
+		value, err := parse(text)
+		if err != nil {
+			b.Fatal(err)
+		}
+		parser := Parser{CRS: crs.Default}
+		extent := geometry.NewExtent()
+		out := make([]byte, 0, len(value))
+		run := func(name string, work func() error) {
+			b.Run(shape+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					if err := work(); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
+		run("parse/ours", func() error {
+			_, err := parser.Append(out, spelled)
+			return err
+		})
+		run("parse/go-geom", func() error {
+			_, err := wkt.Unmarshal(text)
+			return err
+		})
+		run("measure/ours", func() error { return extent.Add(value) })
+		run("measure/go-geom", func() error {
+			g, err := wkb.Unmarshal(value)
+			if err == nil {
+				g.Bounds()
+			}
+			return err
+		})
+	}
 }

@@ -56,7 +56,7 @@ func (r *plainReader) shape(shape geometry.Code) bool {
 }
 
 func (r *plainReader) ring() bool {
-	const leastInRing, countSize, pointSize = 4, 4, 16
+	const leastInRing, pointSize = 4, 2 * ordinateSize
 	first := len(r.out) + countSize
 	return r.list(leastInRing, r.point) && bytes.Equal(r.out[first:][:pointSize], r.out[len(r.out)-pointSize:])
 }

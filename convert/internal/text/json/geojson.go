@@ -10,7 +10,6 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
-	"github.com/chevron/chevron/internal/geometry/crs"
 	"github.com/chevron/chevron/internal/geometry/geotext"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/unsafecast"
@@ -36,12 +35,8 @@ func (st *Structure) AdviseGeoJSON(head []byte, isTyped bool) {
 	areRecords := isCollection && slices.Equal(st.path, []string{featuresKey}) ||
 		st.path == nil && (is("type", "Feature") || is("0.type", "Feature"))
 	typeName := "geometry"
-	if named := geotext.NamedCRS(gjson.Get(document, crsKey).Raw); named != "" && named != crs.Default {
-		parsed, err := crs.Parse(named)
-		if err != nil {
-			parsed = "unknown"
-		}
-		typeName += "(" + parsed + ")"
+	if named := geotext.NamedCRS(gjson.Get(document, crsKey).Raw); named != "" {
+		typeName = geoarrow.NewType(nil, geoarrow.Meaning{CRS: named}).String()
 	}
 	asGeometry := setting.Type.For(GeometryKey, typeName)
 	var message error
