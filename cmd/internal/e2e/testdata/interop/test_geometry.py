@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import subprocess
 import unittest
 
@@ -14,9 +15,7 @@ import shapely
 from common import Case
 
 SHAPES = ["POINT (0.1 59)", "LINESTRING Z (0 0 1, 12 41 2)", "MULTIPOLYGON (((0 0, 1 0, 1 1, 0 0)))", "POINT EMPTY"]
-CODES = [4326, 4167, 4171, 4258, 4269, 4277, 4283, 4289, 4150, 4490, 4619, 4674, 6668, 7844, 2056, 2154, 2193, 3005]
-CODES += [3006, 3035, 3310, 3395, 3577, 3857, 3978, 5070, 27700, 28992, 32601, 32660, 32701, 32760, 25828, 25837]
-CODES += [26901, 26923, 31977, 31985, 28348, 28358, 7846, 7859]
+DEFINED_CODES = 215
 
 
 class Geometry(Case):
@@ -43,11 +42,22 @@ class Geometry(Case):
         box = pq.read_metadata(self.dir / "3.parquet").row_group(0).column(1).geo_statistics
         self.assertEqual((box.xmax, box.ymax, box.zmin, box.geospatial_types), (12, 59, 1, [1, 6, 1002]))
 
-    def test_the_definitions_are_those_of_the_registry(self):
-        for code in CODES:
+    def test_every_definition_is_that_of_the_registry(self):
+        codes = pyproj.get_codes("EPSG", "CRS", allow_deprecated=True)
+        definitions = {}
+        for start in range(0, len(codes), 1000):
+            some = codes[start : start + 1000]
+            (self.dir / "in.csv").write_text(",".join("c" + code for code in some) + "\n")
+            self.ours("csv2pq", "in.csv", "-o", f"{start}.parquet", *(f"--type=c{c}=geometry({c})" for c in some))
+            geo = json.loads(pq.read_metadata(self.dir / f"{start}.parquet").metadata[b"geo"])
+            definitions |= {name[1:]: column["crs"] for name, column in geo["columns"].items() if column["crs"]}
+        self.assertEqual(len(definitions), DEFINED_CODES)
+        for code, definition in definitions.items():
             with self.subTest(code):
-                crs = gpd.read_parquet(self.convert(f"geometry({code})", f"{code}.parquet")).crs
-                self.assertEqual((crs.to_epsg(), crs.equals(pyproj.CRS(code))), (code, True))
+                theirs = pyproj.CRS(int(code))
+                self.assertEqual(pyproj.CRS(definition).to_epsg(), int(code))
+                del definition["id"]  # so that only the parameters can make them equal
+                self.assertTrue(pyproj.CRS(definition).equals(theirs))
 
     def test_we_read_theirs(self):
         gpd.GeoDataFrame({"g": shapely.from_wkt(SHAPES)}, geometry="g").to_parquet(self.dir / "pandas.parquet")
