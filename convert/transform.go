@@ -37,6 +37,7 @@ var jobTransforms = []transformPlanner{
 	planLimit,
 	planVariantForm,
 	planBatchRows,
+	planDegrees,
 	planMetadata,
 }
 

@@ -84,7 +84,7 @@ pqtool profile events/ --columns actor --json
 		if err != nil {
 			return err
 		}
-		rows := conform.PrintVariants(opts.Allocator, r)
+		rows := conform.TypeGeometries(res.Allocator, conform.PrintVariants(opts.Allocator, r))
 		defer rows.Release()
 		report, err := profile.Read(rows, res.WithMemory(res.Memory-opts.Memory))
 		if err != nil {

@@ -8,6 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/batches"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/geometry/crs"
 	"github.com/chevron/chevron/internal/geometry/geotext"
@@ -61,8 +63,8 @@ func (c Caster) structToGeometry(data arrow.ArrayData, to arrow.DataType) (arrow
 	return c.toGeometry(text, to)
 }
 
-// geometryTypeOf returns the type that says what a field's metadata does, or nil unless the field is of WKB.
-func geometryTypeOf(field arrow.Field) *geoarrow.Type {
+// GeometryTypeOf returns the type that says what a field's metadata does, or nil unless the field is of WKB.
+func GeometryTypeOf(field arrow.Field) *geoarrow.Type {
 	meaning, is := geoarrow.Of(field)
 	if !is || familyOf(Plain(field.Type)) != binaries {
 		return nil
@@ -70,24 +72,21 @@ func geometryTypeOf(field arrow.Field) *geoarrow.Type {
 	return geoarrow.NewType(Plain(field.Type), meaning)
 }
 
-func assumesCRS(spec *typespec.Spec) bool {
-	t, isGeometry := spec.Type.(*geoarrow.Type)
-	return isGeometry && t.IsAssumed
+// keepsGeometries reports whether spec asks a field of geometries for nothing new.
+func keepsGeometries(spec *typespec.Spec, field arrow.Field) bool {
+	from := GeometryTypeOf(field)
+	to, isGeometry := spec.Type.(*geoarrow.Type)
+	return from != nil && isGeometry && to.From(from.Meaning).Meaning == from.Meaning
 }
 
-// keepMeaning returns the type that a field gets in place of spec. If it is of geometries already, it keeps its edges,
-// and its CRS unless one is named.
+// keepMeaning returns the type that a field gets in place of spec, which differs if both are of geometries.
 func keepMeaning(spec *typespec.Spec, field arrow.Field) *typespec.Spec {
-	from := geometryTypeOf(field)
+	from := GeometryTypeOf(field)
 	to, isGeometry := spec.Type.(*geoarrow.Type)
 	if from == nil || !isGeometry {
 		return spec
 	}
-	meaning := from.Meaning
-	if !to.IsAssumed {
-		meaning.CRS = to.CRS
-	}
-	return &typespec.Spec{Type: geoarrow.NewType(to.Storage, meaning)}
+	return &typespec.Spec{Type: to.From(from.Meaning)}
 }
 
 // convertGeometries is Convert for bytes that are geometries of the given type.
@@ -100,4 +99,31 @@ func (c Caster) convertGeometries(
 	}
 	defer typed.Release()
 	return c.Convert(typed, to)
+}
+
+// TypeGeometries returns the rows of in with a geoarrow.Type for each top-level column of geometries, so that its
+// arrays print as WKT without their field. It takes over the caller's reference.
+func TypeGeometries(mem memory.Allocator, in *batches.Reader) *batches.Reader {
+	fields := schemameta.GeometryFields(in.Schema())
+	hasGeometries := false
+	for i, field := range fields {
+		if t := GeometryTypeOf(field); t != nil {
+			fields[i] = withType(field, t)
+			hasGeometries = true
+		}
+	}
+	if !hasGeometries {
+		return in
+	}
+	schema := arrow.NewSchema(fields, nil)
+	next := func() (arrow.RecordBatch, error) {
+		if !in.Next() {
+			return nil, in.Err()
+		}
+		batch := in.RecordBatch()
+		return Assemble(schema, batch.NumRows(), func(i int, t arrow.DataType) (arrow.ArrayData, error) {
+			return Caster{Allocator: mem}.Cast(batch.Column(i).Data(), t)
+		})
+	}
+	return batches.New(schema, next, in.Release)
 }

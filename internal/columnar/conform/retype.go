@@ -99,14 +99,14 @@ func (r *Retyping) Apply(schema *arrow.Schema) *Retyped {
 				spec = g.applyTo(spec, path[1:])
 			}
 		}
-		if assumesCRS(spec) && schemameta.IsInGeoParquet(schema, fields[i].Name) {
+		if keepsGeometries(spec, described[i]) && schemameta.IsInGeoParquet(schema, fields[i].Name) {
 			continue // The entry may say more than a type can, such as an epoch.
 		}
 		spec = keepMeaning(spec, described[i])
 		if isUnchanged(fields[i].Type, spec.Type) {
 			continue
 		}
-		retyped.geometries[i] = geometryTypeOf(described[i])
+		retyped.geometries[i] = GeometryTypeOf(described[i])
 		fields[i] = withType(fields[i], spec.Type)
 		specs[i] = spec
 		changed = append(changed, fields[i].Name)

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
 	"github.com/chevron/chevron/internal/columnar/variants"
 )
@@ -22,7 +23,9 @@ type binder struct {
 	columns []Column
 }
 
-func newBinder(schema *arrow.Schema) *binder { return &binder{fields: schema.Fields()} }
+func newBinder(schema *arrow.Schema) *binder {
+	return &binder{fields: schemameta.GeometryFields(schema)}
+}
 
 func errorAt(n *syntax.Node, format string, args ...any) error {
 	return &filter.Error{Text: n.Source, Offset: n.Offset, Message: fmt.Sprintf(format, args...)}
@@ -55,11 +58,11 @@ func (b *binder) bind(n *syntax.Node) (*node, error) {
 	case syntax.Negate:
 		return bindNegate(c)
 	case syntax.Call:
-		return c.bindFunction()
+		return c.keepGeometry(c.bindFunction())
 	case syntax.Case:
-		return bindCase(c)
+		return c.keepGeometry(bindCase(c))
 	case syntax.SimpleCase:
-		return bindSimpleCase(c)
+		return c.keepGeometry(bindSimpleCase(c))
 	case syntax.Cast, syntax.TryCast:
 		return bindCast(c)
 	case syntax.Index:
@@ -172,6 +175,9 @@ func (b *binder) read(column Column, field arrow.Field) *node {
 			return variants.Pick(f.mem, data, nil)
 		}
 		return conform.Caster{Allocator: f.mem}.Cast(data, working.dataType)
+	}
+	if t := conform.GeometryTypeOf(field); t != nil {
+		working.stored = apply(t, exactCast, stored)
 	}
 	if working.isVariant() || variants.IsStorage(column.Type) {
 		stored.meaning = arrays.MeaningOf(field.Metadata)

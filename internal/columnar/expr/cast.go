@@ -26,6 +26,9 @@ func bindCast(c *call) (*node, error) {
 	}
 	arg := c.args[0]
 	isLenient := c.Op == syntax.TryCast
+	if geometries := castGeometry(arg, t, isLenient); geometries != nil {
+		return geometries, nil
+	}
 	working := workingType(t)
 	isJSON := arrow.TypeEqual(t, typespec.JSON())
 	if isJSON && arg.isVariant() {

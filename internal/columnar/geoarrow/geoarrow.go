@@ -31,6 +31,19 @@ type Meaning struct {
 	Edges string // how they run between vertices; empty for straight lines
 }
 
+// Agrees reports whether coordinates may well mean the same under both.
+func (m Meaning) Agrees(other Meaning) bool {
+	return m.Edges == other.Edges && crs.Agree(m.CRS, other.CRS)
+}
+
+// Describe names the CRS and the edges in a message.
+func (m Meaning) Describe() string {
+	if m.Edges == "" {
+		return crs.Describe(m.CRS)
+	}
+	return crs.Describe(m.CRS) + " with " + m.Edges + " edges"
+}
+
 // Decode reads the extension's metadata. It reports false if that is not JSON.
 func Decode(metadata string) (Meaning, bool) {
 	var doc struct {
@@ -106,6 +119,16 @@ type Type struct {
 // NewType returns the type of geometries in an array of bytes.
 func NewType(storage arrow.DataType, m Meaning) *Type {
 	return &Type{ExtensionBase: arrow.ExtensionBase{Storage: storage}, Meaning: m}
+}
+
+// From returns the type that geometries get when they are cast to t. They keep their edges, and their CRS unless t
+// names one. A code does not replace the definition that it stands for.
+func (t *Type) From(m Meaning) *Type {
+	isDefined := crs.IsDefinition(m.CRS) && crs.Code(m.CRS) == t.CRS
+	if !t.IsAssumed && !isDefined {
+		m.CRS = t.CRS
+	}
+	return NewType(t.Storage, m)
 }
 
 // Is reports whether a type is a Type.

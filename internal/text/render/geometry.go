@@ -30,14 +30,22 @@ func geometryFormatter(values formatter) formatter {
 	}
 }
 
-// FieldTypeName is TypeName, except that it names geometries with their CRS and edges.
+// FieldTypeName is TypeName, except that it also knows geometries by their field.
 func FieldTypeName(field arrow.Field) string {
 	meaning, isGeometry := geoarrow.Of(field)
 	if !isGeometry {
 		return TypeName(field.Type)
 	}
+	return geometryTypeName(meaning)
+}
+
+func geometryTypeName(meaning geoarrow.Meaning) string {
 	name := "geometry"
-	if meaning.CRS != crs.Default {
+	switch meaning.CRS {
+	case crs.Default:
+	case crs.Unknown:
+		name += "(unknown)"
+	default:
 		name += "(" + crs.Describe(meaning.CRS) + ")"
 	}
 	if meaning.Edges != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/unsafecast"
 )
 
@@ -157,6 +158,8 @@ func Rows(w io.Writer, r array.RecordReader, width, lineWidth int) error {
 // TypeName names a type without its children.
 func TypeName(t arrow.DataType) string {
 	switch t := t.(type) {
+	case *geoarrow.Type:
+		return geometryTypeName(t.Meaning)
 	case arrow.ExtensionType:
 		return t.ExtensionName()
 	case *arrow.DictionaryType:

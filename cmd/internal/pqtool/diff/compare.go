@@ -105,7 +105,7 @@ func (c child) arraysIn(batches [2]arrow.RecordBatch) [2]arrow.Array {
 }
 
 func (m *match) differingSlots(columns [2]arrow.Array) []int32 {
-	if !m.hasTwoReadings && identical(columns[sideA].Data(), columns[sideB].Data()) {
+	if !m.hasTwoReadings && !m.isInTwoCRSs() && identical(columns[sideA].Data(), columns[sideB].Data()) {
 		return nil
 	}
 	equal := m.equality(columns, false)

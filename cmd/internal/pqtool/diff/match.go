@@ -9,6 +9,7 @@ import (
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/text/render"
 	"github.com/chevron/chevron/internal/text/values"
@@ -39,7 +40,7 @@ func (c class) isNested() bool { return c >= classList }
 // valueType returns t without dictionaries, runs, and the extensions that do not change how values compare.
 func valueType(t arrow.DataType) arrow.DataType {
 	switch t := t.(type) {
-	case *extensions.UUIDType, *extensions.JSONType, *variants.PrintedType:
+	case *extensions.UUIDType, *extensions.JSONType, *variants.PrintedType, *geoarrow.Type:
 		return t
 	case arrow.ExtensionType:
 		return valueType(t.StorageType())
@@ -65,7 +66,7 @@ func classOf(t arrow.DataType) class {
 		return classBool
 	case *arrow.StringType, *arrow.LargeStringType, *arrow.StringViewType, *extensions.JSONType, *variants.PrintedType:
 		return classText
-	case *arrow.BinaryType, *arrow.LargeBinaryType, *arrow.BinaryViewType, *arrow.FixedSizeBinaryType:
+	case *arrow.BinaryType, *arrow.LargeBinaryType, *arrow.BinaryViewType, *arrow.FixedSizeBinaryType, *geoarrow.Type:
 		return classBinary
 	case *extensions.UUIDType:
 		return classUUID

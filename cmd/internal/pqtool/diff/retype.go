@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/typespec"
 )
 
@@ -78,6 +79,10 @@ func (m *match) typeToSuit(side int, exact bool) string {
 	switch {
 	case own == classNull || other == classNull:
 		return ""
+	case geoarrow.Is(m.types[side]):
+		return ""
+	case geoarrow.Is(otherType) && exact:
+		return geometryToSuit(otherType.(*geoarrow.Type))
 	case isJSON(m.types[side]):
 		return ""
 	case isJSON(otherType) && (exact || m.keepsTokens), m.keepsTokens && (own == classText || other == classText):

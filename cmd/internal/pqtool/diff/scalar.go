@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/scalar"
 	"github.com/chevron/chevron/internal/text/values"
 )
@@ -56,6 +57,9 @@ func (m *match) valueEncoder(r reading) valueEncoder {
 		return timeEncoder(t, markDuration)
 	case classInterval:
 		return intervalEncoder(t)
+	}
+	if geoarrow.Is(m.types[sideA]) && geoarrow.Is(m.types[sideB]) {
+		return m.geometryEncoder(r.side)
 	}
 	if r.base64 && m.hasTwoReadings {
 		return func(dst, value []byte) []byte { return appendBytes(dst, base64.StdEncoding.AppendEncode(nil, value)) }

@@ -127,7 +127,8 @@ func (s *source) open(ctx context.Context, types map[string]string) error {
 	if err != nil {
 		return err
 	}
-	s.reader = conform.PrintVariants(cmp.Or(opts.Allocator, memory.DefaultAllocator), reader)
+	mem := cmp.Or(opts.Allocator, memory.DefaultAllocator)
+	s.reader = conform.TypeGeometries(mem, conform.PrintVariants(mem, reader))
 	return nil
 }
 

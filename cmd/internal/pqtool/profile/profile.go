@@ -10,13 +10,17 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/parallel"
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/text/render"
+	"github.com/chevron/chevron/internal/text/typespec"
 )
 
 // chunk is the most slots that are handed on at once.
@@ -43,7 +47,11 @@ func Read(r array.RecordReader, res resources.Resources) (*Report, error) {
 		nodes = appendNodes(nodes, node{name: field.Name, kind: field.Type, column: i})
 	}
 	for _, n := range nodes {
-		if t := valueType(n.kind); !isNested(t) {
+		t := valueType(n.kind)
+		if n.isGeometry() {
+			t = arrow.BinaryTypes.String
+		}
+		if !isNested(t) {
 			n.values = newSummary(t, resources.ProfiledColumn(res.Memory, len(nodes)))
 		}
 	}
@@ -52,7 +60,11 @@ func Read(r array.RecordReader, res resources.Resources) (*Report, error) {
 		batch := r.RecordBatch()
 		report.Rows += batch.NumRows()
 		err := parallel.Each(res.Threads, len(nodes), func(i int) error {
-			nodes[i].addColumn(batch.Column(nodes[i].column))
+			column := batch.Column(nodes[i].column)
+			if nodes[i].isGeometry() {
+				return nodes[i].addGeometries(column)
+			}
+			nodes[i].addColumn(column)
 			return nil
 		})
 		if err != nil {
@@ -118,6 +130,22 @@ func (n *node) addColumn(column arrow.Array) {
 		}
 		n.add(column, slots, n.steps)
 	}
+}
+
+// isGeometry reports a top-level column of geometries, which is summed up as WKT.
+func (n *node) isGeometry() bool { return len(n.steps) == 0 && geoarrow.Is(n.kind) }
+
+func (n *node) addGeometries(column arrow.Array) error {
+	caster := conform.Caster{Allocator: memory.DefaultAllocator}
+	data, err := caster.Convert(column.Data(), &typespec.Spec{Type: arrow.BinaryTypes.String})
+	if err != nil {
+		return err
+	}
+	defer data.Release()
+	texts := array.MakeFromData(data)
+	defer texts.Release()
+	n.addColumn(texts)
+	return nil
 }
 
 // add follows steps down from some slots of a, and takes what is at their end. It overwrites slots.

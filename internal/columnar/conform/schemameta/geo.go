@@ -162,8 +162,11 @@ func uniteGeo(united, other object) {
 	for name, column := range geoColumns(other) {
 		if known[name] == nil {
 			asObject(united["columns"])[name] = column
-		} else {
-			uniteGeoColumn(known[name], column)
+			continue
+		}
+		uniteGeoColumn(known[name], column)
+		if own, isGiven := known[name]["crs"]; isGiven && own == nil && column["crs"] != nil {
+			known[name]["crs"] = column["crs"] // the definition of a code that only Parquet's type has stated
 		}
 	}
 	if asText(other["version"]) > asText(united["version"]) {
