@@ -165,13 +165,14 @@ func TestOneActionToAStatement(t *testing.T) {
 // The library's callers have no flags, so its messages name options through package setting.
 func TestTheLibraryNamesNoFlag(t *testing.T) {
 	flag := regexp.MustCompile(`--[a-z]{2}`)
+	otherPrograms := strings.NewReplacer("mysqldump --tab", "") // whose flags a message may advise
 	files := token.NewFileSet()
 	isCommand := func(name string) bool { return within(name, "cmd", "internal/testutil") }
 	for _, name := range slices.DeleteFunc(sourceFiles(t), isCommand) {
 		file, err := parser.ParseFile(files, path.Join(root, name), nil, parser.SkipObjectResolution)
 		check(t, err)
 		for node := range ast.Preorder(file) {
-			if literal, ok := node.(*ast.BasicLit); ok && flag.MatchString(literal.Value) {
+			if literal, ok := node.(*ast.BasicLit); ok && flag.MatchString(otherPrograms.Replace(literal.Value)) {
 				t.Errorf("%s:%d: %s names a flag", name, files.Position(node.Pos()).Line, strings.Trim(literal.Value, `"`))
 			}
 		}
