@@ -15,8 +15,8 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
-// A secrecy is what a job that has keys knows of its encrypted columns.
-type secrecy struct {
+// A keyUse is what a job that has keys knows of its encrypted columns.
+type keyUse struct {
 	ledger protect.Ledger
 	// mayEncrypt is set if the output is Parquet, which the keys may be for.
 	mayEncrypt bool
@@ -31,17 +31,17 @@ func (j *job) useKeys(ctx context.Context, keys *pqcore.Decryption) context.Cont
 	if keys == nil {
 		return ctx
 	}
-	j.secrecy = new(secrecy)
-	return protect.WithLedger(protect.Context(ctx, keys), &j.secrecy.ledger)
+	j.keyUse = new(keyUse)
+	return protect.WithLedger(protect.Context(ctx, keys), &j.keyUse.ledger)
 }
 
 // expectEncryption is called for Parquet output. It refuses the options that would keep plain copies of its values.
 func (j *job) expectEncryption(given *pqcore.Encryption) error {
-	if j.secrecy == nil {
+	if j.keyUse == nil {
 		return nil
 	}
-	j.secrecy.mayEncrypt = true
-	j.secrecy.ledger.NoteOutput(given) // A dataset or a table notes its own later.
+	j.keyUse.mayEncrypt = true
+	j.keyUse.ledger.NoteOutput(given) // A dataset or a table notes its own later.
 	if j.Text.Rejects != "" {
 		return usage("%w would keep records as plain text, so a job with keys cannot have it", setting.Rejects)
 	}
@@ -54,23 +54,23 @@ func (j *job) expectEncryption(given *pqcore.Encryption) error {
 // textNotices returns the board for notices about text, which quote its values. If the output may be encrypted, they
 // reach Options.Notice but not the report, which is often saved beside it.
 func (j *job) textNotices() *notice.Board {
-	if j.secrecy == nil || !j.secrecy.mayEncrypt {
+	if j.keyUse == nil || !j.keyUse.mayEncrypt {
 		return j.res.Notices
 	}
-	if j.secrecy.unreported == nil {
-		j.secrecy.unreported = notice.NewBoard(j.ctx, j.callNotice)
+	if j.keyUse.unreported == nil {
+		j.keyUse.unreported = notice.NewBoard(j.ctx, j.callNotice)
 	}
-	return j.secrecy.unreported
+	return j.keyUse.unreported
 }
 
 // tellOfPlainOutput gives notice, after a pass, of the output's columns that were encrypted and are no longer.
 func (j *job) tellOfPlainOutput(output *arrow.Schema) {
-	if j.secrecy == nil {
+	if j.keyUse == nil {
 		return
 	}
-	read, encryption := j.secrecy.ledger.Entries()
+	read, encryption := j.keyUse.ledger.Entries()
 	if len(read) == 0 {
-		if j.secrecy.mayEncrypt && encryption == nil {
+		if j.keyUse.mayEncrypt && encryption == nil {
 			j.res.Notices.Tellf("the keys were not used, and the output is not encrypted; %w names its key", setting.Encrypt)
 		}
 		return
@@ -88,7 +88,7 @@ func (j *job) tellOfPlainOutput(output *arrow.Schema) {
 	case encryption != nil:
 		j.res.Notices.Tellf("the output leaves plain what was encrypted in the input: %s; %w gives a column a key",
 			protect.Abridge(plain), setting.EncryptColumn)
-	case j.secrecy.mayEncrypt:
+	case j.keyUse.mayEncrypt:
 		j.res.Notices.Tellf("the output is not encrypted, and has what was encrypted in the input: %s; %w encrypts it",
 			protect.Abridge(plain), setting.Encrypt)
 	default:
@@ -100,11 +100,11 @@ func (j *job) tellOfPlainOutput(output *arrow.Schema) {
 // followSteps returns the paths in the output whose values come from the given leaves of the source.
 func (j *job) followSteps(leaves [][]string) pathSet {
 	for i, leaf := range leaves {
-		if renamed := j.secrecy.renamed; renamed != nil {
+		if renamed := j.keyUse.renamed; renamed != nil {
 			leaves[i] = renamed.NewPath(leaf)
 		}
 	}
-	for _, set := range j.recipe.sets {
+	for _, set := range j.parsedReshape.sets {
 		secret := newPathSet(leaves, pathSeparator)
 		isDerived := slices.ContainsFunc(set.value.Paths(), func(text string) bool {
 			path, err := colpath.Parse(text)

@@ -31,12 +31,12 @@ import (
 type job struct {
 	Options // as the caller gave them, but for Storage, BatchRows and a shard's Text.Rejects
 
-	ctx    context.Context // ends when the job is closed
-	cancel context.CancelFunc
-	inputs []string
-	want   selection
-	recipe recipe   // set by start
-	steps  division // set by the source, through pushDown
+	ctx           context.Context // ends when the job is closed
+	cancel        context.CancelFunc
+	inputs        []string
+	want          selection
+	parsedReshape parsedReshape // set by start
+	steps         division      // set by the source, through pushDown
 	// computing is what the transforms may use.
 	computing resources.Resources
 	// res is what the source may use, once the destination and the transforms have reserved their shares.
@@ -54,7 +54,7 @@ type job struct {
 	retyping *conform.Retyping // of steps.types
 	rounded  atomic.Int64      // the values that have lost digits in the current pass
 
-	secrecy *secrecy // nil unless the job has keys
+	keyUse *keyUse // nil unless the job has keys
 
 	source   source    // nil until start
 	findings *findings // nil unless the types of text come from other shards too
@@ -104,7 +104,7 @@ func (j *job) start() error {
 	if err != nil {
 		return usageError{err}
 	}
-	j.recipe = parsed
+	j.parsedReshape = parsed
 	j.Text.Rejects = rejectsOfShard(j.Text.Rejects, j.Shard)
 	src, err := openSource(j)
 	if err != nil {

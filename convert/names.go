@@ -28,7 +28,7 @@ func relabelled(in array.RecordReader, renamed *conform.Renamed) array.RecordRea
 // checkRenamed fails if a name in Reshape.Rename was in no input. If some inputs were skipped unseen, one of those may
 // have it, and there is only a notice.
 func (j *job) checkRenamed(sawAll bool) error {
-	err := j.recipe.naming.Unused()
+	err := j.parsedReshape.naming.Unused()
 	if err != nil && !sawAll {
 		j.res.Notices.Tellf("in the files that were read, %w", err)
 		return nil
@@ -46,9 +46,9 @@ func (j *job) excuseRenamings() error {
 	if table == nil {
 		return err
 	}
-	j.recipe.naming.Join(table)
+	j.parsedReshape.naming.Join(table)
 	for _, path := range j.typedPathsIn(table) {
-		j.recipe.naming.Excuse(rootsOf(path))
+		j.parsedReshape.naming.Excuse(rootsOf(path))
 	}
 	return nil
 }

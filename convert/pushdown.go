@@ -43,7 +43,7 @@ func (j *job) divide(files fileList, pathColumns []arrow.Field) division {
 		maps.DeleteFunc(d.types, func(path, _ string) bool { return !d.isPathColumn(path) })
 	}
 	d.numbersRows = expr.Of(j.want.filter).Calls("row_number") ||
-		slices.ContainsFunc(j.recipe.sets, func(a assignment) bool { return a.value.Calls("row_number") })
+		slices.ContainsFunc(j.parsedReshape.sets, func(a assignment) bool { return a.value.Calls("row_number") })
 
 	changed := j.changedColumns(&d)
 	var early, late []filter.Expr
@@ -109,7 +109,7 @@ func (j *job) divideColumns(d *division, changed nameSet) {
 func (j *job) neededColumns(d *division) []string {
 	needed := append([]string{}, j.want.columns...)
 	needed = append(needed, expr.Of(d.late.filter).Paths()...)
-	for _, set := range slices.Backward(j.recipe.sets) {
+	for _, set := range slices.Backward(j.parsedReshape.sets) {
 		needed = slices.DeleteFunc(needed, func(path string) bool { return slices.Contains(rootsOf(path), set.name) })
 		needed = append(needed, set.value.Paths()...)
 	}
@@ -135,7 +135,7 @@ func (j *job) changedColumns(d *division) nameSet {
 	for _, path := range j.Reshape.Explode {
 		changed.addRootOf(path)
 	}
-	for _, set := range j.recipe.sets {
+	for _, set := range j.parsedReshape.sets {
 		changed[set.name] = true
 	}
 	return changed

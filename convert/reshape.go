@@ -49,14 +49,14 @@ func (o *Options) shareWithText() {
 	o.Text.Types = types
 }
 
-// A recipe is the parts of Reshape that need parsing.
-type recipe struct {
+// A parsedReshape is the parts of Reshape that need parsing.
+type parsedReshape struct {
 	naming *conform.Naming // nil if no name changes
 	sets   []assignment
 }
 
 // makes reports whether a path starts at a column of Reshape.Set.
-func (r recipe) makes(path string) bool {
+func (r parsedReshape) makes(path string) bool {
 	return slices.ContainsFunc(r.sets, func(set assignment) bool { return slices.Contains(rootsOf(path), set.name) })
 }
 
@@ -66,7 +66,7 @@ type assignment struct {
 	value expr.Expr
 }
 
-func (r Reshape) parse() (parsed recipe, err error) {
+func (r Reshape) parse() (parsed parsedReshape, err error) {
 	parsed.naming, err = conform.NewNaming(r.CleanNames, r.Rename)
 	if err != nil {
 		return parsed, err

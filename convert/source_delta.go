@@ -35,7 +35,7 @@ func openDelta(j *job, in *inputSet) (source, error) {
 	if err != nil {
 		return nil, err
 	}
-	renamed, err := j.recipe.naming.Apply(table.Schema())
+	renamed, err := j.parsedReshape.naming.Apply(table.Schema())
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +46,8 @@ func openDelta(j *job, in *inputSet) (source, error) {
 	if err := scan.ToOldNames(renamed, &opts.ReadOptions); err != nil {
 		return nil, err
 	}
-	if j.secrecy != nil {
-		j.secrecy.renamed = renamed
+	if j.keyUse != nil {
+		j.keyUse.renamed = renamed
 	}
 	s := new(deltaSource)
 	s.tableSource, err = newTableSource(j, want, func() (tableReader, error) {
@@ -56,7 +56,7 @@ func openDelta(j *job, in *inputSet) (source, error) {
 			return nil, err
 		}
 		s.latest = reader
-		if j.recipe.naming == nil {
+		if j.parsedReshape.naming == nil {
 			return deltaReader{reader, reader, table}, nil
 		}
 		return deltaReader{relabelled(reader, renamed), reader, table}, nil

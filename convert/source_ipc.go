@@ -178,7 +178,7 @@ func (s *ipcSource) readIPC(file *input.Source, want selection) (array.RecordRea
 		return batch, nil
 	}
 	var in array.RecordReader = batches.New(reader.Schema(), next, release)
-	if s.job.recipe.naming != nil {
+	if s.job.parsedReshape.naming != nil {
 		in = relabelled(in, renamed)
 	}
 	return s.job.applyTransforms(inputTransforms, want, in)
@@ -217,7 +217,7 @@ func (s *ipcSource) openReader(file *input.Source) (*arrowipc.Reader, *input.Str
 // skipUnusedColumns makes the reader decode only the columns that are wanted, and those that the filter reads. It
 // returns the input's new names, and what is wanted of it in those.
 func (s *ipcSource) skipUnusedColumns(reader *arrowipc.Reader, want selection) (*conform.Renamed, selection, error) {
-	renamed, err := s.job.recipe.naming.Apply(reader.Schema())
+	renamed, err := s.job.parsedReshape.naming.Apply(reader.Schema())
 	if err != nil {
 		return nil, selection{}, err
 	}

@@ -20,7 +20,7 @@ func openDataset(j *job, in *inputSet) (source, error) {
 	finding, err := table.Search(j.ctx, in.All, table.SearchOptions{
 		Storage:          j.Storage,
 		Filter:           j.divide(nil, nil).early.filter,
-		Naming:           j.recipe.naming,
+		Naming:           j.parsedReshape.naming,
 		SkipOtherFormats: j.From == Parquet,
 		Notices:          j.res.Notices,
 	})
@@ -47,7 +47,8 @@ func openDataset(j *job, in *inputSet) (source, error) {
 
 func readDataset(j *job, files *table.Files, want selection, share dataset.Shard) (tableReader, error) {
 	files = files.Reshaped(table.Reshaping{
-		Naming: j.recipe.naming, Retyping: j.retyping, Drop: want.drop, ForSteps: want.forSteps, WholeSchema: true,
+		Naming: j.parsedReshape.naming, Retyping: j.retyping, Drop: want.drop, ForSteps: want.forSteps,
+		WholeSchema: true,
 	})
 	reader, err := files.Open(j.readContext(), j.readOptions(want), shard.Shard(share))
 	if err != nil {

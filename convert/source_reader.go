@@ -73,7 +73,7 @@ func (*readerSource) Report(*Report)                {}
 func (s *readerSource) Read() (array.RecordReader, error) {
 	j := s.job
 	schema := s.reader.Schema()
-	renamed, err := j.recipe.naming.Apply(schema)
+	renamed, err := j.parsedReshape.naming.Apply(schema)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func (s *readerSource) Read() (array.RecordReader, error) {
 		return batch, nil
 	}
 	in := batches.New(schema, next, func() {})
-	if j.recipe.naming == nil {
+	if j.parsedReshape.naming == nil {
 		return in, nil
 	}
 	return relabelled(in, renamed), nil

@@ -102,7 +102,7 @@ func (j *job) withoutComputed(table *arrow.Schema) *arrow.Schema {
 // quietEnv is for a scan that only learns the types. The pass that converts gives the notices and the rejects.
 func (s *textSource) quietEnv(expected *arrow.Schema) text.Env {
 	j := s.job
-	env := text.Env{Resources: j.res, Limits: j.Limits, Expected: expected, Naming: j.recipe.naming}
+	env := text.Env{Resources: j.res, Limits: j.Limits, Expected: expected, Naming: j.parsedReshape.naming}
 	env.Resources.Notices = nil
 	env.Optional = s.optional
 	env.Flattened = j.Reshape.Flatten

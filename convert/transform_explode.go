@@ -15,7 +15,7 @@ func planExplode(j *job, _ selection, schema *arrow.Schema) (*transform, error) 
 	limit := conform.BatchLimit{Rows: j.BatchRows, Weight: resources.ExplodedBatch(j.computing.Memory)}
 	return planEach(j.Reshape.Explode, schema, func(column string, schema *arrow.Schema) (*transform, error) {
 		explosion, err := conform.Explode(schema, column)
-		if err != nil && j.recipe.makes(column) {
+		if err != nil && j.parsedReshape.makes(column) {
 			return nil, fmt.Errorf("%w: %w; it runs before %w, so a column from there needs a second command",
 				setting.Explode, err, setting.Set)
 		}

@@ -66,7 +66,7 @@ func (j *job) folderValues(file string) (keys []string, values []hive.Value) {
 	elements := strings.Split(filepath.ToSlash(file), "/")
 	for _, folder := range elements[:len(elements)-1] {
 		if key, value, ok := hive.Cut(folder); ok {
-			keys = append(keys, j.recipe.naming.Name(key))
+			keys = append(keys, j.parsedReshape.naming.Name(key))
 			values = append(values, value)
 		}
 	}

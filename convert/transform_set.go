@@ -9,7 +9,7 @@ import (
 
 // planSet adds or replaces the columns of Reshape.Set. Each expression sees those before it.
 func planSet(j *job, _ selection, schema *arrow.Schema) (*transform, error) {
-	return planEach(j.recipe.sets, schema, func(set assignment, schema *arrow.Schema) (*transform, error) {
+	return planEach(j.parsedReshape.sets, schema, func(set assignment, schema *arrow.Schema) (*transform, error) {
 		bound, err := set.value.Bind(schema)
 		if err != nil {
 			return nil, set.named(j.adviseTypes(err, schema, set.value.Paths()))

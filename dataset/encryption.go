@@ -22,7 +22,7 @@ func (o *WriteOptions) decryption() *pqcore.Decryption {
 // adoptEncryption gives the options the encryption of a table whose footers have been read, and fails if they have
 // one that no file of it has.
 func adoptEncryption(ctx context.Context, t *table.Table, o *WriteOptions) (err error) {
-	files := witnessesOfEncryption(t)
+	files := filesRecordingKeys(t)
 	if o.Write.Encryption == nil {
 		if o.Write.Encryption, err = commonEncryption(t, o.decryption()); err != nil {
 			return err
@@ -43,8 +43,8 @@ func adoptEncryption(ctx context.Context, t *table.Table, o *WriteOptions) (err 
 	return scan.CheckKeys(ctx, t.Storage, files[alike], arrowbridge.ReadOptions{Decryption: writing})
 }
 
-// witnessesOfEncryption returns the files that have rows, if any does. No other records the keys of its columns.
-func witnessesOfEncryption(t *table.Table) []scan.File {
+// filesRecordingKeys returns the files that have rows, if any does. No other records the keys of its columns.
+func filesRecordingKeys(t *table.Table) []scan.File {
 	files := slices.DeleteFunc(slices.Clone(t.Files), func(f scan.File) bool { return f.IsEmpty })
 	if len(files) == 0 {
 		return t.Files
@@ -54,7 +54,7 @@ func witnessesOfEncryption(t *table.Table) []scan.File {
 
 // commonEncryption returns the encryption that all of a table's files have, with the keys of d.
 func commonEncryption(t *table.Table, d *pqcore.Decryption) (*pqcore.Encryption, error) {
-	files := witnessesOfEncryption(t)
+	files := filesRecordingKeys(t)
 	first := files[0]
 	fields := t.Schema.Fields()
 	sharesPrefix := true
@@ -81,7 +81,7 @@ func encryptCompaction(t *table.Table, o *WriteOptions) (err error) {
 			return err
 		}
 	}
-	for _, f := range witnessesOfEncryption(t) {
+	for _, f := range filesRecordingKeys(t) {
 		if f.Encryption == nil {
 			continue
 		}
@@ -95,8 +95,8 @@ func encryptCompaction(t *table.Table, o *WriteOptions) (err error) {
 
 // encryptionDifference says how the encryption of a table differs from that of the job's own files, or returns "".
 func encryptionDifference(ours, theirs *table.Table) string {
-	own := witnessesOfEncryption(ours)[0]
-	others := witnessesOfEncryption(theirs)
+	own := filesRecordingKeys(ours)[0]
+	others := filesRecordingKeys(theirs)
 	isAlike := func(f scan.File) bool {
 		if (own.IsEmpty || f.IsEmpty) && own.Encryption != nil && f.Encryption != nil {
 			return own.Encryption.FooterKey == f.Encryption.FooterKey

@@ -126,15 +126,15 @@ func (f *File) checkSignature(stated fileCrypto, given *Decryption) error {
 		return nil
 	}
 	// A signature has no ciphertext to try the key on, so the evidence must come from elsewhere.
-	witness := f.sealedWithFooterKey()
+	sealed := f.sealedWithFooterKey()
 	idHasCheck := len(d.fileID) == crypt.FileIDSize && strings.HasPrefix(f.CreatedBy, "chevron ")
 	name := describeKey(d.footerKeyName)
 	switch {
 	case cipher.Key.MadeFileID(d.fileID, d.suppliedPrefix()):
 		return errTampered(d.footerKeyName, "the footer")
-	case cipher.Key.Fits(witness, crypt.ColumnMetadata):
+	case cipher.Key.Fits(sealed, crypt.ColumnMetadata):
 		return d.changedOrWrongPrefix(d.footerKeyName, "the footer")
-	case witness != nil || idHasCheck && !d.omitsPrefix:
+	case sealed != nil || idHasCheck && !d.omitsPrefix:
 		return fault.WrongKey("%s is wrong: it did not sign the footer; check %w", name, setting.Keys)
 	case d.omitsPrefix:
 		return fault.WrongKey("the footer's signature does not match: %s or the AAD prefix is wrong, "+

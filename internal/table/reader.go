@@ -88,7 +88,7 @@ func (f *Files) planWith(ctx context.Context, opts arrowbridge.ReadOptions, list
 	}
 	switch {
 	case listings != nil:
-		return t, t.unifyWithWitnesses(listings)
+		return t, t.unifyWithSamples(listings)
 	case len(t.Files) == 1 && len(t.Entries[0].Keys) == 0 && f.reshaping.isZero():
 		// One file outside any partition is read under its own schema, which spares decoding its footer twice.
 		return t, nil

@@ -85,43 +85,45 @@ func connect(op syntax.Op, conditions ...*node) *node {
 	})
 }
 
-// A patchwork is a result whose rows come from several arrays.
-type patchwork struct {
+// A mergedResult takes its rows from several arrays.
+type mergedResult struct {
 	frame  *frame
 	pieces []arrow.ArrayData
 	slots  []int32 // for each row, its place among the elements of all the pieces
 	length int     // of all the pieces
 }
 
-func newPatchwork(f *frame) *patchwork { return &patchwork{frame: f, slots: make([]int32, f.rows)} }
+func newMergedResult(f *frame) *mergedResult {
+	return &mergedResult{frame: f, slots: make([]int32, f.rows)}
+}
 
 // add computes a node for some rows, in place of what they had.
-func (p *patchwork) add(n *node, rows []int32) (arrow.ArrayData, error) {
-	piece, err := p.frame.evaluateOn(n, rows)
+func (m *mergedResult) add(n *node, rows []int32) (arrow.ArrayData, error) {
+	piece, err := m.frame.evaluateOn(n, rows)
 	if err != nil {
 		return nil, err
 	}
-	p.put(piece, rows)
+	m.put(piece, rows)
 	return piece, nil
 }
 
 // put takes over the values of some rows.
-func (p *patchwork) put(piece arrow.ArrayData, rows []int32) {
+func (m *mergedResult) put(piece arrow.ArrayData, rows []int32) {
 	mask := rowMask(piece)
 	for i, row := range rows {
-		p.slots[row] = int32(p.length + i&mask)
+		m.slots[row] = int32(m.length + i&mask)
 	}
-	p.pieces = append(p.pieces, piece)
-	p.length += piece.Len()
+	m.pieces = append(m.pieces, piece)
+	m.length += piece.Len()
 }
 
-func (p *patchwork) release() { releaseAll(p.pieces) }
+func (m *mergedResult) release() { releaseAll(m.pieces) }
 
-func (p *patchwork) finish() (arrow.ArrayData, error) {
-	if len(p.pieces) == 1 {
-		return retained(p.pieces[0]), nil
+func (m *mergedResult) finish() (arrow.ArrayData, error) {
+	if len(m.pieces) == 1 {
+		return retained(m.pieces[0]), nil
 	}
-	return takeFrom(p.frame.mem, p.pieces, p.slots)
+	return takeFrom(m.frame.mem, m.pieces, m.slots)
 }
 
 // takeFrom is arrays.Take from several arrays of one type, as if they were one.
@@ -180,7 +182,7 @@ func bindBranches(c *call, first int) (*node, error) {
 func choose(t arrow.DataType, branches []*node) *node {
 	last := len(branches) - 1
 	return derive(t, branches, func(f *frame) (arrow.ArrayData, error) {
-		result := newPatchwork(f)
+		result := newMergedResult(f)
 		defer result.release()
 		open := sequence(f.rows)
 		for i := 0; i < last && len(open) > 0; i += 2 {
@@ -237,7 +239,7 @@ func bindCoalesce(c *call) (*node, error) {
 		}
 	}
 	return derive(t, c.args, func(f *frame) (arrow.ArrayData, error) {
-		result := newPatchwork(f)
+		result := newMergedResult(f)
 		defer result.release()
 		open := sequence(f.rows)
 		for _, arg := range c.args {

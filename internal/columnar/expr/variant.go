@@ -154,7 +154,7 @@ func byClass(v *node, t arrow.DataType, bind func(value *node, kind variant.Kind
 			return nil, err
 		}
 		defer parts.Release()
-		result := newPatchwork(f)
+		result := newMergedResult(f)
 		defer result.release()
 		if len(parts) != 1 || len(parts[0].Rows) < f.rows || caseOf(parts[0].Class).body == nil {
 			result.put(retained(nulls.value), nil) // Every row starts at this first slot.

@@ -14,11 +14,11 @@ type finder struct {
 	length        int // characters between those
 
 	wild   []uint64           // a bit for each underscore
-	places map[rune][]placing // of each other character, in ascending order
+	places map[rune][]wordBits // of each other character, in ascending order
 }
 
-// A placing is the bits that a character has in one word of the state.
-type placing struct {
+// wordBits are the bits that a character has in one word of the state.
+type wordBits struct {
 	word int
 	bits uint64
 }
@@ -35,7 +35,7 @@ func nextChar(text string) (char rune, size int) {
 }
 
 func newFinder(literals []string) *finder {
-	f := &finder{places: map[rune][]placing{}}
+	f := &finder{places: map[rune][]wordBits{}}
 	for len(literals) > 1 && literals[0] == "" {
 		f.before++
 		literals = literals[1:]
@@ -70,7 +70,7 @@ func (f *finder) add(char rune) {
 	case len(places) > 0 && places[len(places)-1].word == word:
 		places[len(places)-1].bits |= bit
 	default:
-		f.places[char] = append(places, placing{word, bit})
+		f.places[char] = append(places, wordBits{word, bit})
 	}
 }
 

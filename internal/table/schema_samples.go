@@ -12,10 +12,10 @@ import (
 	"github.com/chevron/chevron/internal/table/scan"
 )
 
-// A witness is a file that a filter has ruled out, and whose footer is read so that the filter does not change the
+// A sample is a file that a filter has ruled out, and whose footer is read so that the filter does not change the
 // schema. The files of one job are alike, so the first stands for all.
 
-// planPruned is plan for files of which the filter has pruned folders. Witnesses are read if a name is otherwise
+// planPruned is plan for files of which the filter has pruned folders. Samples are read if a name is otherwise
 // unknown, or if the whole schema is wanted and costs no requests. A count has no schema, and so needs none.
 func (f *Files) planPruned(ctx context.Context, opts arrowbridge.ReadOptions) (*Table, error) {
 	t, err := f.planWith(ctx, opts, nil)
@@ -48,8 +48,8 @@ func (f *Files) isLocal() bool {
 	return !slices.ContainsFunc(f.pruned, func(folder *Folder) bool { return location.IsURL(folder.Root) })
 }
 
-// unifyWithWitnesses is Unify under the schema that the table would have if the listings had pruned no folder.
-func (t *Table) unifyWithWitnesses(listings []Listing) error {
+// unifyWithSamples is Unify under the schema that the table would have if the listings had pruned no folder.
+func (t *Table) unifyWithSamples(listings []Listing) error {
 	var all []Entry
 	for _, l := range listings {
 		entries, err := t.listUnpruned(l)
@@ -58,7 +58,7 @@ func (t *Table) unifyWithWitnesses(listings []Listing) error {
 		}
 		all = append(all, entries...)
 	}
-	kept := t.addWitnesses(all)
+	kept := t.addSamples(all)
 	if err := t.Unify(); err != nil {
 		return err
 	}
@@ -80,9 +80,9 @@ func (t *Table) listUnpruned(l Listing) ([]Entry, error) {
 	return slices.CompactFunc(entries, func(a, b Entry) bool { return comparePaths(a, b) == 0 }), err
 }
 
-// addWitnesses takes all the files of the dataset, among which the table's come in their order. It puts the witnesses
+// addSamples takes all the files of the dataset, among which the table's come in their order. It puts the samples
 // between those, and reports for each file whether it was there before.
-func (t *Table) addWitnesses(all []Entry) (kept []bool) {
+func (t *Table) addSamples(all []Entry) (kept []bool) {
 	type write struct{ root, job string }
 	seen := map[write]bool{}
 	entries := t.Entries
