@@ -79,7 +79,7 @@ func (c *Chunk) BloomFilter() (*BloomFilter, error) {
 	if !validSize || !agreesWithFooter || !c.file.holds(bitset.offset, bitset.length) {
 		return nil, nil
 	}
-	loaded, _ := c.file.indexes.Load(cacheKey{bitset, c.cipher != nil})
+	loaded, _ := c.file.indexes.Load(c.cacheKey(bitset, crypt.BloomBitset))
 	return &BloomFilter{chunk: c, size: size, bitset: bitset, loaded: loaded}, nil
 }
 

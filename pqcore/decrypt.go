@@ -45,6 +45,14 @@ func (d *decryptor) prefix() string { return cmp.Or(d.aadPrefix, d.givenPrefix) 
 // suppliedPrefix returns the AAD prefix unless the file stores it.
 func (d *decryptor) suppliedPrefix() string { return strings.TrimPrefix(d.prefix(), d.aadPrefix) }
 
+// keyNameOf returns the name of an encrypted chunk's key.
+func (d *decryptor) keyNameOf(c chunkCrypto) string {
+	if c.hasOwnKey {
+		return c.keyName
+	}
+	return d.footerKeyName
+}
+
 // cipher returns nil if the caller does not hold the key.
 func (d *decryptor) cipher(keyName string, rowGroup, column int) (*crypt.Cipher, error) {
 	key, err := d.keys.find(keyName)
@@ -91,12 +99,14 @@ func (f *File) decryptFooter(given *Decryption) (err error) {
 			setting.Keys)
 	}
 	f.footer, err = cipher.Open(sealed, crypt.Module{Kind: crypt.Footer})
-	if err != nil && len(cipher.FileAAD) == 0 {
+	if err != nil && len(cipher.FileAAD) == 0 && !cipher.CTRPages {
 		d.isDuckDB = true
 		cipher.NoAAD = true
 		f.footer, err = cipher.Open(sealed, crypt.Module{Kind: crypt.Footer})
 	}
 	switch {
+	case err == nil && cipher.ContradictsID(d.fileID):
+		return fault.Tampered("the file's algorithm or AAD prefix has changed since it was written")
 	case err == nil:
 		d.authentic = true
 		f.decryptor = d
@@ -168,10 +178,7 @@ func (c *Chunk) unlock() (metadata []byte, err error) {
 	if d == nil || !stated.encrypted {
 		return nil, fault.Corrupt("the column is encrypted, and the footer does not say how")
 	}
-	name := d.footerKeyName
-	if stated.hasOwnKey {
-		name = stated.keyName
-	}
+	name := d.keyNameOf(stated)
 	if c.cipher, err = d.cipher(name, c.RowGroup, c.Column.Index); err != nil {
 		return nil, err
 	}
@@ -215,9 +222,6 @@ func errTampered(name, what string) error {
 
 // errTampered explains a module of the chunk that fails.
 func (c *Chunk) errTampered(what string) error {
-	name := c.file.decryptor.footerKeyName
-	if stated := c.file.cryptoOf(c.RowGroup, c.Column.Index); stated.hasOwnKey {
-		name = stated.keyName
-	}
-	return errTampered(name, what)
+	stated := c.file.cryptoOf(c.RowGroup, c.Column.Index)
+	return errTampered(c.file.decryptor.keyNameOf(stated), what)
 }

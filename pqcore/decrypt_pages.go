@@ -56,14 +56,17 @@ func (p *pageReader) encryptedHeader(page *Page, offset int64) error {
 // because a pageReader only moves forward until it is released.
 func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte, err error) {
 	cipher := p.chunk.cipher
-	// A tag makes the CRC needless. Without a tag, the CRC in the authenticated header still shows accidents.
-	if cipher.CTRPages && page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
-		return nil, nil, fault.Tampered("the page has changed since it was written: it fails its CRC checksum")
-	}
 	levelsSize := page.repSize + page.defSize
 	// Arrow's writers encrypt a v2 page whole, and parquet-java leaves its levels in front of the module.
-	if levelsSize > 0 && crypt.Size(stored) != int64(len(stored)) {
-		levels, stored = stored[:levelsSize], stored[levelsSize:]
+	hasPlainLevels := levelsSize > 0 && crypt.Size(stored) != int64(len(stored))
+	// A tag makes the CRC needless. In bytes that no tag covers, the CRC in the authenticated header shows accidents.
+	needsCRC := cipher.CTRPages || hasPlainLevels
+	if needsCRC && page.HasCRC && crc32.ChecksumIEEE(stored) != page.crc {
+		return nil, nil, fault.Tampered("the page has changed since it was written: it fails its CRC checksum")
+	}
+	if hasPlainLevels {
+		levels = stored[:levelsSize]
+		stored = stored[levelsSize:]
 		levelsSize = 0
 	}
 	_, module := page.modules()
@@ -72,7 +75,7 @@ func (p *pageReader) decryptBody(page *Page, stored []byte) (levels, rest []byte
 		return nil, nil, p.chunk.errPageFails()
 	}
 	if levelsSize > 0 {
-		levels, rest = rest[:levelsSize], rest[levelsSize:]
+		return rest[:levelsSize], rest[levelsSize:], nil
 	}
 	return levels, rest, nil
 }

@@ -108,7 +108,7 @@ func (e *Encryption) keyNames(schema *Schema) (map[int]string, error) {
 
 // beginFile draws a new id, so that no module of an earlier file fits in this one.
 func (e *encryptor) beginFile() {
-	e.fileID = e.footerKey.NewFileID(strings.TrimPrefix(e.prefix, e.aadPrefix))
+	e.fileID = e.footerKey.NewFileID(strings.TrimPrefix(e.prefix, e.aadPrefix), e.algorithm == AESGCMCTR)
 	e.fileAAD = append([]byte(e.prefix), e.fileID...)
 }
 

@@ -1,7 +1,6 @@
 package pqcore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -99,7 +98,7 @@ func (f *File) Encryption() *Encryption {
 		c := f.cryptoOf(0, i)
 		isUniform = isUniform && c.encrypted && !c.hasOwnKey
 		if c.encrypted {
-			names[column.name()] = cmp.Or(c.keyName, d.footerKeyName)
+			names[column.name()] = d.keyNameOf(c)
 		}
 	}
 	if !isUniform {

@@ -2,8 +2,10 @@ package pqcore
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"testing"
@@ -122,5 +124,71 @@ func TestEachKeyIsAskedForOnceAndOnlyIfNeeded(t *testing.T) {
 	must(f.Chunk(0, 0))
 	if !slices.Equal(asked, []string{"footer", "opened", "column"}) {
 		t.Errorf("asked for %q", asked)
+	}
+}
+
+// restate changes the FileCryptoMetaData of a file with an encrypted footer, which takes no key.
+func restate(file []byte, change func(*fileCrypto)) []byte {
+	end := len(file) - 8
+	start := end - int(binary.LittleEndian.Uint32(file[end:]))
+	var stated fileCrypto
+	d := thrift.NewDecoder(file[start:end])
+	stated.decode(&d)
+	change(&stated)
+	footer := thrift.Encode(func(e *thrift.Encoder) { stated.encode(e, fieldCryptoAlgorithm, fieldCryptoKeyMetadata) })
+	footer = append(footer, file[start+d.Pos():end]...)
+	footer = binary.LittleEndian.AppendUint32(footer, uint32(len(footer)))
+	return slices.Concat(file[:start], footer, []byte(encryptedMagic))
+}
+
+func TestWhatStandsBeforeAnEncryptedFooterCannotChange(t *testing.T) {
+	for _, omit := range []bool{false, true} {
+		e := &Encryption{Keys: anyKey, AADPrefix: "part10", OmitAADPrefix: omit}
+		file := writeColumn(t, int64Node, WriteOptions{Encryption: e}, numbers[int64](1))
+		for name, c := range map[string]struct {
+			prefix string
+			change func(*fileCrypto)
+			want   error
+		}{
+			"nothing":   {"part10", func(*fileCrypto) {}, nil},
+			"algorithm": {"part10", func(c *fileCrypto) { c.algorithm = AESGCMCTR }, ErrTampered},
+			"end of the prefix": {"part1", func(c *fileCrypto) {
+				c.aadPrefix = c.aadPrefix[:max(len(c.aadPrefix)-1, 0)]
+				c.fileID = append([]byte("0"), c.fileID...)
+			}, ErrTampered},
+		} {
+			changed := restate(file, c.change)
+			opts := ReadOptions{Decryption: &Decryption{Keys: anyKey, AADPrefix: c.prefix}}
+			if _, err := Open(bytes.NewReader(changed), int64(len(changed)), opts); !errors.Is(err, c.want) {
+				t.Errorf("changing %s gave %v", name, err)
+			}
+		}
+	}
+}
+
+// parquet-java leaves the levels of a v2 page outside its module.
+func TestPlainLevelsAreCheckedByTheirCRC(t *testing.T) {
+	file := writeColumn(t, int64Node, WriteOptions{Encryption: &Encryption{Keys: anyKey}}, numbers[int64](1))
+	p := newPageReader(must(decrypted(file).Chunk(0, 0)))
+	stored := p.chunk.cipher.Seal([]byte{3, 1}, []byte("values"), crypt.Module{Kind: crypt.DataPage})
+	page := Page{Type: DataPageV2, HasCRC: true, crc: crc32.ChecksumIEEE(stored), defSize: 2}
+	levels, rest, err := p.decryptBody(&page, slices.Clone(stored))
+	if err != nil || string(levels) != "\x03\x01" || string(rest) != "values" {
+		t.Errorf("got %q and %q: %v", levels, rest, err)
+	}
+	stored[1] = 0
+	if _, _, err := p.decryptBody(&page, stored); !errors.Is(err, ErrTampered) {
+		t.Errorf("a changed level gave %v", err)
+	}
+}
+
+func TestACachedIndexStandsInForNoOther(t *testing.T) {
+	file := writeColumn(t, int64Node, WriteOptions{Encryption: &Encryption{Keys: anyKey}}, numbers[int64](1))
+	opts := ReadOptions{Decryption: &Decryption{Keys: anyKey}, CacheSize: 1 << 20}
+	chunk := must(must(Open(bytes.NewReader(file), int64(len(file)), opts)).Chunk(0, 0))
+	locations := must(chunk.PageLocations())
+	chunk.columnIndex = chunk.offsetIndex
+	if _, err := chunk.PageStatistics(locations); !errors.Is(err, ErrTampered) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -44,6 +44,9 @@ func (f *File) decodeFooter(keys *Decryption) error {
 	case f.Schema == nil || !listsRowGroups:
 		return fault.Corrupt("the footer lacks its schema or its row groups")
 	}
+	if signing.footerKeyName != "" && !signing.plainFooter && f.decryptor == nil {
+		return fault.Tampered("the footer has changed since it was written: it names a key that signs it, and no algorithm")
+	}
 	if signing.plainFooter && f.decryptor == nil {
 		if err := f.checkSignature(signing, keys); err != nil {
 			return err

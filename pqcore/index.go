@@ -17,13 +17,27 @@ type PageLocation struct {
 // A cacheKey is a range of the file, as it is stored or once it is decrypted.
 type cacheKey struct {
 	extent
-	decrypted bool
+	// owner is the place that a decrypted module was authenticated for, so that it stands in for no other.
+	owner modulePlace
+}
+
+// A modulePlace is zero for bytes as they are stored.
+type modulePlace struct {
+	rowGroup, column int
+	kind             crypt.Kind
+}
+
+func (c *Chunk) cacheKey(e extent, kind crypt.Kind) cacheKey {
+	if c.cipher == nil {
+		return cacheKey{extent: e}
+	}
+	return cacheKey{e, modulePlace{c.RowGroup, c.Column.Index, kind}}
 }
 
 // cachedExtent is readExtent through the file's cache. In an encrypted chunk the extent is a module of some kind, and
 // the result is its plaintext. The bytes must not be changed.
 func (c *Chunk) cachedExtent(e extent, kind crypt.Kind) ([]byte, error) {
-	key := cacheKey{e, c.cipher != nil}
+	key := c.cacheKey(e, kind)
 	if b, ok := c.file.indexes.Load(key); ok {
 		return b, nil
 	}

@@ -1,39 +1,7 @@
 package crypt
 
-import (
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
-)
-
-// A tag that does not match says nothing of why. This file has the evidence that tells a wrong key from a changed
-// byte. It only chooses between two errors, and never lets a module pass.
-
-// The format leaves a file's id to its writer. Ours is random bytes and then a check on the footer's key.
-const (
-	randomIDSize = 8
-	FileIDSize   = 16
-)
-
-// NewFileID returns an id for a file whose footer has this key. The check also covers an AAD prefix that readers
-// must supply.
-func (k *Key) NewFileID(aadPrefix string) []byte {
-	random := make([]byte, randomIDSize)
-	_, _ = rand.Read(random) // which never fails
-	return k.fileID(random, aadPrefix)
-}
-
-// MadeFileID reports whether NewFileID gave an id for this key and prefix.
-func (k *Key) MadeFileID(id []byte, aadPrefix string) bool {
-	return len(id) == FileIDSize && hmac.Equal(id, k.fileID(id[:randomIDSize], aadPrefix))
-}
-
-func (k *Key) fileID(random []byte, aadPrefix string) []byte {
-	mac := hmac.New(sha256.New, k.secret)
-	id := append(make([]byte, 0, randomIDSize+sha256.Size), random...)
-	_, _ = mac.Write(append([]byte("Parquet file id"+aadPrefix), random...)) // a hash never fails
-	return mac.Sum(id)[:FileIDSize]
-}
+// A tag that does not match says nothing of why. This file and the check in a file's id give the evidence that tells a
+// wrong key from a changed byte. It only chooses between two errors, and never lets a module pass.
 
 // Fits reports whether the key seems to be that of a footer's or a chunk's metadata, without regard to its tag.
 //
