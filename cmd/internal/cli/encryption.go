@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,8 +53,6 @@ func (j *JobFlags) AddEncryption(cmd *Command, write *arrowbridge.WriteOptions, 
 		"only sign the footer; with --encrypt-column, the other columns stay plain")
 	AddChoice(f, &e.output.Algorithm, "cipher", "`MODE` of AES: %s, which does not authenticate pages (default gcm)",
 		[]Option[pqcore.EncryptionAlgorithm]{{"gcm", pqcore.AESGCM}, {"gcm-ctr", pqcore.AESGCMCTR}})
-	f.StringVar(&e.output.AADPrefix, "output-aad-prefix", "", "`TEXT` that identifies the output (default: --aad-prefix)")
-	f.BoolVar(&e.output.OmitAADPrefix, "omit-aad-prefix", false, "do not store the prefix, so readers must give it")
 	f.BoolVar(&layout.PlainPartitions, "plain-partitions", false,
 		"let the names of folders and buckets show values of encrypted rows")
 }
@@ -113,10 +110,7 @@ func (e *encryptionFlags) check(inputs []string) (err error) {
 func (e *encryptionFlags) encryption(keys keyring) (*pqcore.Encryption, error) {
 	out := e.output
 	out.Keys = keys.find
-	out.AADPrefix = cmp.Or(out.AADPrefix, e.aadPrefix)
-	if out.OmitAADPrefix && out.AADPrefix == "" {
-		return nil, Usage("--omit-aad-prefix needs --aad-prefix")
-	}
+	out.AADPrefix = e.aadPrefix
 	if err := checkKeyName(keys, out.FooterKey); err != nil {
 		return nil, Usage("--encrypt %w", err)
 	}
