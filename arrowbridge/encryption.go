@@ -5,7 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/pqcore"
 )
@@ -76,4 +79,20 @@ func secretColumns(opts *pqcore.Encryption, stored *pqcore.Schema) (names []stri
 		}
 	}
 	return slices.Compact(names)
+}
+
+// checkCoverings refuses a secret geometry column whose boxes are not secret. A point's box is the point.
+func checkCoverings(schema *arrow.Schema, secret []string) error {
+	if len(secret) == 0 {
+		return nil
+	}
+	for geometry, coverings := range schemameta.Coverings(schemameta.Fit(schema).Metadata()) {
+		for _, covering := range coverings {
+			if slices.Contains(secret, geometry) && !slices.Contains(secret, covering) {
+				return fmt.Errorf("column %s would give away where the geometries of %s are; %w must give it a key too",
+					colpath.Format(covering), colpath.Format(geometry), setting.EncryptColumn)
+			}
+		}
+	}
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +116,40 @@ func TestLargeEncryptedChunksAreSharedOutAndSpooled(t *testing.T) {
 	wantError(t, err, "temporary file")
 }
 
+// spooled returns what a scan with little memory has in its temporary files after its first batch. They have no names,
+// so it finds them among the process's descriptors.
+func spooled(t *testing.T, file []byte, opts arrowbridge.ReadOptions) (content []byte) {
+	opts.BatchRows = 1000
+	opts.Memory = 128 << 10
+	opts.TempDir = t.TempDir()
+	r := must(arrowbridge.NewReader(t.Context(), bytes.NewReader(file), int64(len(file)), opts))
+	defer r.Release()
+	if !r.Next() {
+		t.Fatal(r.Err())
+	}
+	for _, descriptor := range must(filepath.Glob("/proc/self/fd/*")) {
+		if name, _ := os.Readlink(descriptor); strings.HasPrefix(name, opts.TempDir) {
+			content = append(content, must(os.ReadFile(descriptor))...)
+		}
+	}
+	return content
+}
+
+func TestASpoolShowsNoSecret(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	batch := accounts(60_000)
+	plain := write(t, arrowbridge.WriteOptions{}, batch)
+	if !bytes.Contains(spooled(t, plain, arrowbridge.ReadOptions{}), []byte("hush-")) {
+		t.Error("without encryption the search misses the secret")
+	}
+	file := write(t, arrowbridge.WriteOptions{Encryption: protections()["one key"]}, batch)
+	if content := spooled(t, file, testKeys.reading("")); len(content) == 0 || bytes.Contains(content, []byte("hush-")) {
+		t.Errorf("the spool has %d bytes, which must not show the secret", len(content))
+	}
+}
+
 func TestAGroupStandsForItsLeavesInColumnKeys(t *testing.T) {
 	kind := arrow.StructOf(field("tags", arrow.ListOf(text)), field("a.b", wide), field("age", wide))
 	batch := batchOf(t, field("user", kind), `[{"tags": ["x"], "a.b": 1, "age": 2}]`)
@@ -179,12 +214,13 @@ func TestEncryptedFilesSkipAsPlainOnesDo(t *testing.T) {
 func TestNoValueShowsInAnEncryptedFile(t *testing.T) {
 	const geo = `{"version":"1.1.0","primary_column":"secret","columns":{"secret":` +
 		`{"encoding":"WKB","geometry_types":["Polygon"],"bbox":[12.3456,1,13,2]}}}`
+	const pandas = `{"columns":[{"name":"secret","pandas_type":"categorical","metadata":{"num_categories":987654}}]}`
 	opts := arrowbridge.WriteOptions{
 		Codec:    pqcore.Uncompressed,
 		SortedBy: []arrowbridge.SortKey{{Column: "id"}, {Column: "secret"}},
-		Metadata: map[string]string{"geo": geo},
+		Metadata: map[string]string{"geo": geo, "pandas": pandas},
 	}
-	secrets := []string{"hush-", "12.3456", "Polygon"}
+	secrets := []string{"hush-", "12.3456", "Polygon", "987654"}
 	plain := write(t, opts, accounts(100))
 	for name, encryption := range protections() {
 		opts.Encryption = encryption
@@ -204,6 +240,21 @@ func TestNoValueShowsInAnEncryptedFile(t *testing.T) {
 			t.Errorf("%s: the footer shows the order %v and %s", name, f.RowGroups[0].SortedBy, hinted)
 		}
 	}
+}
+
+func TestTheBoxesOfSecretGeometriesMustBeSecret(t *testing.T) {
+	const geo = `{"version":"1.1.0","primary_column":"g","columns":{"g":` +
+		`{"encoding":"WKB","covering":{"bbox":{"xmin":["box","xmin"]}}}}}`
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "g", Type: arrow.BinaryTypes.Binary},
+		{Name: "box", Type: arrow.StructOf(arrow.Field{Name: "xmin", Type: arrow.PrimitiveTypes.Float64})},
+	}, new(arrow.MetadataFrom(map[string]string{"geo": geo})))
+	e := &pqcore.Encryption{Keys: testKeys.find, FooterKey: "footer", ColumnKeys: map[string]string{"g": "long"}}
+	var out bytes.Buffer
+	_, err := arrowbridge.NewWriter(t.Context(), &out, schema, arrowbridge.WriteOptions{Encryption: e})
+	wantError(t, err, "column box would give away where the geometries of g are")
+	e.ColumnKeys["box"] = "long"
+	must(arrowbridge.NewWriter(t.Context(), &out, schema, arrowbridge.WriteOptions{Encryption: e})).Abort()
 }
 
 func TestThePlainColumnsOfAPlainFooterNeedNoKey(t *testing.T) {

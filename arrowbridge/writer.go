@@ -83,6 +83,10 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 	if core.Encryption, err = resolveEncryption(opts.Encryption, stored); err != nil {
 		return nil, err
 	}
+	secret := secretColumns(core.Encryption, stored)
+	if err := checkCoverings(schema, secret); err != nil {
+		return nil, err
+	}
 	if len(opts.SortedBy) == 0 && schemameta.TracksOrder(ctx) {
 		core.SortedBy = sortingColumns(stored, schemameta.Order(schema.Metadata()))
 	}
@@ -97,7 +101,7 @@ func NewWriter(ctx context.Context, out io.Writer, schema *arrow.Schema, opts Wr
 		stored:      stored,
 		geometries:  core.Geometries,
 		file:        file,
-		footer:      footerEntries{given: metadata, secret: secretColumns(core.Encryption, stored)},
+		footer:      footerEntries{given: metadata, secret: secret},
 		meter:       newRowGroupMeter(&opts, res, len(stored.Columns)),
 		encoding:    parallel.NewLanes(len(stored.Columns), res.Threads),
 		threads:     res.Threads,

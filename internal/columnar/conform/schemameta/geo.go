@@ -75,6 +75,17 @@ func holdsGeometry(t arrow.DataType, encoding string) bool {
 	return false
 }
 
+// Coverings returns, for each geometry column, the top-level columns that hold a box around each of its values.
+func Coverings(m arrow.Metadata) map[string][]string {
+	coverings := map[string][]string{}
+	for name, column := range geoColumns(lookUp(m, geoKey)) {
+		for _, path := range coveringPaths(column) {
+			coverings[name] = append(coverings[name], asText(path[0]))
+		}
+	}
+	return coverings
+}
+
 // coveringPaths returns the paths of the fields that bound each row's geometry, such as ["bbox", "xmin"].
 func coveringPaths(column object) [][]any {
 	var paths [][]any

@@ -1,6 +1,7 @@
 package schemameta
 
 import (
+	"math"
 	"regexp"
 	"slices"
 
@@ -61,6 +62,16 @@ func fitPandas(doc object, fields []arrow.Field) bool {
 		doc["partition_columns"] = []any{}
 	}
 	return true
+}
+
+// concealPandas hides how many distinct values some columns have. fastparquet needs a count, and takes it as a bound.
+func concealPandas(doc object, names []string) {
+	for _, entry := range objects(doc["columns"]) {
+		details := asObject(entry["metadata"])
+		if details["num_categories"] != nil && slices.Contains(names, storedName(entry)) {
+			details["num_categories"] = math.MaxInt32
+		}
+	}
 }
 
 // describesType reports whether an entry may be true of a type. One that names an extension's dtype, a category or

@@ -86,6 +86,7 @@ func Concealed(m arrow.Metadata, columns []string) arrow.Metadata {
 	if len(columns) == 0 {
 		return m
 	}
+	m = update(m, pandasKey, func(doc object) { concealPandas(doc, columns) })
 	return update(m, geoKey, func(doc object) { concealGeo(doc, columns) })
 }
 
