@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/arrowbridge"
+	"github.com/chevron/chevron/dataset/delta/internal/schema"
 	"github.com/chevron/chevron/dataset/delta/internal/txlog"
 	"github.com/chevron/chevron/dataset/internal/compact"
 	"github.com/chevron/chevron/filter"
@@ -32,7 +33,8 @@ import (
 //   - The log holds no value of an encrypted column: no statistics, and no condition that chose rows.
 const encryptionProperty = "chevron.encryption"
 
-// An encryptionRecord is the property's value, as JSON. It holds only the names of keys.
+// An encryptionRecord is the property's value, as JSON. It holds only the names of keys. Its columns have their
+// physical names, so that each keeps its key when it is renamed.
 type encryptionRecord struct {
 	FooterKey     string            `json:"footerKey"`
 	ColumnKeys    map[string]string `json:"columnKeys,omitempty"`
@@ -88,7 +90,8 @@ func recordedEncryption(s *txlog.Snapshot) string {
 func (t *Table) Encryption(ctx context.Context, d *pqcore.Decryption) (*pqcore.Encryption, error) {
 	s := t.state
 	if text := recordedEncryption(s); text != "" {
-		return decodeEncryption(text)
+		recorded, err := decodeEncryption(text)
+		return t.withLogicalPaths(recorded), err
 	}
 	newest := newestFile(s)
 	if newest == nil || newest.Tags.Get(nanTag) != "" && d == nil {
@@ -106,6 +109,27 @@ func (t *Table) Encryption(ctx context.Context, d *pqcore.Decryption) (*pqcore.E
 		return nil, context.Cause(ctx)
 	}
 	return t.underLogicalNames(footer), nil
+}
+
+// withLogicalPaths returns a recorded encryption with the names that its columns have now, and without those that have
+// been dropped.
+func (t *Table) withLogicalPaths(recorded *pqcore.Encryption) *pqcore.Encryption {
+	s := t.state
+	if recorded == nil || s.Mapping == schema.Unmapped {
+		return recorded
+	}
+	stored := s.Mapping.Stored(s.Schema).Fields()
+	wanted := s.Mapping.Wanted(s.Schema).Fields()
+	e := protect.NewRule(recorded, stored).Encryption()
+	logical := map[string]string{}
+	for text, keyName := range e.ColumnKeys {
+		physical, _ := colpath.Parse(text) // which the rule has formatted
+		if path := protect.Translate(physical, wanted, stored, s.Mapping.Match); len(path) == len(physical) {
+			logical[colpath.Format(path...)] = keyName
+		}
+	}
+	e.ColumnKeys = logical
+	return e
 }
 
 func newestFile(s *txlog.Snapshot) *txlog.Add {
@@ -234,7 +258,7 @@ func fitEncryption(s *txlog.Snapshot, part partDetails, mayChange bool) (*txlog.
 		metadata.Configuration = metadata.Configuration.With(encryptionProperty, part.Encryption)
 		return &metadata, nil
 	}
-	if !protect.Alike(recorded, written, s.Schema.Arrow().Fields()) {
+	if !protect.Alike(recorded, written, s.Mapping.Stored(s.Schema).Fields()) {
 		return nil, fmt.Errorf("the table is %s, and the files are %s", protect.Describe(recorded), protect.Describe(written))
 	}
 	return nil, nil

@@ -71,7 +71,6 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 		return nil, err
 	}
 	w := &Writer{input: input, steps: new(rowSteps), scope: tx.opts.ReplaceWhere.String()}
-	w.encryption = encodeEncryption(tx.opts.Write.Encryption)
 	if tx.base.Exists() {
 		w.tableID = s.Metadata.ID
 		if tx.opts.replacesAll() {
@@ -81,6 +80,7 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 	if w.target, err = newTarget(s); err != nil {
 		return nil, err
 	}
+	w.encryption = encodeEncryption(w.target.physicalEncryption(tx.opts.Write.Encryption))
 	res := sink.NewResources(ctx, tx.opts.Write, tx.opts.TempDir, tx.opts.Notice)
 	logical := schema.Unmapped.Stored(sh.schema)
 	if s.ShredsVariants() {
