@@ -63,6 +63,17 @@ func (j *job) textNotices() *notice.Board {
 	return j.keyUse.unreported
 }
 
+// tellOfPlainInput gives notice, after a pass, of a plain file, which anyone can put in the place of an encrypted one.
+// Only a job that encrypts plain input expects such files.
+func (j *job) tellOfPlainInput() {
+	if j.keyUse == nil || !j.keyUse.ledger.HasPlainFile() {
+		return
+	}
+	if read, _ := j.keyUse.ledger.Entries(); len(read) > 0 || !j.keyUse.mayEncrypt {
+		j.res.Notices.Tell("a Parquet input is not encrypted, so no key vouches for its rows")
+	}
+}
+
 // tellOfPlainOutput gives notice, after a pass, of the output's columns that were encrypted and are no longer.
 func (j *job) tellOfPlainOutput(output *arrow.Schema) {
 	if j.keyUse == nil {

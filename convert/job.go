@@ -220,6 +220,7 @@ func (j *job) pass(dest destination) error {
 	if err := dest.End(); err != nil {
 		return err
 	}
+	j.tellOfPlainInput()
 	j.tellOfPlainOutput(in.Schema())
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/columnar/batches"
+	"github.com/chevron/chevron/internal/table/protect"
 )
 
 // A Reader is an array.RecordReader of any input. Apart from Retain and Release, it is not safe for concurrent use.
@@ -30,10 +31,14 @@ func Open(ctx context.Context, inputs []string, opts Options) (*Reader, error) {
 	}
 	next := func() (arrow.RecordBatch, error) {
 		batch, err := batches.Pull(in)
-		if batch == nil && err == nil {
-			return nil, j.source.Commit()
+		if batch != nil || err != nil {
+			return batch, err
 		}
-		return batch, err
+		j.tellOfPlainInput()
+		if protect.IsPrinting(ctx) {
+			j.tellOfPlainOutput(in.Schema())
+		}
+		return nil, j.source.Commit()
 	}
 	release := func() {
 		in.Release()

@@ -137,8 +137,12 @@ func (s *textSource) findingsOfAllShards(expected *arrow.Schema) (text.Findings,
 	if j.findings != nil {
 		return j.findings.Findings, nil
 	}
-	j.res.Notices.Tellf("each shard scans all input for its types; %w and %w share that work too",
-		setting.PrintFindings, setting.Findings)
+	if j.keyUse == nil {
+		j.res.Notices.Tellf("each shard scans all input for its types; %w and %w share that work too",
+			setting.PrintFindings, setting.Findings)
+	} else { // Findings are refused.
+		j.res.Notices.Tellf("each shard scans all input for its types; %w spares it that", setting.Schema)
+	}
 	files, err := resolveUnsharded(j)
 	if err != nil {
 		return text.Findings{}, err

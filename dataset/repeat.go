@@ -26,6 +26,12 @@ func (p *publication) errReused() error {
 		location.Redact(p.folder), p.shared.Job, setting.JobID)
 }
 
+// errCannotCompare refuses an encrypted shard of a published job. Its nonces are random, so its bytes never repeat.
+func (p *publication) errCannotCompare() error {
+	return fmt.Errorf("the job named %q is already published in %s, and encrypted files cannot be compared with it; "+
+		"nothing was changed; for new rows choose another %w", p.shared.Job, location.Redact(p.folder), setting.JobID)
+}
+
 func (r comparingStore) Create(ctx context.Context, name string, _ bool) (storage.Writer, error) {
 	file, err := r.Open(ctx, name, storage.UnknownSize)
 	if errors.Is(err, fs.ErrNotExist) {

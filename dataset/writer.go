@@ -171,6 +171,9 @@ func NewWriter(ctx context.Context, folder string, schema *arrow.Schema, opts Wr
 		}
 		w.conversion = sink.NewConversion(res, w.schema, schema, nil, opts.Round)
 	}
+	if p.published && opts.Write.Encryption != nil {
+		return nil, p.errCannotCompare()
+	}
 	protect.LedgerOf(ctx).NoteOutput(opts.Write.Encryption)
 	w.opts = opts
 	files := p.sinkOptions(&opts, res)

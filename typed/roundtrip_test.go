@@ -271,3 +271,24 @@ func TestTypesWithoutAFormAreRefusedByField(t *testing.T) {
 		F int `parquet:",omitempty"`
 	}](), "row.F", "omitempty")
 }
+
+func TestEncryptedRowsComeBackWithTheirKeys(t *testing.T) {
+	type person struct{ Name, SSN string }
+	people := []person{{"a", "hush-1"}, {"b", "hush-2"}}
+	keys := func(string) ([]byte, error) { return []byte("0123456789abcdef"), nil }
+	path := filepath.Join(t.TempDir(), "people.parquet")
+	e := &pqcore.Encryption{Keys: keys, FooterKey: "k", PlainFooter: true, ColumnKeys: map[string]string{"SSN": "pii"}}
+	check(t, typed.WriteFile(t.Context(), path, people, arrowbridge.WriteOptions{Encryption: e}))
+
+	withKeys := arrowbridge.ReadOptions{Decryption: &pqcore.Decryption{Keys: keys}}
+	got, err := typed.ReadFile[person](t.Context(), path, withKeys)
+	check(t, err)
+	equal(t, got, people)
+	_, err = typed.ReadFile[person](t.Context(), path, arrowbridge.ReadOptions{})
+	failsWith(t, err, `"pii" is missing`)
+
+	type named struct{ Name string }
+	names, err := typed.ReadFile[named](t.Context(), path, arrowbridge.ReadOptions{})
+	check(t, err)
+	equal(t, names, []named{{"a"}, {"b"}})
+}

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -174,7 +176,10 @@ func TestNoTemporaryFileShowsASecret(t *testing.T) {
 	_, err := members.Write(rows)
 	check(t, errors.Join(err, members.Close(), compressed.Close()))
 	dir := secretFolder(t, map[string][]byte{"a.csv": rows, "a.tar.gz": archive.Bytes()})
+	noRanges := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(rows) }))
+	defer noRanges.Close()
 	for name, line := range map[string]string{
+		"a download": "csv2pq " + noRanges.URL + "/a.csv -o -",
 		"a pipe":     "csv2pq - -o -",
 		"an archive": "csv2pq a.tar.gz -o -",
 		"a sort":     "csv2pq a.csv -o - --sort-by ssn --memory 16MiB",

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/resources"
+	"github.com/chevron/chevron/internal/table/protect"
 )
 
 const (
@@ -80,7 +81,7 @@ pqtool profile events/ --columns actor --json
 		opts := *job.Options
 		res := resources.New(ctx, resources.Options{Threads: opts.Threads, Memory: opts.Memory})
 		opts.Memory = resources.ProfileSource(res.Memory)
-		r, err := convert.Open(ctx, inputs, opts)
+		r, err := convert.Open(protect.Printing(ctx), inputs, opts)
 		if err != nil {
 			return err
 		}

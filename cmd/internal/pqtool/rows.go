@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/cmd/internal/cli"
 	"github.com/chevron/chevron/convert"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/table/protect"
 	"github.com/chevron/chevron/internal/text/render"
 )
 
@@ -34,7 +35,7 @@ pqtool head trips.parquet -n 3 --columns pickup,fare --where 'fare > 100'
 	limit.Usage += " (default 10)"
 	cmd.Run = func(ctx context.Context, c *cli.Console, inputs []string) error {
 		job.Prepare(c)
-		r, err := convert.Open(ctx, inputs, *job.Options)
+		r, err := convert.Open(protect.Printing(ctx), inputs, *job.Options)
 		if err != nil {
 			return err
 		}

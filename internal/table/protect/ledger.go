@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -20,6 +21,8 @@ type Ledger struct {
 	mu     sync.Mutex
 	read   map[string][]string // by formatted path
 	output *pqcore.Encryption
+
+	hasPlainFile atomic.Bool
 }
 
 type ledgerKey struct{}
@@ -35,10 +38,24 @@ func LedgerOf(ctx context.Context) *Ledger {
 	return l
 }
 
-// NoteRead records a file that is encrypted as e, and of which some fields are read. rename gives a leaf the name
-// that the job knows it by, or nil if it has none.
+type printingKey struct{}
+
+// Printing marks a job whose caller takes its batches and prints their values, which is plain output too.
+func Printing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, printingKey{}, true)
+}
+
+// IsPrinting reports whether Printing has marked the context.
+func IsPrinting(ctx context.Context) bool { return ctx.Value(printingKey{}) != nil }
+
+// NoteRead records a file that is encrypted as e, or plain, and of which some fields are read. rename gives a leaf
+// the name that the job knows it by, or nil if it has none.
 func (l *Ledger) NoteRead(e *pqcore.Encryption, fields []arrow.Field, rename func(leaf []string) []string) {
-	if l == nil || e == nil {
+	if l == nil {
+		return
+	}
+	if e == nil {
+		l.hasPlainFile.Store(true)
 		return
 	}
 	rule := NewRule(e, fields)
@@ -73,6 +90,9 @@ func (l *Ledger) Entries() (read [][]string, output *pqcore.Encryption) {
 	defer l.mu.Unlock()
 	return slices.Collect(maps.Values(l.read)), l.output
 }
+
+// HasPlainFile reports whether a file that was read had no encryption.
+func (l *Ledger) HasPlainFile() bool { return l.hasPlainFile.Load() }
 
 // Translate returns the path among the wanted fields of a leaf of the stored ones, or nil if its column is not wanted.
 // Where a nested field has no match, the path ends above it.

@@ -65,9 +65,14 @@ func (r *Report) columnTable() *render.Table {
 		total.add(c.sizes)
 	}
 	t := render.NewTable("column", "type", ">def", ">rep", ">stored", ">decompressed", ">share", "")
-	for _, c := range r.Columns {
+	for i, c := range r.Columns {
+		typeName := strings.TrimSpace(c.physical() + " " + c.Logical)
+		if len(r.RowGroups) > 0 && r.RowGroups[0].Chunks[i].LacksKey {
+			t.Add(c.Name, typeName, strconv.Itoa(c.MaxDef), strconv.Itoa(c.MaxRep), "", "", "", "its key was not given")
+			continue
+		}
 		share := min(max(float64(c.Stored)/float64(max(total.Stored, 1)), 0), 1)
-		t.Add(c.Name, strings.TrimSpace(c.physical()+" "+c.Logical), strconv.Itoa(c.MaxDef), strconv.Itoa(c.MaxRep),
+		t.Add(c.Name, typeName, strconv.Itoa(c.MaxDef), strconv.Itoa(c.MaxRep),
 			cli.FormatSize(c.Stored), cli.FormatSize(c.Decompressed), fmt.Sprintf("%.1f%%", 100*share), bar(share))
 	}
 	return t

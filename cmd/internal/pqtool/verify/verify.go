@@ -113,7 +113,7 @@ func (r *Result) checkFile(ctx context.Context, source io.ReaderAt, size int64, 
 		return err
 	}
 	r.Rows = f.Rows
-	r.noteEncryption(f, setting.FlagsOf(ctx))
+	r.noteEncryption(f, opts.Decryption != nil, setting.FlagsOf(ctx))
 	if err := r.checkChunks(ctx, f, parallel.Threads(opts.Threads)); err != nil {
 		return err
 	}
@@ -124,9 +124,13 @@ func (r *Result) checkFile(ctx context.Context, source io.ReaderAt, size int64, 
 }
 
 // noteEncryption says what the file's encryption vouches for. Opening and reading it check the signature and the tags.
-func (r *Result) noteEncryption(f *pqcore.File, flags setting.Flags) {
+func (r *Result) noteEncryption(f *pqcore.File, hasKeys bool, flags setting.Flags) {
+	warn := func(err error) { r.Warnings = append(r.Warnings, newFinding(checkEncryption, err, flags)) }
 	e := f.Encryption()
 	if e == nil {
+		if hasKeys {
+			warn(errors.New("the file is not encrypted, so no key vouches for it"))
+		}
 		return
 	}
 	r.Encryption = e.Algorithm.String()
@@ -136,8 +140,10 @@ func (r *Result) noteEncryption(f *pqcore.File, flags setting.Flags) {
 		r.Problems = append(r.Problems, newFinding(checkEncryption, err, flags))
 	}
 	if e.Algorithm == pqcore.AESGCMCTR {
-		err := fmt.Errorf("%v gives the bodies of pages no tag, so a deliberate change there may go unnoticed", e.Algorithm)
-		r.Warnings = append(r.Warnings, newFinding(checkEncryption, err, flags))
+		warn(fmt.Errorf("%v gives the bodies of pages no tag, so a deliberate change there may go unnoticed", e.Algorithm))
+	}
+	if strings.HasPrefix(f.CreatedBy, "DuckDB") {
+		warn(errors.New("DuckDB may not bind pages to their places, so pages that were swapped may go unnoticed"))
 	}
 }
 
