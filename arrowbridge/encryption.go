@@ -38,7 +38,34 @@ func resolveEncryption(opts *pqcore.Encryption, stored *pqcore.Schema) (*pqcore.
 			}
 		}
 	}
-	return &resolved, nil
+	return &resolved, checkVariants(resolved.ColumnKeys, nil, stored.Fields)
+}
+
+// checkVariants refuses a Variant whose leaves have different keys. The leaf that holds a value depends on how each
+// file is shredded, so a key for one of them protects no field. The nodes are the children of path.
+func checkVariants(keys map[string]string, path []string, nodes []*pqcore.Node) error {
+	for _, node := range nodes {
+		below := append(slices.Clip(path), node.Name)
+		if node.Logical.Kind == pqcore.Variant && len(slices.Compact(leafKeys(keys, below, node))) > 1 {
+			return fmt.Errorf("%s is a Variant, so %w can give a key only to all of it",
+				colpath.Format(below...), setting.EncryptColumn)
+		}
+		if err := checkVariants(keys, below, node.Children); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// leafKeys returns the name of the key, or "", for each leaf of the node at a path.
+func leafKeys(keys map[string]string, path []string, node *pqcore.Node) (names []string) {
+	if len(node.Children) == 0 {
+		return []string{keys[colpath.Format(path...)]}
+	}
+	for _, child := range node.Children {
+		names = append(names, leafKeys(keys, append(slices.Clip(path), child.Name), child)...)
+	}
+	return names
 }
 
 // findEncryptedLeaves returns the file's paths of the leaves under each path. A leaf may also be named by its path in
@@ -89,7 +116,8 @@ func checkCoverings(schema *arrow.Schema, secret []string) error {
 	for geometry, coverings := range schemameta.Coverings(schemameta.Fit(schema).Metadata()) {
 		for _, covering := range coverings {
 			if slices.Contains(secret, geometry) && !slices.Contains(secret, covering) {
-				return fmt.Errorf("column %s would give away where the geometries of %s are; %w must give it a key too",
+				return fmt.Errorf("column %s holds a box around each value of %s, and would give them away; "+
+					"%w must give it a key too",
 					colpath.Format(covering), colpath.Format(geometry), setting.EncryptColumn)
 			}
 		}

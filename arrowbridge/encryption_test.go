@@ -252,7 +252,7 @@ func TestTheBoxesOfSecretGeometriesMustBeSecret(t *testing.T) {
 	e := &pqcore.Encryption{Keys: testKeys.find, FooterKey: "footer", ColumnKeys: map[string]string{"g": "long"}}
 	var out bytes.Buffer
 	_, err := arrowbridge.NewWriter(t.Context(), &out, schema, arrowbridge.WriteOptions{Encryption: e})
-	wantError(t, err, "column box would give away where the geometries of g are")
+	wantError(t, err, "column box holds a box around each value of g")
 	e.ColumnKeys["box"] = "long"
 	must(arrowbridge.NewWriter(t.Context(), &out, schema, arrowbridge.WriteOptions{Encryption: e})).Abort()
 }
