@@ -28,6 +28,8 @@ type computation struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
+	memory    int64
+	growth    int64 // what each task is taken to weigh beyond its batch
 	mostTasks int
 	shared    *cursor // of all tasks if they run one by one, and otherwise nil
 
@@ -55,7 +57,10 @@ type taskResult struct {
 }
 
 func (j *job) newComputation(each batchFunc, in array.RecordReader) *computation {
-	c := &computation{job: j, each: each, in: in, mostTasks: j.computing.Threads + 1}
+	c := &computation{job: j, each: each, in: in, memory: j.computing.Memory, mostTasks: j.computing.Threads + 1}
+	if len(j.Reshape.Explode) > 0 {
+		c.growth = resources.ExplodedBatch(c.memory)
+	}
 	c.ctx, c.cancel = context.WithCancel(j.ctx)
 	switch {
 	case j.steps.numbersRows: // How many rows come before a batch is known only once they have been computed.
@@ -96,7 +101,7 @@ func (c *computation) next() (arrow.RecordBatch, error) {
 
 // startTasks reads ahead as far as the threads and the memory allow.
 func (c *computation) startTasks() {
-	room := resources.ComputedInputs(c.job.computing.Memory)
+	room := resources.ComputedInputs(c.memory)
 	for !c.ended && len(c.tasks) < c.mostTasks && c.weight <= room {
 		batch, weight, err := c.pull()
 		if batch == nil {
@@ -104,10 +109,7 @@ func (c *computation) startTasks() {
 			c.inErr = err
 			return
 		}
-		if len(c.job.Reshape.Explode) > 0 {
-			weight += resources.ExplodedBatch(c.job.computing.Memory)
-		}
-		t := &task{weight: weight, results: make(chan taskResult, 1)}
+		t := &task{weight: weight + c.growth, results: make(chan taskResult, 1)}
 		c.tasks = append(c.tasks, t)
 		c.weight += t.weight
 		go c.run(t, batch)
@@ -127,7 +129,7 @@ func (c *computation) pull() (_ arrow.RecordBatch, weight int64, _ error) {
 	}
 	from := c.taken
 	rows := int(c.rest.NumRows())
-	most := resources.ConvertedBatch(c.job.computing.Memory, int(c.rest.NumCols()))
+	most := resources.ConvertedBatch(c.memory, int(c.rest.NumCols()))
 	c.taken, weight = arrays.Cut(c.rest, from, rows, most)
 	slice := arrays.Slice(c.rest, from, c.taken)
 	if c.taken == rows {

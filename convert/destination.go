@@ -81,7 +81,14 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 	}
 
 	j.variantForm = conform.WithRequiredGroups
-	j.shreds = !isTable
+	if opts.Shred < ShredAuto || opts.Shred > ShredNever {
+		return nil, usage("%w has no mode %d", setting.Shred, opts.Shred)
+	}
+	if !isTable {
+		j.shred = opts.Shred
+	} else if opts.Shred == ShredAlways {
+		return nil, usage("%w is not for a Delta table, whose properties decide that", setting.ShredAlways)
+	}
 	j.castsOnWrite = isTable || opts.Mode == dataset.Append || !opts.ReplaceWhere.IsZero()
 	if isFolder && opts.Mode == dataset.Overwrite && !opts.Filter.IsZero() && opts.ReplaceWhere.IsZero() {
 		j.res.Notices.Tellf("%w only chooses among the input's rows, and this overwrite replaces everything in %s; "+
@@ -95,6 +102,7 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 	write.Write.Threads = res.Threads
 	write.Write.Memory = res.Memory
 	write.Write.Allocator = res.Allocator
+	j.parquetMemory = res.Memory
 
 	switch {
 	case isTable:

@@ -47,7 +47,9 @@ func (d *datasetDestination) existingSchema() (*arrow.Schema, error) {
 func (d *datasetDestination) Begin(schema *arrow.Schema) (err error) {
 	d.job.tellUnstatedCRS(schema)
 	d.job.tellOfCaseTwins(schema)
-	d.writer, err = dataset.NewWriter(d.job.ctx, d.folder, schema, d.opts)
+	opts := d.opts
+	opts.Write.Memory -= d.job.shreddingMemory
+	d.writer, err = dataset.NewWriter(d.job.ctx, d.folder, schema, opts)
 	return err
 }
 

@@ -23,8 +23,9 @@ func newParquetDestination(
 	return newFileDestination(j, path, parquetExtension, func(out io.Writer, schema *arrow.Schema) (encoder, error) {
 		j.tellOfCaseTwins(schema)
 		j.tellUnstatedCRS(schema)
+		opts.Write.Memory = res.Memory - j.shreddingMemory
 		if len(opts.SortBy)+len(opts.ZOrder) > 0 {
-			return newSortingEncoder(j.ctx, out, schema, opts, res)
+			return newSortingEncoder(j.ctx, out, schema, opts, res.WithMemory(opts.Write.Memory))
 		}
 		return arrowbridge.NewWriter(j.ctx, out, schema, opts.Write)
 	})

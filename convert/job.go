@@ -44,12 +44,15 @@ type job struct {
 
 	sparkInstants bool // the destination wants the INT96 of Spark with its zone
 	castsOnWrite  bool // the destination gives the rows a table's types, and so may fail on a value
-	shreds        bool // the destination wants the Variants that the job builds or rebuilds shredded
 	canRepeatPass bool // both ends can be rewound; set by prepareSource
 	// variantForm, unless nil, returns the schema in which the destination wants Variants, or nil if there are none.
 	variantForm func(*arrow.Schema) *arrow.Schema
 	// existingSchema returns the schema of the table that the rows will join, or nil. It is set by prepareSource.
 	existingSchema func() (*arrow.Schema, error)
+
+	shred ShredMode // ShredNever unless the destination asks for more
+	// parquetMemory is the share of a Parquet destination, which gives up shreddingMemory in a pass that shreds.
+	parquetMemory, shreddingMemory int64
 
 	retyping *conform.Retyping // of steps.types
 	rounded  atomic.Int64      // the values that have lost digits in the current pass
@@ -70,7 +73,7 @@ var errRetry = errors.New("the pass must be made again")
 
 // newJob touches no input yet. The caller closes the job.
 func newJob(ctx context.Context, inputs []string, opts Options) *job {
-	j := &job{Options: opts, inputs: inputs, want: opts.selection()}
+	j := &job{Options: opts, inputs: inputs, want: opts.selection(), shred: ShredNever}
 	ctx = j.useKeys(ctx, opts.Decryption)
 	j.ctx, j.cancel = context.WithCancel(ctx)
 	j.Storage = stores.OrLocal(opts.Storage)

@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/expr"
 	"github.com/chevron/chevron/internal/columnar/origin"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/resources"
 )
 
 // inputTransforms run on each input before the inputs are united, in a source that unites them itself.
@@ -94,10 +95,14 @@ func (t *transform) then(u *transform) *transform {
 
 // inSlices returns t for batches that are first cut by what it will make of them.
 func (j *job) inSlices(growth *conform.Growth, t *transform) *transform {
+	return inSlices(growth, j.computing, t)
+}
+
+func inSlices(growth *conform.Growth, res resources.Resources, t *transform) *transform {
 	each := func(batch arrow.RecordBatch, at *cursor, emit emitFunc) error {
 		first := at.FirstRow
 		defer func() { at.FirstRow = first }()
-		return growth.Each(batch, j.computing, func(slice arrow.RecordBatch) error {
+		return growth.Each(batch, res, func(slice arrow.RecordBatch) error {
 			err := t.each(slice, at, emit)
 			at.FirstRow += slice.NumRows()
 			return err

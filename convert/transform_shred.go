@@ -8,34 +8,49 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/batches"
 	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/resources"
+	"github.com/chevron/chevron/internal/setting"
+)
+
+// A ShredMode says which of the Variants that a job builds or merges are shredded. It does not apply to Delta tables.
+type ShredMode int
+
+// The modes.
+const (
+	ShredAuto   ShredMode = iota // those without null rows, which every engine reads
+	ShredAlways                  // all, although DuckDB before 1.5.2 fails on their null rows
+	ShredNever
 )
 
 // A shredding is chosen from this many first rows, or from fewer once they have this weight. Both follow from the rows
 // alone, so the output does not depend on where batches end.
 const shreddingSampleRows, shreddingSampleWeight = 4096, 4 << 20
 
-// DuckDB 1.5 reads the metadata of every row of a shredded column, and so fails or crashes at a row without a Variant.
-// Writing Variant's null there, as DuckDB does, would change what other engines see.
-const nullVariantReason = "some rows have no Variant, not even a JSON null, and DuckDB 1.5 cannot read those"
+// Before 1.5.2, DuckDB decodes the metadata of each row that has no typed_value, even if the row is null. No valid
+// layout avoids that. Writing Variant's null there, as DuckDB does, would change what other engines see.
+const nullVariantReason = "has null rows, which DuckDB before 1.5.2 cannot read in a shredded Variant"
 
 // shredVariants shreds the Variants that the job has built or rebuilt. Unlike the other transforms, it has to read some
 // rows before it knows its schema. It takes over the caller's reference to in, even if it fails.
 func (j *job) shredVariants(in array.RecordReader) (array.RecordReader, error) {
-	if !j.shreds || !conform.NeedsShredding(in.Schema()) {
+	j.shreddingMemory = 0
+	if j.shred == ShredNever || !conform.NeedsShredding(in.Schema()) {
 		return in, nil
 	}
+	j.shreddingMemory = resources.Shredding(j.parquetMemory)
 	sample, all, err := readSample(in)
 	defer releaseBatches(sample)
 	var shredding *conform.Shredding
 	if err == nil {
-		shredding, err = conform.NewShredding(j.res.Allocator, in.Schema(), sample)
+		shredding, err = conform.NewShredding(j.res.Allocator, in.Schema(), sample, j.shred == ShredAuto)
 	}
 	if err != nil {
 		all.Release()
 		return nil, err
 	}
 	for _, name := range shredding.Spared {
-		j.res.Notices.Tellf("column %s is not shredded: %s in a shredded column", colpath.Format(name), nullVariantReason)
+		j.res.Notices.Tellf("column %s is not shredded, because it %s; %w shreds it",
+			colpath.Format(name), nullVariantReason, setting.ShredAlways)
 	}
 	watched := batches.New(all.Schema(), func() (arrow.RecordBatch, error) {
 		return j.pullForShredding(all, shredding)
@@ -43,7 +58,12 @@ func (j *job) shredVariants(in array.RecordReader) (array.RecordReader, error) {
 	shred := oneToOne(shredding.Schema, func(batch arrow.RecordBatch, _ *cursor) (arrow.RecordBatch, error) {
 		return shredding.Apply(batch)
 	})
-	return j.apply(j.inSlices(shredding.Growth(all.Schema()), shred), watched), nil
+	res := j.res.WithMemory(j.shreddingMemory)
+	sliced := inSlices(shredding.Growth(all.Schema()), res, shred)
+	c := j.newComputation(sliced.each, watched)
+	c.memory = res.Memory
+	c.growth = resources.ConvertedBatch(res.Memory, shredding.Schema.NumFields())
+	return batches.New(shredding.Schema, c.next, c.close), nil
 }
 
 // readSample returns the first rows of in, and a reader of all its rows that takes over the caller's reference. The
@@ -87,19 +107,19 @@ func releaseBatches(list []arrow.RecordBatch) {
 // without shredding, where one can be made.
 func (j *job) pullForShredding(in array.RecordReader, shredding *conform.Shredding) (arrow.RecordBatch, error) {
 	batch, err := batches.Pull(in)
-	if batch == nil {
-		return nil, err
+	if batch == nil || j.shred == ShredAlways {
+		return batch, err
 	}
 	for _, name := range shredding.ColumnsWithNulls(batch) {
 		if !j.canRepeatPass {
-			j.res.Notices.Tellf("column %s is shredded, but %s; an input and an output that are files avoid this",
-				colpath.Format(name), nullVariantReason)
+			j.res.Notices.Tellf("column %s is shredded, but %s; %w avoids that",
+				colpath.Format(name), nullVariantReason, setting.ShredNever)
 			continue
 		}
 		batch.Release()
-		j.shreds = false
-		j.res.Notices.Tellf("no Variant is shredded: in column %s, %s in a shredded column",
-			colpath.Format(name), nullVariantReason)
+		j.shred = ShredNever
+		j.res.Notices.Tellf("no Variant is shredded, because column %s %s; %w shreds them",
+			colpath.Format(name), nullVariantReason, setting.ShredAlways)
 		return nil, errRetry
 	}
 	return batch, nil

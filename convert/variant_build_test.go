@@ -228,6 +228,63 @@ func TestAColumnWithMissingRowsIsNotShredded(t *testing.T) {
 	}
 }
 
+func TestShredModeOverrulesMissingRows(t *testing.T) {
+	for mode, missing := range map[convert.ShredMode][]int{convert.ShredAlways: {0, 9, 4999}, convert.ShredNever: nil} {
+		line := func(absent string) func(int) string {
+			return func(i int) string {
+				if slices.Contains(missing, i) {
+					return absent
+				}
+				return fmt.Sprintf(`{"v":{"a":%d,"l":["x"]}}`, i)
+			}
+		}
+		input := inputFile(t, "a.jsonl", linesOf(5000, line(`{}`)))
+		output := []string{filepath.Join(t.TempDir(), "o.parquet")}
+		opts := convert.ParquetOptions{Options: givenTypes(t, "v", "variant"), Shred: mode}
+		report, err := convert.ToParquet(t.Context(), input, output[0], opts)
+		noError(t, err)
+		if leaves := shreddedLeaves(t, output); (leaves != nil) != (mode == convert.ShredAlways) || len(report.Notices) > 0 {
+			t.Errorf("mode %d shredded %q, with %q", mode, leaves, report.Notices)
+		}
+		if asJSONLines(t, output)+"\n" != string(linesOf(5000, line(`{"v":null}`))) {
+			t.Errorf("mode %d changed the values", mode)
+		}
+	}
+}
+
+func TestEmptyElementsCountAsTheColumnsThatTheyFill(t *testing.T) {
+	var keys []string
+	for i := range 100 {
+		keys = append(keys, fmt.Sprintf(`"k%d":1`, i))
+	}
+	usual := `{"l":[{` + strings.Join(keys, ",") + `}]}`
+	input := inputFile(t, "a.jsonl", linesOf(4097, func(i int) string {
+		if i < 4096 {
+			return usual
+		}
+		return `{"l":[{}` + strings.Repeat(",{}", 20_000) + "]}"
+	}))
+	opts := convert.ParquetOptions{Options: wholeRecords(t)}
+	opts.Memory = 64 << 20
+	_, err := convert.ToParquet(t.Context(), input, filepath.Join(t.TempDir(), "o.parquet"), opts)
+	if err == nil || !strings.Contains(err.Error(), "Memory") {
+		t.Errorf("a row that grows to 24 MB gave %v", err)
+	}
+}
+
+func TestAVariantIsNoKey(t *testing.T) {
+	input := inputFile(t, "a.jsonl", []byte(`{"i":1,"v":{"a":1}}`))
+	for _, column := range []string{"v", "v.a"} {
+		for _, layout := range []dataset.Layout{{PartitionBy: []string{column}}, {ZOrder: []string{"i", column}}} {
+			opts := convert.ParquetOptions{Options: givenTypes(t, "v", "variant"), Layout: layout}
+			_, err := convert.ToParquet(t.Context(), input, t.TempDir()+"/", opts)
+			if err == nil || !regexp.MustCompile("is a Variant.*Reshape.Set").MatchString(err.Error()) {
+				t.Errorf("%+v gave %v", layout, err)
+			}
+		}
+	}
+}
+
 func TestRebuiltVariantsAreShreddedAgainAndStoredOnesAreKept(t *testing.T) {
 	build := func(text string) []string {
 		return toParquet(t, inputFile(t, "a.jsonl", []byte(text)), wholeRecords(t))

@@ -8,7 +8,7 @@ package resources
 //	└─ a job
 //	   ├─ its source:      text blocks, or the files of a table and for each a Parquet scan
 //	   ├─ its computation: the batches that are being reshaped, if any are
-//	   └─ its destination: a Parquet writer, or a sink of many, with a sorter in front if it needs one
+//	   └─ its destination: a Parquet writer, or a sink of many, with shredding and a sorter in front if it needs them
 
 // DefaultMemory is the ceiling of a job that states none.
 const DefaultMemory = 1 << 30
@@ -46,6 +46,10 @@ func ParquetDestination(job int64, reorders bool) int64 {
 	}
 	return share
 }
+
+// Shredding is for the batches whose Variants are being shredded. It comes out of ParquetDestination, because the
+// source has begun by the time that the need is known.
+func Shredding(destination int64) int64 { return destination / 4 }
 
 // StreamDestination is the share of a destination that holds about one batch, such as Arrow IPC.
 func StreamDestination(job int64) int64 { return job / 8 }

@@ -67,6 +67,7 @@ var (
 	MaxRejects  = Setting{flag: "max-rejects", field: "TextOptions.MaxRejects"}
 	Strict      = Setting{flag: "strict", field: "TextOptions.Strict"}
 	Records     = Setting{flag: "records", field: "TextOptions.Records"}
+	Shred       = Setting{flag: "shred", field: "ParquetOptions.Shred"}
 	AsVariant   = Setting{flag: "as-variant", field: "TextOptions.AsVariant"}
 	AllText     = Setting{flag: "all-text", field: "TextOptions.AllText"}
 	Schema      = Setting{flag: "schema", field: "TextOptions.Schema"}
@@ -120,6 +121,8 @@ var (
 	StringsBinary     = Strings.choice("binary", "arrowbridge.StringsBinary")
 	Int96Microseconds = Int96Unit.choice("us", "new(arrow.Microsecond)")
 	Int96Nanoseconds  = Int96Unit.choice("ns", "new(arrow.Nanosecond)")
+	ShredAlways       = Shred.choice("always", "convert.ShredAlways")
+	ShredNever        = Shred.choice("never", "convert.ShredNever")
 	ToStream          = To.choice("stream", "convert.ArrowStream")
 	ModeAppend        = Mode.choice("append", "dataset.Append")
 	ModeUpsert        = Mode.choice("upsert", "dataset.Upsert")

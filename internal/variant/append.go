@@ -108,13 +108,13 @@ func FinishObject(dst []byte, start int, fields []Field) []byte {
 		header |= largeObjectFlag
 	}
 	dst, lists := insertHead(dst, start, header, len(fields))
-	for _, field := range fields {
-		lists = appendInteger(lists, field.ID, idWidth)
+	ids := integers{lists, idWidth}
+	offsets := integers{lists[len(fields)*idWidth:], offsetWidth}
+	for i, field := range fields {
+		ids.set(i, field.ID)
+		offsets.set(i, field.Offset)
 	}
-	for _, field := range fields {
-		lists = appendInteger(lists, field.Offset, offsetWidth)
-	}
-	appendInteger(lists, size, offsetWidth)
+	offsets.set(len(fields), size)
 	return dst
 }
 
@@ -126,21 +126,23 @@ func FinishArray(dst []byte, start int, offsets []int) []byte {
 	if len(offsets) > math.MaxUint8 {
 		header |= largeArrayFlag
 	}
-	dst, list := insertHead(dst, start, header, len(offsets))
-	for _, offset := range offsets {
-		list = appendInteger(list, offset, offsetWidth)
+	dst, room := insertHead(dst, start, header, len(offsets))
+	list := integers{room, offsetWidth}
+	for i, offset := range offsets {
+		list.set(i, offset)
 	}
-	appendInteger(list, size, offsetWidth)
+	list.set(len(offsets), size)
 	return dst
 }
 
 // insertHead moves dst[start:] up to make room for all that a container has before its values. It writes the header
-// and the count. Appending the ids and offsets to lists fills the rest of the gap.
+// and the count, and returns the rest of the gap, which is for the ids and offsets.
 func insertHead(dst []byte, start int, header byte, count int) (moved, lists []byte) {
 	countWidth, idWidth, offsetWidth := widthsOf(header)
 	gap := 1 + countWidth + count*(idWidth+offsetWidth) + offsetWidth
 	moved = slices.Grow(dst, gap)[:len(dst)+gap]
 	copy(moved[start+gap:], moved[start:])
 	moved[start] = header
-	return moved, appendInteger(moved[:start+1], count, countWidth)
+	integers{moved[start+1:], countWidth}.set(0, count)
+	return moved, moved[start+1+countWidth : start+gap]
 }

@@ -34,9 +34,9 @@ type Builder struct {
 
 type key struct {
 	text       string
-	prefix     uint64 // its first bytes, which order most keys
-	serial, id int    // its id in the Variant with this serial number
-	next       *key   // what followed it last time
+	prefix     uint64  // its first bytes, which order most keys
+	serial, id int     // its id in the Variant with this serial number
+	next       [2]*key // what followed it lately; a key such as "id" is in objects of several kinds
 }
 
 type member struct {
@@ -80,10 +80,14 @@ func (b *Builder) CloseArray(array Container) {
 
 // Key begins the next field of an object. The text must be UTF-8.
 func (b *Builder) Key(object Container, text []byte) {
-	k := b.latest.next
-	if k == nil || k.text != string(text) {
-		k = b.find(text)
-		b.latest.next = k
+	guesses := &b.latest.next
+	k := guesses[0]
+	if !k.is(text) {
+		k = guesses[1]
+		if !k.is(text) {
+			k = b.find(text)
+		}
+		*guesses = [2]*key{k, guesses[0]}
 	}
 	b.latest = k
 	if k.serial != b.serial {
@@ -93,6 +97,8 @@ func (b *Builder) Key(object Container, text []byte) {
 	}
 	b.members = append(b.members, member{k, len(b.Value) - object.start})
 }
+
+func (k *key) is(text []byte) bool { return k != nil && k.text == string(text) }
 
 func (b *Builder) find(text []byte) *key {
 	if k := b.known[string(text)]; k != nil {
@@ -109,7 +115,7 @@ func (b *Builder) find(text []byte) *key {
 // CloseObject ends the innermost container as an object. Its values stay in their order, and only the ids are sorted.
 func (b *Builder) CloseObject(object Container) {
 	members := b.members[object.firstMember:]
-	slices.SortFunc(members, compareMembers)
+	sortMembers(members)
 	b.fields = b.fields[:0]
 	for i, m := range members {
 		if isSuperseded := i+1 < len(members) && members[i+1].key == m.key; isSuperseded {
@@ -123,6 +129,23 @@ func (b *Builder) CloseObject(object Container) {
 	}
 	b.Value = FinishObject(b.Value, object.start, b.fields)
 	b.members = b.members[:object.firstMember]
+}
+
+// sortMembers spares the few fields of a usual object a call for each comparison.
+func sortMembers(members []member) {
+	if len(members) > usualFields {
+		slices.SortFunc(members, compareMembers)
+		return
+	}
+	for i, m := range members {
+		for ; i > 0 && members[i-1].prefix >= m.prefix; i-- {
+			if members[i-1].prefix == m.prefix && compareMembers(members[i-1], m) < 0 {
+				break
+			}
+			members[i] = members[i-1]
+		}
+		members[i] = m
+	}
 }
 
 func compareMembers(a, b member) int {

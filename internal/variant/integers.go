@@ -1,7 +1,5 @@
 package variant
 
-import "encoding/binary"
-
 // integers is a list of the counts, ids or offsets of the encoding: unsigned, little-endian, and of 1 to 4 bytes.
 type integers struct {
 	data  []byte
@@ -18,10 +16,12 @@ func cutIntegers(data []byte, count int64, width int) (list integers, rest []byt
 }
 
 func (l integers) at(i int) int64 {
-	b := l.data[i*l.width:]
-	n := int64(b[0])
-	for at := 1; at < l.width; at++ {
-		n |= int64(b[at]) << (8 * at)
+	if l.width == 1 {
+		return int64(l.data[i])
+	}
+	var n int64
+	for at, b := range l.data[i*l.width:][:l.width] {
+		n |= int64(b) << (8 * at & 63)
 	}
 	return n
 }
@@ -39,15 +39,14 @@ func widthOf(n int) int {
 	return 4
 }
 
-// appendInteger writes no byte past the integer, so dst may be a gap in front of other data.
-func appendInteger(dst []byte, n, width int) []byte {
-	switch width {
-	case 1:
-		return append(dst, byte(n))
-	case 2:
-		return binary.LittleEndian.AppendUint16(dst, uint16(n))
-	case 3:
-		return append(dst, byte(n), byte(n>>8), byte(n>>16))
+// set stores n, which must fit the width.
+func (l integers) set(i, n int) {
+	if l.width == 1 {
+		l.data[i] = byte(n)
+		return
 	}
-	return binary.LittleEndian.AppendUint32(dst, uint32(n))
+	for at := range l.width {
+		l.data[i*l.width+at] = byte(n)
+		n >>= 8
+	}
 }

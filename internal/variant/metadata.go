@@ -2,6 +2,7 @@ package variant
 
 import (
 	"bytes"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -102,15 +103,18 @@ func AppendMetadata[Key string | []byte](dst []byte, keys []Key, isSorted bool) 
 	if isSorted {
 		header |= sortedFlag
 	}
-	dst = appendInteger(append(dst, header), len(keys), width)
-	dst = appendInteger(dst, 0, width)
+	dst = append(dst, header)
+	start := len(dst)
+	listSize := (len(keys) + 2) * width // the count, and then the offsets
+	dst = slices.Grow(dst, listSize+size)[:start+listSize+size]
+	list := integers{dst[start:], width}
+	text := dst[start+listSize:]
+	list.set(0, len(keys))
 	end := 0
-	for _, key := range keys {
-		end += len(key)
-		dst = appendInteger(dst, end, width)
+	for id, key := range keys {
+		list.set(1+id, end)
+		end += copy(text[end:], key)
 	}
-	for _, key := range keys {
-		dst = append(dst, key...)
-	}
+	list.set(1+len(keys), end)
 	return dst
 }

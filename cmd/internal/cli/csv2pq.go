@@ -36,7 +36,12 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	text.AddInput(reading)
 	text.AddTypes(cmd.Group("Types"))
 	job.AddDecoding(cmd.Group("Parquet input"))
-	AddParquetOutput(cmd.Group("Parquet output"), &opts.Write)
+	writing := cmd.Group("Parquet output")
+	AddParquetOutput(writing, &opts.Write)
+	AddChoice(writing, &opts.Shred, "shred", "`WHEN` to shred new Variants: %s (default auto: if no row is null)",
+		[]Option[convert.ShredMode]{
+			{"auto", convert.ShredAuto}, {"always", convert.ShredAlways}, {"never", convert.ShredNever},
+		})
 	job.AddEncryption(&cmd, &opts.Write, &opts.Layout)
 	folder := cmd.Group("Dataset output")
 	AddPartitioning(folder, &opts.Layout)

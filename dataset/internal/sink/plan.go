@@ -10,6 +10,7 @@ import (
 
 	"github.com/chevron/chevron/arrowbridge"
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/table/hive"
 	"github.com/chevron/chevron/internal/table/protect"
@@ -138,6 +139,8 @@ func findKeys(schema *arrow.Schema, columns []string, taken []int) (indices []in
 			return nil, nil, colpath.Missing(path[:1], names)
 		case len(found) > 1:
 			return nil, nil, fmt.Errorf("more than one column is named %s", column)
+		case variants.Is(schema.Field(found[0])):
+			return nil, nil, variants.NoKey(column)
 		case len(path) > 1:
 			return nil, nil, fmt.Errorf("%s is not a top-level column", column)
 		case slices.Contains(indices, found[0]) || slices.Contains(taken, found[0]):

@@ -1,12 +1,14 @@
 package arrays
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/colpath"
+	"github.com/chevron/chevron/internal/setting"
 )
 
 // Missing reports that the last name of a path is not among some fields. It is often the name of a field one level
@@ -27,6 +29,18 @@ func Missing(path []string, fields []arrow.Field) error {
 		names[i] = field.Name
 	}
 	return colpath.Missing(path, names)
+}
+
+func isAnnotatedVariant(field arrow.Field) bool {
+	annotation, _ := field.Metadata.GetValue(AnnotationKey)
+	return annotation == VariantAnnotation
+}
+
+// missingInVariant reports a path whose first names lead to a Variant, and whose others are keys.
+func missingInVariant(path []string, depth int) error {
+	whole := colpath.Format(path...)
+	return fmt.Errorf("%w %s, because %s is a Variant; %w makes a column of that path", colpath.ErrMissing,
+		whole, colpath.Format(path[:depth]...), setting.Set.To("x="+whole+"::varchar"))
 }
 
 // unflatten returns the path through structs whose names, joined by underscores, are name. It is nil if there is none.

@@ -107,6 +107,8 @@ func (c *keptField) child(index int) *keptField {
 func (c *keptField) keep(path []string, depth int) (*keptField, error) {
 	index, found := c.indexByName[path[depth]]
 	switch {
+	case !found && isAnnotatedVariant(c.field):
+		return nil, missingInVariant(path, depth)
 	case !found:
 		return nil, Missing(path[:depth+1], c.fields)
 	case index == ambiguous:

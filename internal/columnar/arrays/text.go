@@ -17,6 +17,9 @@ import (
 // AnnotationKey is the metadata of a field that names a Parquet annotation for which Arrow has no type.
 const AnnotationKey = "PARQUET:annotation"
 
+// VariantAnnotation is what a Variant has under AnnotationKey.
+const VariantAnnotation = "VARIANT"
+
 // RepeatedKey is the metadata of a list that is to be written as a repeated field, without the group LIST around it.
 // Neither the list nor its elements may be nullable. No file keeps the key.
 const RepeatedKey = "chevron:repeated"

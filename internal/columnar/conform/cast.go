@@ -43,7 +43,8 @@ type Caster struct {
 	hidden   func(slot int) bool // tells the slots below a null, whose values mean nothing; nil if there are none
 	fromJSON bool                // the array has the members of JSON arrays or objects that were taken apart
 
-	shreds bool // the types differ only in the shredding that a Shredding chose
+	shreds       bool // the types differ only in the shredding that a Shredding chose
+	tagsVariants bool // set by PrintTaggedVariants
 }
 
 // relabel returns the same buffers as an array of another type.

@@ -11,6 +11,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -50,6 +51,11 @@ func explodeFields(fields []arrow.Field, route []int, path []string) ([]arrow.Fi
 		field.Type = arrow.StructOf(inner...)
 		field.Metadata = arrays.WithoutMeaning(field.Metadata)
 		return fields, err
+	}
+	if variants.Is(*field) {
+		name := colpath.Format(path...)
+		return nil, fmt.Errorf("%s is a Variant, not a list; %w makes one of its arrays",
+			name, setting.Type.For(name, "list<variant>"))
 	}
 	list, isList := arrays.Storage(field.Type).(arrow.ListLikeType)
 	if !isList {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/resources"
 	"github.com/chevron/chevron/internal/setting"
@@ -75,6 +76,8 @@ func (c Caster) weigherOf(source, target arrow.DataType) weigher {
 	least := arrays.NullWeight(target)
 	list, toList := target.(arrow.ListLikeType)
 	switch id := source.ID(); {
+	case c.shreds && variants.IsBuilt(source):
+		return shreddingWeigher(target)
 	case id == arrow.STRUCT && target.ID() == arrow.STRUCT:
 		return c.structWeigher(childrenOf(source), childrenOf(target))
 	case toList && (id == arrow.LIST || id == arrow.LARGE_LIST || id == arrow.MAP):

@@ -143,7 +143,11 @@ func isPartOf(given, stored arrow.DataType) bool {
 
 // castThroughJSON converts Variants as it would a column of their JSON.
 func (c Caster) castThroughJSON(data arrow.ArrayData, to arrow.DataType) (arrow.ArrayData, error) {
-	printed, err := variants.Print(c.Allocator, data, c.hidden, render.AppendVariant)
+	spell := render.AppendVariant
+	if c.tagsVariants {
+		spell = render.AppendTaggedVariant
+	}
+	printed, err := variants.Print(c.Allocator, data, c.hidden, spell)
 	if err != nil || variants.IsPrinted(to) {
 		return printed, err
 	}
@@ -204,11 +208,20 @@ func replaceVariants(schema *arrow.Schema, change func(arrow.Field) arrow.Field)
 
 // PrintVariants returns the rows of in under WithPrintedVariants. It takes over the caller's reference.
 func PrintVariants(mem memory.Allocator, in array.RecordReader) *batches.Reader {
+	return Caster{Allocator: mem}.printRows(in)
+}
+
+// PrintTaggedVariants is PrintVariants in the spelling of render.AppendTaggedVariant.
+func PrintTaggedVariants(mem memory.Allocator, in array.RecordReader) *batches.Reader {
+	return Caster{Allocator: mem, tagsVariants: true}.printRows(in)
+}
+
+func (c Caster) printRows(in array.RecordReader) *batches.Reader {
 	schema := WithPrintedVariants(in.Schema())
 	if schema == nil {
 		return batches.New(in.Schema(), func() (arrow.RecordBatch, error) { return batches.Pull(in) }, in.Release)
 	}
-	plan := Caster{Allocator: mem}.Plan(schema, in.Schema())
+	plan := c.Plan(schema, in.Schema())
 	var rows int64
 	next := func() (arrow.RecordBatch, error) {
 		if !in.Next() {

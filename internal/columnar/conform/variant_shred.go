@@ -24,11 +24,16 @@ type Shredding struct {
 	Schema *arrow.Schema
 	// Spared names the columns in which a Variant has frequent paths, and is not shredded because it has nulls.
 	Spared []string
+
+	sparesNulls bool
 }
 
-// NewShredding chooses the shredding that suits a sample of rows.
-func NewShredding(mem memory.Allocator, schema *arrow.Schema, sample []arrow.RecordBatch) (*Shredding, error) {
-	s := new(Shredding)
+// NewShredding chooses the shredding that suits a sample of rows. With sparesNulls, it leaves a Variant as it is if
+// the sample lacks it in some row.
+func NewShredding(
+	mem memory.Allocator, schema *arrow.Schema, sample []arrow.RecordBatch, sparesNulls bool,
+) (*Shredding, error) {
+	s := &Shredding{sparesNulls: sparesNulls}
 	fields := schema.Fields()
 	sources := make([]int, len(fields))
 	for i, field := range fields {
@@ -57,7 +62,7 @@ func (s *Shredding) choose(
 	hasNulls = hasNulls || slices.ContainsFunc(sample, hasNullSlot)
 	if variants.IsBuilt(t) {
 		shredded, err := variants.ChooseShredding(sample)
-		if err == nil && hasNulls && variants.IsShredded(shredded) {
+		if err == nil && s.sparesNulls && hasNulls && variants.IsShredded(shredded) {
 			s.Spared = append(s.Spared, column)
 			return t, nil
 		}
@@ -116,6 +121,19 @@ func hasNullSlot(data arrow.ArrayData) bool {
 // childSlice returns the part of a child that the slots of a struct refer to.
 func childSlice(data arrow.ArrayData, child int) arrow.ArrayData {
 	return array.NewSliceData(data.Children()[child], int64(data.Offset()), int64(data.Offset()+data.Len()))
+}
+
+// shreddingWeigher counts the values, and the slot that each row or element has in every column below it.
+func shreddingWeigher(target arrow.DataType) weigher {
+	perRow := arrays.NullWeight(target)
+	elements := variants.NewElementWeigher(target)
+	return func(data arrow.ArrayData, from, to int) int64 {
+		weight := arrays.Weigh(data, from, to) + int64(to-from)*perRow
+		if elements != nil {
+			weight += elements.Weigh(data, from, to)
+		}
+		return weight
+	}
 }
 
 // shred is the cast of a Variant that a Shredding has given another type.

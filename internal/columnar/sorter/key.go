@@ -11,6 +11,7 @@ import (
 
 	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // To be compared with a row of another batch, a row gets a key: the encodings of its columns, one after another.
@@ -43,7 +44,11 @@ func findKey(schema *arrow.Schema, key Key) (keyColumn, error) {
 	if err != nil {
 		return keyColumn{}, err
 	}
-	for t := projection.Schema().Field(0).Type; ; {
+	field := projection.Schema().Field(0)
+	for t := field.Type; ; {
+		if variants.Is(field) {
+			return keyColumn{}, fmt.Errorf("cannot sort: %w", variants.NoKey(key.Path))
+		}
 		switch storage := arrays.Storage(t).(type) {
 		case *arrow.DictionaryType:
 			t = storage.ValueType
@@ -53,7 +58,8 @@ func findKey(schema *arrow.Schema, key Key) (keyColumn, error) {
 			continue
 		case *arrow.StructType:
 			if storage.NumFields() == 1 {
-				t = storage.Field(0).Type
+				field = storage.Field(0)
+				t = field.Type
 				continue
 			}
 		case *arrow.NullType, arrow.BinaryDataType, arrow.FixedWidthDataType:

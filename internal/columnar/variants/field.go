@@ -8,11 +8,13 @@
 package variants
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/setting"
 )
 
 // The names of a Variant's children. They are found by name, in any order.
@@ -24,7 +26,7 @@ const (
 
 // Annotation is what a Variant's field has under arrays.AnnotationKey, unless it is the Extension.
 const (
-	Annotation = "VARIANT"
+	Annotation = arrays.VariantAnnotation
 	Extension  = "arrow.parquet.variant"
 )
 
@@ -42,6 +44,12 @@ func Is(field arrow.Field) bool {
 func Within(field arrow.Field) bool {
 	nested, ok := arrays.Storage(field.Type).(arrow.NestedType)
 	return ok && (Is(field) || slices.ContainsFunc(nested.Fields(), Within))
+}
+
+// NoKey returns the error for sorting, partitioning or bucketing by a Variant, or by a path in one.
+func NoKey(path string) error {
+	return fmt.Errorf("%s is a Variant, whose values have no one type; make a column of a path in it, as with %w",
+		path, setting.Set.To("x=PATH::varchar"))
 }
 
 // IsShredded reports whether the type of a Variant has a typed_value.

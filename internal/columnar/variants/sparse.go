@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/bitmap"
@@ -18,7 +19,7 @@ import (
 type sparseColumn struct {
 	mem      memory.Allocator
 	present  int
-	validity []byte
+	validity []byte  // empty until a slot is passed by
 	offsets  []int32 // of bytes or of a list, up to the end of the latest slot that was set
 	data     []byte
 }
@@ -28,10 +29,14 @@ func padded[T unsafecast.Plain](mem memory.Allocator, s []T, n int, fill T) []T 
 	if n > cap(s) {
 		s = pool.Reserve(mem, s, max(n-len(s), len(s)))
 	}
-	for len(s) < n {
-		s = append(s, fill)
+	if n <= len(s) {
+		return s
 	}
-	return s
+	added := s[len(s):n]
+	for i := range added {
+		added[i] = fill
+	}
+	return s[:n]
 }
 
 func setBit(mem memory.Allocator, bits []byte, slot int) []byte {
@@ -44,14 +49,34 @@ func setBit(mem memory.Allocator, bits []byte, slot int) []byte {
 
 // setValid makes a slot not null.
 func (c *sparseColumn) setValid(slot int) {
-	c.validity = setBit(c.mem, c.validity, slot)
+	if slot > c.present {
+		c.markValid(slot)
+	}
 	c.present++
+}
+
+func (c *sparseColumn) markValid(slot int) {
+	if slot/8 >= len(c.validity) {
+		c.padValidity(slot/8 + 64)
+	}
+	c.validity[slot/8] |= 1 << (slot % 8)
+}
+
+// padValidity gives the bitmap at least so many bytes. A new one begins with the slots that were set in a row.
+func (c *sparseColumn) padValidity(size int) {
+	isNew := len(c.validity) == 0
+	c.validity = padded(c.mem, c.validity, size, 0)
+	if isNew {
+		bitutil.SetBitsTo(c.validity, 0, int64(c.present), true)
+	}
 }
 
 // setFixed sets a slot of a type with a fixed width, and returns its bytes to be filled in.
 func (c *sparseColumn) setFixed(slot, width int) []byte {
 	c.setValid(slot)
-	c.data = padded(c.mem, c.data, slot*width, 0)
+	if len(c.data) < slot*width {
+		c.data = padded(c.mem, c.data, slot*width, 0)
+	}
 	c.reserve(width)
 	c.data = c.data[:len(c.data)+width]
 	return c.data[slot*width:]
@@ -75,7 +100,10 @@ func (c *sparseColumn) setEnd(slot, end int) {
 	if len(c.offsets) <= slot {
 		c.padOffsets(slot)
 	}
-	c.offsets = padded(c.mem, c.offsets, slot+2, int32(end))
+	if len(c.offsets) == cap(c.offsets) {
+		c.offsets = pool.Reserve(c.mem, c.offsets, len(c.offsets))
+	}
+	c.offsets = append(c.offsets, int32(end))
 }
 
 // padOffsets gives the offsets so many slots.
@@ -92,7 +120,8 @@ func (c *sparseColumn) finish(t arrow.DataType, length int, children ...arrow.Ar
 	defer c.release()
 	buffers := []*memory.Buffer{nil}
 	if c.present < length {
-		c.validity = padded(c.mem, c.validity, bitmap.Size(length), 0)[:bitmap.Size(length)]
+		c.padValidity(bitmap.Size(length))
+		c.validity = c.validity[:bitmap.Size(length)]
 		buffers[0] = arrays.Adopt(c.mem, &c.validity)
 	}
 	switch t := t.(type) {

@@ -2,6 +2,7 @@ package render
 
 import (
 	"encoding/base64"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -11,20 +12,51 @@ import (
 // AppendVariant appends a value as JSON. It must have passed variant.Validate. What JSON has no type for becomes a
 // string, spelled as in a column of that type.
 func AppendVariant(dst []byte, m *variant.Metadata, v variant.Value) []byte {
+	return appendVariant(dst, m, v, false)
+}
+
+// AppendTaggedVariant is AppendVariant, except that only strings look like strings. A date is {"::date":"2024-03-01"}.
+func AppendTaggedVariant(dst []byte, m *variant.Metadata, v variant.Value) []byte {
+	return appendVariant(dst, m, v, true)
+}
+
+func appendVariant(dst []byte, m *variant.Metadata, v variant.Value, isTagged bool) []byte {
 	switch v.Kind() {
 	case variant.Null:
 		return append(dst, "null"...)
 	case variant.String:
 		return appendJSONString(dst, v.Bytes())
 	case variant.Object, variant.Array:
-		return appendVariantItems(dst, m, v)
+		return appendVariantItems(dst, m, v, isTagged)
 	}
 	start := len(dst)
 	dst, kind := appendVariantScalar(dst, v)
-	return jsonSyntax{}.finish(dst, start, kind)
+	dst = jsonSyntax{}.finish(dst, start, kind)
+	if !isTagged || dst[start] != '"' {
+		return dst
+	}
+	dst = slices.Insert(dst, start, []byte(`{"::`+tagOf(v.Kind())+`":`)...)
+	return append(dst, '}')
 }
 
-func appendVariantItems(dst []byte, m *variant.Metadata, v variant.Value) []byte {
+// tagOf names the type of a value that JSON spells as a string.
+func tagOf(kind variant.Kind) string {
+	switch kind {
+	case variant.Float, variant.Double:
+		return "double"
+	case variant.Date:
+		return "date"
+	case variant.Time:
+		return "time"
+	case variant.Binary:
+		return "binary"
+	case variant.UUID:
+		return "uuid"
+	}
+	return "timestamp"
+}
+
+func appendVariantItems(dst []byte, m *variant.Metadata, v variant.Value, isTagged bool) []byte {
 	isObject := v.Kind() == variant.Object
 	brackets := "[]"
 	if isObject {
@@ -38,7 +70,7 @@ func appendVariantItems(dst []byte, m *variant.Metadata, v variant.Value) []byte
 			dst = append(appendJSONString(dst, key), ':')
 		}
 		item, _ := items.Value(i)
-		dst = append(AppendVariant(dst, m, item), ',')
+		dst = append(appendVariant(dst, m, item, isTagged), ',')
 	}
 	return closeWith(dst, brackets[1])
 }

@@ -65,6 +65,9 @@ func Compare(ctx context.Context, names [2]string, opts Options) (*Report, error
 	if err := openBoth(ctx, inputs, opts.Read.Reshape); err != nil {
 		return nil, err
 	}
+	if err := tagVariants(ctx, inputs); err != nil {
+		return nil, err
+	}
 	report, err := compareInputs(ctx, inputs, opts, res, true)
 	if !errors.Is(err, errRetyped) {
 		return report, err

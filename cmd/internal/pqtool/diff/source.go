@@ -32,6 +32,8 @@ type source struct {
 	options convert.Options
 	reader  *batches.Reader
 	told    map[string]bool // the notices so far, which another opening would repeat
+	// tagsVariants is set if every Variant stands against another, so that a date need not equal its string.
+	tagsVariants bool
 	// origins has the path in the text of each column that flattening has made.
 	origins map[string][]string
 }
@@ -128,7 +130,11 @@ func (s *source) open(ctx context.Context, types map[string]string) error {
 		return err
 	}
 	mem := cmp.Or(opts.Allocator, memory.DefaultAllocator)
-	s.reader = conform.TypeGeometries(mem, conform.PrintVariants(mem, reader))
+	printVariants := conform.PrintVariants
+	if s.tagsVariants {
+		printVariants = conform.PrintTaggedVariants
+	}
+	s.reader = conform.TypeGeometries(mem, printVariants(mem, reader))
 	return nil
 }
 

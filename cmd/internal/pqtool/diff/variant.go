@@ -2,17 +2,58 @@ package diff
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/internal/columnar/variants"
 )
 
 // Variants are compared by the JSON that they print as. Unlike a column of JSON they keep no spelling, so the order of
 // keys, escapes and the form of a number do not count.
+
+// tagVariants opens the inputs again with the types of their Variants' values spelled out, unless some Variant stands
+// against text or JSON, where a date can only be a string.
+func tagVariants(ctx context.Context, inputs [2]*source) error {
+	pairs, strays := newMatcher(inputs).matchRows().countVariants()
+	if pairs == 0 || strays > 0 {
+		return nil
+	}
+	for _, in := range inputs {
+		in.tagsVariants = true
+		if err := in.open(ctx, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countVariants counts the Variants at and below m that stand against another, and those that do not.
+func (m *match) countVariants() (pairs, strays int) {
+	if variants.IsPrinted(m.types[sideA]) && variants.IsPrinted(m.types[sideB]) {
+		return 1, 0
+	}
+	if len(m.children) == 0 && slices.ContainsFunc(m.types[:], holdsVariant) {
+		return 0, 1
+	}
+	for _, child := range m.children {
+		morePairs, moreStrays := child.countVariants()
+		pairs += morePairs
+		strays += moreStrays
+	}
+	return pairs, strays
+}
+
+func holdsVariant(t arrow.DataType) bool {
+	nested, isNested := t.(arrow.NestedType)
+	holds := func(field arrow.Field) bool { return holdsVariant(field.Type) }
+	return variants.IsPrinted(t) || isNested && slices.ContainsFunc(nested.Fields(), holds)
+}
 
 // hasVariant reports a Variant against something else that prints as JSON.
 func (m *match) hasVariant() bool {

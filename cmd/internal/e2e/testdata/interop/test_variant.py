@@ -56,6 +56,14 @@ class Variants(Case):
         self.assertEqual(read_by_duckdb(rewritten), read_by_duckdb(self.whole))
         ours("pqtool", "diff", self.whole, rewritten)
 
+    def test_a_date_differs_from_its_string(self):
+        self.convert(self.whole, "json.parquet", "--type", "v=json")
+        strings = self.convert(self.dir / "json.parquet", "strings.parquet", "--type", "v=variant")
+        ours("pqtool", "diff", self.whole, self.dir / "json.parquet")
+        with self.assertRaises(subprocess.CalledProcessError) as caught:
+            ours("pqtool", "diff", self.whole, strings)
+        self.assertIn('[{"::date":"2024-03-01"}]', caught.exception.stdout)
+
     def test_a_dataset_takes_any_shredding(self):
         for source in [self.whole, self.fractional, self.whole]:
             ours("csv2pq", source, "-o", f"{self.dir}/table/", "--mode", "append")

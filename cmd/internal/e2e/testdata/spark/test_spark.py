@@ -169,9 +169,9 @@ class Files(Case):
     def test_spark_reads_the_variants_that_we_build(self):
         usual = [{"id": i, "items": [{"price": i / 4}], "user": {"é": "x", f"rare{i}": [i]}} for i in range(100)]
         odd = [None, "text", {}, {"id": 2**70, "items": [None, {"price": 1e-7}], "user": []}]
-        for name, missing in [("shredded", []), ("plain", [{}])]:
-            lines = [json.dumps(record) for record in [{"v": value} for value in usual + odd] + missing]
-            ours("csv2pq", self.write(f"{name}.jsonl", "\n".join(lines)), "--type", "v=variant")
+        lines = [json.dumps(record) for record in [{"v": value} for value in usual + odd] + [{}]]
+        for name in ["always", "never"]:
+            ours("csv2pq", self.write(f"{name}.jsonl", "\n".join(lines)), "--type", "v=variant", "--shred", name)
             frame = self.spark.read.parquet(str(self.dir / f"{name}.parquet"))
             self.assertEqual(frame.dtypes, [("v", "variant")])
             texts = [text for (text,) in frame.selectExpr("to_json(v)").collect()]
