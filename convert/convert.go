@@ -27,7 +27,7 @@ type ParquetOptions struct {
 	// Delta makes the output a Delta table, as it is in any case if it has a log. TxnOptions are for a table only.
 	Delta bool
 	delta.TxnOptions
-	// Shred says which of the Variants that the job builds or merges are shredded.
+	// Shred says which Variants are shredded.
 	Shred ShredMode
 	// JobID, if all shards have the same, keeps their rows from readers until Publish. Shards need one for any Mode
 	// but Create.

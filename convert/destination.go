@@ -11,7 +11,6 @@ import (
 
 	"github.com/chevron/chevron/dataset"
 	"github.com/chevron/chevron/dataset/delta"
-	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/origin"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fileio/location"
@@ -80,14 +79,8 @@ func chooseParquetDestination(j *job, output string, opts ParquetOptions) (desti
 		return nil, err
 	}
 
-	j.variantForm = conform.WithRequiredGroups
-	if opts.Shred < ShredAuto || opts.Shred > ShredNever {
-		return nil, usage("%w has no mode %d", setting.Shred, opts.Shred)
-	}
-	if !isTable {
-		j.shred = opts.Shred
-	} else if opts.Shred == ShredAlways {
-		return nil, usage("%w is not for a Delta table, whose properties decide that", setting.ShredAlways)
+	if err := j.chooseShredMode(opts.Shred, isTable); err != nil {
+		return nil, err
 	}
 	j.castsOnWrite = isTable || opts.Mode == dataset.Append || !opts.ReplaceWhere.IsZero()
 	if isFolder && opts.Mode == dataset.Overwrite && !opts.Filter.IsZero() && opts.ReplaceWhere.IsZero() {

@@ -12,15 +12,39 @@ import (
 	"github.com/chevron/chevron/internal/setting"
 )
 
-// A ShredMode says which of the Variants that a job builds or merges are shredded. It does not apply to Delta tables.
+// A ShredMode says which Variants are shredded in a Parquet file or a dataset.
 type ShredMode int
 
 // The modes.
 const (
-	ShredAuto   ShredMode = iota // those without null rows, which every engine reads
-	ShredAlways                  // all, although DuckDB before 1.5.2 fails on their null rows
+	// ShredAuto keeps the shredding of stored Variants. Those that are built or merged are shredded if no row is null.
+	ShredAuto ShredMode = iota
+	// ShredAlways also shreds the others, although DuckDB before 1.5.2 then fails on their null rows.
+	ShredAlways
+	// ShredNever writes no shredding, not even the input's.
 	ShredNever
 )
+
+// chooseShredMode sets the form in which a Parquet destination gets Variants.
+func (j *job) chooseShredMode(mode ShredMode, isTable bool) error {
+	switch mode {
+	case ShredAuto:
+		j.variantForm = conform.WithRequiredGroups
+	case ShredAlways:
+		j.variantForm = conform.WithVariantsToShred
+	case ShredNever:
+		j.variantForm = conform.WithUnshreddedVariants
+	default:
+		return usage("%w has no mode %d", setting.Shred, mode)
+	}
+	if isTable && mode == ShredAlways {
+		return usage("%w is not for a Delta table, whose properties decide that", setting.ShredAlways)
+	}
+	if !isTable {
+		j.shred = mode
+	}
+	return nil
+}
 
 // A shredding is chosen from this many first rows, or from fewer once they have this weight. Both follow from the rows
 // alone, so the output does not depend on where batches end.

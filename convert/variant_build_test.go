@@ -249,6 +249,15 @@ func TestShredModeOverrulesMissingRows(t *testing.T) {
 		if asJSONLines(t, output)+"\n" != string(linesOf(5000, line(`{"v":null}`))) {
 			t.Errorf("mode %d changed the values", mode)
 		}
+
+		rewritten := []string{filepath.Join(t.TempDir(), "o.parquet")}
+		opts = convert.ParquetOptions{Options: givenTypes(t), Shred: convert.ShredAlways + convert.ShredNever - mode}
+		_, err = convert.ToParquet(t.Context(), output, rewritten[0], opts)
+		noError(t, err)
+		leaves := shreddedLeaves(t, rewritten)
+		if (leaves != nil) != (opts.Shred == convert.ShredAlways) || asJSONLines(t, rewritten) != asJSONLines(t, output) {
+			t.Errorf("a rewrite in mode %d shredded %q, or changed the values", opts.Shred, leaves)
+		}
 	}
 }
 

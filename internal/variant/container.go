@@ -64,7 +64,11 @@ func (it *Items) Value(i int) (Value, error) {
 	if offset >= int64(len(it.values)) {
 		return nil, invalid("a value lies outside its object or array")
 	}
-	return Parse(it.values[offset:])
+	data := it.values[offset:]
+	if size := plainSize(data[0]); size > 0 && size <= len(data) {
+		return data[:size], nil
+	}
+	return Parse(data)
 }
 
 // Key returns the key of an object's field i, and its id in the metadata.

@@ -100,6 +100,18 @@ func Parse(data []byte) (Value, error) {
 	return value, nil
 }
 
+// plainSize returns the size of the commonest values, whose header tells it and which have nothing else to check.
+// It returns 0 for any other.
+func plainSize(header byte) int {
+	switch rest := header >> basicBits; {
+	case header&basicMask == basicShortString:
+		return 1 + int(rest)
+	case header&basicMask == basicPrimitive && Kind(rest) <= Double:
+		return 1 + int(payloadSizes[rest])
+	}
+	return 0
+}
+
 // Kind returns the value's type.
 func (v Value) Kind() Kind {
 	switch v[0] & basicMask {

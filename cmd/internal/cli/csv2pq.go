@@ -38,7 +38,7 @@ cat data.json | csv2pq - -o data.parquet --columns id,user.name
 	job.AddDecoding(cmd.Group("Parquet input"))
 	writing := cmd.Group("Parquet output")
 	AddParquetOutput(writing, &opts.Write)
-	AddChoice(writing, &opts.Shred, "shred", "`WHEN` to shred new Variants: %s (default auto, if no row is null)",
+	AddChoice(writing, &opts.Shred, "shred", "`WHEN` to shred Variants: %s (default auto)",
 		[]Option[convert.ShredMode]{
 			{"auto", convert.ShredAuto}, {"always", convert.ShredAlways}, {"never", convert.ShredNever},
 		})

@@ -195,6 +195,21 @@ func WithRequiredGroups(schema *arrow.Schema) *arrow.Schema {
 	return required
 }
 
+// WithUnshreddedVariants returns a schema in which no Variant is shredded, or nil if there are none.
+func WithUnshreddedVariants(schema *arrow.Schema) *arrow.Schema {
+	return replaceVariants(schema, variants.Unshredded)
+}
+
+// WithVariantsToShred is WithRequiredGroups, but it also marks the Variants that have no shredding for a [Shredding].
+func WithVariantsToShred(schema *arrow.Schema) *arrow.Schema {
+	return replaceVariants(schema, func(field arrow.Field) arrow.Field {
+		if variants.IsShredded(field.Type) {
+			return variants.WithRequiredGroups(field)
+		}
+		return variants.Unshredded(field)
+	})
+}
+
 func replaceVariants(schema *arrow.Schema, change func(arrow.Field) arrow.Field) *arrow.Schema {
 	fields := schema.Fields()
 	if !slices.ContainsFunc(fields, variants.Within) {
