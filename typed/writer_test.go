@@ -215,3 +215,26 @@ func TestFromSeqGivesRowsThenItsError(t *testing.T) {
 		equal(t, next == n+1, last == nil)
 	}
 }
+
+func TestEndRowGroupAndSizeCountBufferedRows(t *testing.T) {
+	type row struct{ ID int64 }
+	var file bytes.Buffer
+	w, err := typed.NewWriter[row](t.Context(), &file, arrowbridge.WriteOptions{})
+	check(t, err)
+	check(t, w.Write(row{1}, row{2}))
+	check(t, w.EndRowGroup())
+	check(t, w.EndRowGroup()) // which has no rows to end
+	check(t, w.Write(row{3}))
+	if size := w.Size(); size.Written == 0 || size.Pending == 0 {
+		t.Errorf("with one row group ended and one open, the size is %+v", size)
+	}
+	check(t, w.Close())
+	if size := w.Size(); size.Written != int64(file.Len()) {
+		t.Errorf("the size is %+v, and the file has %d bytes", size, file.Len())
+	}
+	footer, err := w.Footer()
+	check(t, err)
+	if groups := footer.RowGroups; len(groups) != 2 || groups[0].Rows != 2 || groups[1].Rows != 1 {
+		t.Errorf("the row groups are %+v, want one of 2 rows and one of 1", groups)
+	}
+}
