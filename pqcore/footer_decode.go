@@ -45,7 +45,7 @@ func (f *File) decodeFooter(keys *Decryption) error {
 		return fault.Corrupt("the footer lacks its schema or its row groups")
 	}
 	if signing.footerKeyName != "" && !signing.plainFooter && f.decryptor == nil {
-		return fault.Tampered("the footer has changed since it was written: it names a key that signs it, and no algorithm")
+		return fault.Tampered("the footer has changed since it was written: it has a signing key and no algorithm")
 	}
 	if signing.plainFooter && f.decryptor == nil {
 		if err := f.checkSignature(signing, keys); err != nil {

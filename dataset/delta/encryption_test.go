@@ -37,8 +37,9 @@ func secretsIn(t *testing.T, folder string) (count int) {
 func TestAMappedColumnKeepsItsKeyInChangeDataAndUnderANewName(t *testing.T) {
 	columns := func(secret, other string) string {
 		const mapping = `"delta.columnMapping.id":%[1]d,"delta.columnMapping.physicalName":"c%[1]d"`
-		return field("id", `"long"`, fmt.Sprintf(mapping, 1)) + "," + field(secret, `"string"`, fmt.Sprintf(mapping, 2)) +
-			"," + field(other, `"string"`, fmt.Sprintf(mapping, 3))
+		return field("id", `"long"`, fmt.Sprintf(mapping, 1)) + "," +
+			field(secret, `"string"`, fmt.Sprintf(mapping, 2)) + "," +
+			field(other, `"string"`, fmt.Sprintf(mapping, 3))
 	}
 	keys := &pqcore.Decryption{Keys: anyKey}
 	for _, mode := range []string{"name", "id"} {

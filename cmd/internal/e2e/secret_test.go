@@ -176,7 +176,9 @@ func TestNoTemporaryFileShowsASecret(t *testing.T) {
 	_, err := members.Write(rows)
 	check(t, errors.Join(err, members.Close(), compressed.Close()))
 	dir := secretFolder(t, map[string][]byte{"a.csv": rows, "a.tar.gz": archive.Bytes()})
-	noRanges := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(rows) }))
+	noRanges := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = w.Write(rows)
+	}))
 	defer noRanges.Close()
 	for name, line := range map[string]string{
 		"a download": "csv2pq " + noRanges.URL + "/a.csv -o -",

@@ -140,7 +140,8 @@ func (r *Result) noteEncryption(f *pqcore.File, hasKeys bool, flags setting.Flag
 		r.Problems = append(r.Problems, newFinding(checkEncryption, err, flags))
 	}
 	if e.Algorithm == pqcore.AESGCMCTR {
-		warn(fmt.Errorf("%v gives the bodies of pages no tag, so a deliberate change there may go unnoticed", e.Algorithm))
+		warn(fmt.Errorf("%v gives the bodies of pages no tag, so a deliberate change there may go unnoticed",
+			e.Algorithm))
 	}
 	if strings.HasPrefix(f.CreatedBy, "DuckDB") {
 		warn(errors.New("DuckDB may not bind pages to their places, so pages that were swapped may go unnoticed"))
