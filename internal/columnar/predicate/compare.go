@@ -1,6 +1,7 @@
 package predicate
 
 import (
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -79,7 +80,12 @@ func (c comparison) refuse(offset int, reason string) error {
 }
 
 func (c comparison) refuseLiteral(literal syntax.Literal, want error) error {
-	return c.refuse(literal.Offset, "so it takes "+want.Error()+", not "+values.Abridge([]byte(literal.String())))
+	reason := "so it takes " + want.Error() + ", not " + values.Abridge([]byte(literal.String()))
+	isText := slices.Contains([]arrow.Type{arrow.STRING, arrow.LARGE_STRING, arrow.STRING_VIEW}, c.dataType.ID())
+	if isText && literal.Kind == syntax.Number { // With quotes alone, '20' would be less than '5'.
+		reason += "; to compare numbers, write " + colpath.Format(c.Path...) + "::double"
+	}
+	return c.refuse(literal.Offset, reason)
 }
 
 // bindTo turns a comparison into the set of keys for which it is true.

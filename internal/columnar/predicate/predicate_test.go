@@ -159,7 +159,7 @@ func TestBindErrors(t *testing.T) {
 		"§tags.item = 'a'":              "there is no tags.item",
 		"§twin = 1":                     "more than one column",
 		"age IN (1, §'2')":              "age is of type int64, so it takes a number without quotes, not '2'",
-		"FALSE AND country > §5":        "takes a string",
+		"FALSE AND country > §5":        "not 5; to compare numbers, write country::double",
 		"country = §DATE '2024-03-01'":  "takes a string",
 		"day = §'2024-02-30'":           "takes a date",
 		"day = §'05/06/2024'":           "takes a date",
