@@ -40,7 +40,7 @@ type partDetails struct {
 
 // A Writer writes the data files of one Part. It is not safe for concurrent use.
 type Writer struct {
-	target     target
+	target     *target
 	tableID    string
 	overwrites *int64 // as in partDetails
 	input      *arrow.Schema
@@ -77,9 +77,11 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 			w.overwrites = new(tx.base.Version)
 		}
 	}
-	if w.target, err = newTarget(s); err != nil {
+	t, err := newTarget(s)
+	if err != nil {
 		return nil, err
 	}
+	w.target = &t
 	w.encryption = encodeEncryption(w.target.physicalEncryption(tx.opts.Write.Encryption))
 	res := sink.NewResources(ctx, tx.opts.Write, tx.opts.TempDir, tx.opts.Notice)
 	logical := schema.Unmapped.Stored(sh.schema)
@@ -87,7 +89,7 @@ func newWriter(ctx context.Context, tx *Transaction, input *arrow.Schema) (*Writ
 		w.target.stored = schema.WithShreddingOf(input, w.target.stored, logical)
 		logical = schema.WithShreddingOf(input, logical, logical)
 	}
-	if w.steps.check, err = tx.opts.newRowCheck(w.target, logical, input, res); err != nil {
+	if w.steps.check, err = tx.opts.newRowCheck(*w.target, logical, input, res); err != nil {
 		return nil, err
 	}
 	w.steps.toTable = sink.NewConversion(res, logical, input, schema.Unmapped.Match, tx.opts.Round)
