@@ -259,3 +259,23 @@ func spelled(err error) string {
 	}
 	return setting.Flags(setting.AllFlags).Spell(err)
 }
+
+func TestShardsOfArrowFilesShareOneSchema(t *testing.T) {
+	var inputs []string
+	for _, text := range []string{"a\n1\n", "a\n2\n", "a,late\n2.5,7\n"} {
+		inputs = append(inputs, filepath.Join(t.TempDir(), "in.arrow"))
+		_, err := convert.ToArrow(t.Context(), folderOf(t, ".csv", text), inputs[len(inputs)-1], convert.ArrowOptions{})
+		noError(t, err)
+	}
+	opts := convert.ParquetOptions{Delta: true, JobID: "job"}
+	opts.Reshape.Set = []string{"next=late + 1"}
+	want := slices.Sorted(slices.Values(rowsOf(t, inputs, opts.Options)))
+	for _, count := range []int{3, 7} {
+		table := t.TempDir()
+		noError(t, convert.Publish(t.Context(), table, writeShards(t, inputs, table, count, opts), convert.Options{}))
+		got := rowsOf(t, []string{table}, convert.Options{})
+		if !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+			t.Errorf("%d shards: got %q, want %q", count, got, want)
+		}
+	}
+}

@@ -67,14 +67,23 @@ func (s *ipcSource) Remaining() selection { return s.want.onlyLimit() }
 func (s *ipcSource) Read() (array.RecordReader, error) {
 	s.ipcFilesRead = 0
 	s.parquet = parquetCounts{}
-	schemas, err := s.differingSchemas()
+	whole := s
+	if s.isDivided() { // All shards must agree on the columns and their types.
+		all, err := resolveUnsharded(s.job)
+		if err != nil {
+			return nil, err
+		}
+		defer all.Close()
+		whole = &ipcSource{fileList: all, job: s.job, want: s.want}
+	}
+	schemas, err := whole.differingSchemas()
 	if err != nil {
 		return nil, err
 	}
 	if schemas == nil {
 		return s.readInTurn()
 	}
-	in, err := s.readUnited(schemas)
+	in, err := s.readUnited(whole, schemas)
 	if err != nil && slices.ContainsFunc(s.want.columns, isNestedPath) {
 		return s.readInTurn() // The inputs may differ only in fields that are not wanted.
 	}

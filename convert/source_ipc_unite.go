@@ -33,8 +33,17 @@ func (s *ipcSource) differingSchemas() ([]*arrow.Schema, error) {
 	if len(s.fileList) < 2 || s.Describe().hasPipe {
 		return nil, nil
 	}
+	schemas, err := s.schemas()
+	differs := func(schema *arrow.Schema) bool { return describeMisfit(schemas[0], schema) != "" }
+	if !slices.ContainsFunc(schemas, differs) {
+		return nil, err
+	}
+	return schemas, nil
+}
+
+// schemas previews each input.
+func (s *ipcSource) schemas() ([]*arrow.Schema, error) {
 	schemas := make([]*arrow.Schema, len(s.fileList))
-	areAlike := true
 	for i, file := range s.fileList {
 		in, err := s.preview(file)
 		if err != nil {
@@ -42,22 +51,24 @@ func (s *ipcSource) differingSchemas() ([]*arrow.Schema, error) {
 		}
 		schemas[i] = in.Schema()
 		in.Release()
-		areAlike = areAlike && describeMisfit(schemas[0], schemas[i]) == ""
-	}
-	if areAlike {
-		return nil, nil
 	}
 	return schemas, nil
 }
 
-// readUnited reads inputs with different schemas as one table.
-func (s *ipcSource) readUnited(schemas []*arrow.Schema) (array.RecordReader, error) {
+// readUnited reads the inputs as part of the table that unites those of whole, which have different schemas. Only
+// for a shard is whole another source than s.
+func (s *ipcSource) readUnited(whole *ipcSource, schemas []*arrow.Schema) (array.RecordReader, error) {
 	if err := s.job.checkRenamed(!s.isDivided()); err != nil {
 		return nil, err
 	}
-	united, err := s.unite(schemas)
+	united, err := whole.unite(schemas)
 	if err != nil {
 		return nil, err
+	}
+	if whole != s {
+		if schemas, err = s.schemas(); err != nil {
+			return nil, err
+		}
 	}
 	want, err := s.want.within(united, s.job.retyping)
 	if err != nil {
