@@ -23,7 +23,9 @@ func resolveKey(t schema.Type, columns []string) (key []string, _ error) {
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", setting.Key, err)
 		}
-		if kind := t.Fields[t.Find(name)].Type; kind.Fields != nil || kind.Name == schema.Void {
+		kind := t.Fields[t.Find(name)].Type
+		// Equal Variants need not have equal bytes.
+		if kind.Fields != nil || kind.Name == schema.Void || kind.Name == schema.Variant {
 			return nil, fmt.Errorf("%w: %s has the type %s, which cannot be part of a key", setting.Key, column, kind.Name)
 		}
 		if seen[name] {

@@ -87,6 +87,8 @@ func TestVariantColumnAddsItsFeature(t *testing.T) {
 
 	_, err := write(t.TempDir(), appending("v"), varianttest.Batch(t, "null", 0, "1"))
 	wantError(t, err, "partition")
+	_, err = write(folder, upserting("v"), varianttest.Batch(t, "null", 0, "1"))
+	wantError(t, err, "cannot be part of a key")
 }
 
 func TestVariantsLastThroughEveryChange(t *testing.T) {
