@@ -86,7 +86,7 @@ ASSIGNMENTS = [
 ]
 
 
-def draw_rows(r: Random, ids: range, *, is_flat: bool, padding: int) -> pa.Table:
+def draw_rows(r: Random, ids: range, *, is_flat: bool, padding: int, has_null_v: bool) -> pa.Table:
     """The first row has no null, so that text gives every column its type."""
 
     def row(number: int) -> dict[str, Any]:
@@ -99,6 +99,7 @@ def draw_rows(r: Random, ids: range, *, is_flat: bool, padding: int) -> pa.Table
         colour = r.choice(["red", "green", "é"])
         a = r.choice([number % 5] * 30 + [2.5, "text", None, [1], 2**53 + 1])
         keys = {"a": a, "s": colour, "o": {"b": r.randrange(7)}, "l": several(1, 2, 3), f"rare{number % 50}": True}
+        document = json.dumps({key: value for key, value in keys.items() if r.random() < 0.9})
         return {
             "id": number,
             "k": maybe(r.choice(["plain", "a/b c", "é=1", "%41"])),
@@ -107,7 +108,7 @@ def draw_rows(r: Random, ids: range, *, is_flat: bool, padding: int) -> pa.Table
             "day": maybe(date(2024, 2, 27) + timedelta(r.randrange(4))),
             "seen": maybe(datetime(2024, 1, 1) + timedelta(microseconds=number * 1_000_001 + 1)),
             "note": maybe(r.choice([SECRET, 'two\nlines, "quoted"', "n" + r.randbytes(padding).hex()])),
-            "v": json.dumps({key: value for key, value in keys.items() if r.random() < 0.9}),
+            "v": maybe(document) if has_null_v else document,
             "g": maybe(f"POINT ({r.randrange(180)} {r.randrange(90)}.5)"),
             "tags": maybe(several("red", "green", "")),
             "who": maybe({"name": maybe(colour), "geo": maybe({"lat": maybe(r.randrange(-9, 9) + 0.5)})}),
@@ -123,7 +124,7 @@ def write_input(r: Random, rows: pa.Table, form: str, path: Path, key: bytes) ->
     if form == "csv":
         pyarrow.csv.write_csv(rows, path)
     elif form.startswith("jsonl"):
-        records = (row | {"v": json.loads(row["v"])} for row in rows.to_pylist())
+        records = (row | {"v": json.loads(row["v"] or "null")} for row in rows.to_pylist())
         text = "".join(json.dumps(record, default=str) + "\n" for record in records).encode()
         path.write_bytes(gzip.compress(text, 1) if form.endswith("gz") else text)
     elif form == "parquet":

@@ -14,7 +14,7 @@ import unittest
 import uuid
 from collections import Counter
 from random import Random
-from urllib.parse import quote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 from urllib.request import Request, urlopen
 from xml.etree import ElementTree
 
@@ -53,6 +53,33 @@ def download(prefix, folder):
         token = page.findtext("{*}NextContinuationToken") or None
 
 
+def actions(table):
+    for commit in sorted(table.glob("_delta_log/*.json")):
+        yield from map(json.loads, commit.read_text().splitlines())
+
+
+def latest(table, kind):
+    return [action[kind] for action in actions(table) if kind in action][-1]
+
+
+def turn_on_features(table):
+    """Commits what another engine might, and returns whether the table's Variants may now be shredded."""
+    protocol, metadata = latest(table, "protocol"), latest(table, "metaData")
+    settings = {"delta.checkpointInterval": "1", "delta.checkpoint.writeStatsAsStruct": "true"}
+    if "writerFeatures" in protocol:
+        protocol["writerFeatures"].append("changeDataFeed")
+        settings["delta.enableChangeDataFeed"] = "true"
+    has_variant = "variantType" in protocol.get("readerFeatures", [])
+    if has_variant:
+        protocol["readerFeatures"].append("variantShredding")
+        protocol["writerFeatures"].append("variantShredding")
+        settings["delta.enableVariantShredding"] = "true"
+    metadata["configuration"] |= settings
+    commit = f"{json.dumps({'protocol': protocol})}\n{json.dumps({'metaData': metadata})}\n"
+    (table / f"_delta_log/{1:020}.json").write_text(commit)
+    return has_variant
+
+
 class Job:
     """Makes the same choices for the same seed, and runs them on some number of threads."""
 
@@ -83,6 +110,7 @@ class Job:
         self.output = self.place(self.local) + ("" if self.local.suffix else "/")
         self.partitions = []
         self.order = []
+        self.may_shred = False
         if self.kind == "arrow":
             self.layout = r.choice([[], ["--variant-extension"], ["--batch-rows", 33, "--compression", "zstd"]])
         else:
@@ -129,11 +157,12 @@ class Job:
         folder = self.dir / f"in{seed}"
         folder.mkdir()
         extension = {"shredded": "parquet", "encrypted": "parquet"}.get(self.form, self.form)
+        has_null_v = r.random() < 0.3 and self.form != "shredded"  # DuckDB cannot shred those
         paths, tables = [], []
         for part in range(r.randint(1, 3)):
-            ids = range(first, first + r.choice([20, 150, 600]))
+            ids = range(first, first + r.choice([20, 150, 600] * 6 + [5000]))
             first = ids.stop
-            rows = draw_rows(r, ids, is_flat=self.form == "csv", padding=self.padding)
+            rows = draw_rows(r, ids, is_flat=self.form == "csv", padding=self.padding, has_null_v=has_null_v)
             if part and self.form != "delta" and r.random() < 0.3:  # a feed that drifts
                 rows = rows.select(r.sample(rows.column_names, rows.num_columns))
                 rows = rows.drop_columns(r.choice(["x", "k", "seen", "g"]))
@@ -176,8 +205,8 @@ class Job:
 
     def change(self, step):
         """Does one more thing to a dataset or a Delta table, and to the table `want`."""
-        actions = ["append", "upsert", "upsert", "delete", "optimize", "replace"]
-        action = self.r.choice(actions) if self.kind == "delta" else "append"
+        choices = ["append", "upsert", "upsert", "delete", "optimize", "replace"]
+        action = self.r.choice(choices) if self.kind == "delta" else "append"
         if action == "delete":
             flag, sql = self.shape.condition(self.r)
             self.call("pqtool", "delete", self.output, "--where", flag, *self.common)
@@ -192,18 +221,20 @@ class Job:
             self.load(self.r.randrange(200), "--mode", "upsert", "--key", "id")
             self.db.sql("delete from want where id in (select id from loaded); insert into want from loaded")
         else:
-            self.load(step * 2000, "--mode", "append")
+            self.load(step * 20_000, "--mode", "append")
             self.db.sql("insert into want from loaded")
 
     def run(self):
         """Returns the digests of the data files."""
         self.load(0)
         self.db.sql("create table want as from loaded")
+        if self.kind == "delta" and not self.is_remote and self.r.random() < 0.5:
+            self.may_shred = turn_on_features(self.local)
         for step in range(self.r.randint(0, {"delta": 3, "dataset": 1}.get(self.kind, 0))):
             self.change(step + 1)
         if self.is_remote:
             download(f"{self.name}/out", self.case.dir)
-        files = [self.local] if self.local.suffix else list(self.local.rglob("*.parquet"))
+        files = [self.local] if self.local.suffix else list(self.local.rglob("*part-*.parquet"))
         self.check(files)
         return sorted(hashlib.md5(path.read_bytes()).hexdigest() for path in files if not self.is_encrypted)
 
@@ -224,11 +255,33 @@ class Job:
             rows = QueryBuilder().register("t", DeltaTable(self.local)).execute("select * from t").read_all()
             self.db.register("rows", rows)
             self.compare(self.db.sql("from rows"), "from want")
+        elif self.kind == "delta":
+            self.check_variant_table()
         elif self.kind == "arrow" and not has_variant:
             self.compare(self.db.from_arrow(read_ipc(self.local)), "from want")
         elif self.kind in ("file", "dataset"):
             self.compare(self.read(files), "from want")
             self.check_order(files)
+
+    def check_variant_table(self):
+        """Replays the log, since deltalake refuses such a table."""
+        v = self.names["v"]
+        protocol = latest(self.local, "protocol")
+        self.case.assertIn("variantType", set(protocol["readerFeatures"]) & set(protocol["writerFeatures"]))
+        live = {}
+        for action in actions(self.local):
+            if "add" in action:
+                live[self.local / unquote(action["add"]["path"])] = json.loads(action["add"]["stats"])
+            elif "remove" in action:
+                del live[self.local / unquote(action["remove"]["path"])]
+        for path, stats in live.items():
+            column = pq.ParquetFile(path).read([v])[v]
+            self.case.assertEqual(stats["nullCount"][v], column.null_count, path)
+            self.case.assertNotIn(v, stats.get("minValues", {}))
+            if not self.may_shred:
+                self.case.assertEqual([field.name for field in column.type], ["metadata", "value"])
+        if live:
+            self.compare(self.read(list(live)), "from want")
 
     def read(self, files):
         want = self.db.table("want")
@@ -246,8 +299,9 @@ class Job:
 
     def check_order(self, files):
         for path in files if self.order else []:
-            rows = pq.ParquetFile(path).read(self.order)
-            self.case.assertEqual(rows, rows.sort_by([(name, "ascending") for name in self.order]), path)
+            rows = pq.ParquetFile(path).read(self.order).to_pylist()
+            keys = [[(row[name] is None, row[name]) for name in self.order] for row in rows]
+            self.case.assertEqual(keys, sorted(keys), path)
 
     def compare(self, got, query):
         got, want = self.count(got), self.count(self.db.sql(query))
@@ -260,7 +314,7 @@ class Job:
         v, g = self.names.get("v"), self.names.get("g")
         for row in rows:
             if v:
-                row[v] = json.loads(row[v])
+                row[v] = json.loads(row[v] or "null")
             if g and isinstance(row[g], str):
                 row[g] = point_as_wkb(row[g])
         return Counter(json.dumps(row, sort_keys=True, default=repr) for row in rows)
