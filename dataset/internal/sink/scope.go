@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/predicate"
+	"github.com/chevron/chevron/internal/columnar/variants"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/text/render"
@@ -98,8 +99,21 @@ func DescribeRow(batch arrow.RecordBatch, columns []int, row int) string {
 	}
 	shown := make([]string, len(columns))
 	for i, column := range columns {
-		_, text := render.Value(batch.Column(column), row)
+		text := spellValue(batch, column, row)
 		shown[i] = fmt.Sprintf("%s = %s", colpath.Format(batch.ColumnName(column)), values.Abridge(text))
 	}
 	return strings.Join(shown, ", ")
+}
+
+// spellValue shows a valid Variant as JSON, and not as the bytes that it stores.
+func spellValue(batch arrow.RecordBatch, column, row int) []byte {
+	if variants.Is(batch.Schema().Field(column)) {
+		if reader, err := variants.NewReader(batch.Column(column)); err == nil {
+			if metadata, value, err := reader.ValidRow(row); err == nil && value != nil {
+				return render.AppendVariant(nil, metadata, value)
+			}
+		}
+	}
+	_, text := render.Value(batch.Column(column), row)
+	return text
 }
