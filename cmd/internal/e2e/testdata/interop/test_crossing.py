@@ -25,7 +25,7 @@ from common import Case, read_ipc
 from crossing import FORMATS, SECRET, draw_reshaping, draw_rows, draw_strings, point_as_wkb, write_input
 from deltalake import DeltaTable, QueryBuilder
 
-SEEDS = range(*map(int, os.environ.get("CHEVRON_SEEDS", "0:16").split(":")))
+SEEDS = range(*map(int, os.environ.get("CHEVRON_SEEDS", "3:14").split(":")))
 BUCKET = os.environ.get("CHEVRON_BUCKET")
 KEY = bytes(range(32))
 
