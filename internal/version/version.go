@@ -4,7 +4,7 @@ package version
 import "runtime/debug"
 
 // Number is the release's version. It goes into every Parquet file, so it is the same in every build of the source.
-const Number = "0.1.0"
+const Number = "0.2.0"
 
 // Describe returns Number if the program was built from that release's tag. Otherwise it adds what the source was.
 func Describe() string {

@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -24,10 +26,21 @@ func TestWhatEachReleaseStoredStillOpens(t *testing.T) {
 					env.Setenv("GORACE", os.Getenv("GORACE"))
 					return os.CopyFS(env.WorkDir, os.DirFS(folder))
 				},
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){"holds": holds},
+				Condition: func(condition string) (bool, error) { return isStored(folder, condition) },
+				Cmds:      map[string]func(*testscript.TestScript, bool, []string){"holds": holds},
 			})
 		})
 	}
+}
+
+// isStored answers [stored:NAME], which is false for a release that could not write that kind of file.
+func isStored(folder, condition string) (bool, error) {
+	name, ok := strings.CutPrefix(condition, "stored:")
+	if !ok {
+		return false, fmt.Errorf("there is no condition %q", condition)
+	}
+	_, err := os.Stat(filepath.Join(folder, name))
+	return err == nil, nil
 }
 
 // holds checks that every file that matches a pattern has the rows of a file of JSON Lines.
