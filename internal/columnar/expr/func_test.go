@@ -112,6 +112,7 @@ func TestFunctionErrors(t *testing.T) {
 		"date_trunc('era', ts)":      "the units are",
 		"strftime(ts, s)":            "must be a constant",
 		"strftime(ts, '%Q')":         "must be followed by",
+		"strptime(ts, '%x')":         "give the column the type string",
 		"strptime(s, '%x')":          "'Éa,b' is not a time in the layout '%x'",
 		"regexp_matches(s, '(')":     "missing closing )",
 		"regexp_extract(s, 'a', 10)": "from 0 to 9",

@@ -177,6 +177,11 @@ func momentsOf(data arrow.ArrayData) func(row int) time.Time {
 
 // bindStrptime binds strptime and try_strptime, which gives null for text that fits no layout.
 func bindStrptime(c *call) (*node, error) {
+	// Text that was inferred as a time is gone, so a CAST back to text would not match the layout.
+	if t := c.args[0].dataType; t.ID() == arrow.TIMESTAMP || t.ID() == arrow.DATE32 {
+		return nil, c.argumentErrorf(0, "this is a %s already; leave %s out, or give the column the type string",
+			typeName(t), c.Name)
+	}
 	if err := c.want(0, stringType); err != nil {
 		return nil, err
 	}
