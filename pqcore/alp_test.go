@@ -53,7 +53,7 @@ func checkALP[F float32 | float64](t *testing.T, physical parquet.Type, vectorSi
 	w := file.NewParquetWriter(&written, root, file.WithWriterProps(parquet.NewWriterProperties(
 		parquet.WithDictionaryDefault(false), parquet.WithALPEncoding(true), parquet.WithEncoding(parquet.Encodings.ALP),
 		parquet.WithALPVectorSize(vectorSize), parquet.WithDataPageSize(20_000), parquet.WithDataPageVersion(pages))))
-	column := must(w.AppendRowGroup().NextColumn())
+	column := must(must(w.AppendRowGroupChecked()).NextColumn())
 	must(column.(interface {
 		WriteBatch([]F, []int16, []int16) (int64, error)
 	}).WriteBatch(present, levels, nil))

@@ -165,7 +165,8 @@ func TestAWideTableIsTheSameHoweverItArrives(t *testing.T) {
 	}
 	write := func(threads, step int) []byte {
 		var out bytes.Buffer
-		w := must(NewWriter(&out, must(NewSchema(nodes...)), WriteOptions{Threads: threads, BloomFilters: []int{0, columns - 1}}))
+		opts := WriteOptions{Threads: threads, BloomFilters: []int{0, columns - 1}}
+		w := must(NewWriter(&out, must(NewSchema(nodes...)), opts))
 		for from := 0; from < rows; from += step {
 			vectors := []*Vector{sequence(step, func(i int) int64 { return int64(from + i) }), texts(words[from:][:step]...)}
 			for i, column := range w.Columns() {

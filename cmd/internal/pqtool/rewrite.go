@@ -100,7 +100,9 @@ type rewriteJob struct {
 	write arrowbridge.WriteOptions
 }
 
-func newRewriteJob() *rewriteJob { return &rewriteJob{JobFlags: cli.JobFlags{Options: new(convert.Options)}} }
+func newRewriteJob() *rewriteJob {
+	return &rewriteJob{JobFlags: cli.JobFlags{Options: new(convert.Options)}}
+}
 
 // addFileFlags adds the groups that say how the old files are read and the new ones written.
 func (r *rewriteJob) addFileFlags(cmd *cli.Command) {

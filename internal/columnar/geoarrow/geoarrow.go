@@ -23,7 +23,10 @@ const Name = "geoarrow.wkb"
 
 // A field is written as GEOMETRY or GEOGRAPHY, unless GeoParquet 1 describes it. These values of arrays.AnnotationKey
 // say otherwise.
-const Annotated, Unannotated = "GEOMETRY", "NONE"
+const (
+	Annotated   = "GEOMETRY"
+	Unannotated = "NONE"
+)
 
 // A Meaning says what coordinates stand for.
 type Meaning struct {

@@ -189,7 +189,7 @@ func (d *ALP[W]) decodeVector(out []W, index int) error {
 func scale[I int32 | int64, F float32 | float64, W word](words []W, least W, up, down F) {
 	floats := unsafecast.Slice[F](unsafecast.Bytes(words))[:len(words)]
 	for i, delta := range words {
-		floats[i] = F(F(I(delta+least))*up) * down
+		floats[i] = F(F(I(delta+least))*up) * down //nolint:unconvert // see above
 	}
 }
 

@@ -19,6 +19,8 @@ const (
 )
 
 // A wordEncoder is the working memory for one block. The assembly takes its offsets from go_asm.h.
+//
+//nolint:unused // some fields are the assembly's alone
 type wordEncoder struct {
 	tables  [3][1 << wordTableBits]uint16  // by the hash of each key: the low bits of the offset where it was last seen
 	found   [wordRound/wordSize + 1]uint32 // by word of a round: how far back its match is in 16 bits, then its length

@@ -8,7 +8,7 @@ import (
 	"github.com/chevron/chevron/internal/setting"
 )
 
-var asPostgres = setting.Dialect.To("postgres")
+var asPostgres = setting.Dialect.To("postgres") //nolint:errname // a setting is an error only to be wrapped
 
 // backups are what databases write that is not one table in text, by how each starts.
 var backups = []struct {

@@ -13,7 +13,7 @@ type finder struct {
 	before, after int // underscores
 	length        int // characters between those
 
-	wild   []uint64           // a bit for each underscore
+	wild   []uint64            // a bit for each underscore
 	places map[rune][]wordBits // of each other character, in ascending order
 }
 
