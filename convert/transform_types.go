@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/setting"
+	"github.com/chevron/chevron/internal/text/typespec"
 )
 
 // newRetyping returns the casts of the types that the source does not apply as it parses, or nil if there are none.
@@ -44,10 +45,43 @@ func planTypes(j *job, _ selection, schema *arrow.Schema) (*transform, error) {
 	if !retyped.Changes() {
 		return nil, nil
 	}
+	for i, field := range schema.Fields() {
+		j.tellOfLostZones([]string{field.Name}, field.Type, retyped.Schema.Field(i).Type)
+	}
 	cast := oneToOne(retyped.Schema, func(batch arrow.RecordBatch, _ *cursor) (arrow.RecordBatch, error) {
 		return retyped.Convert(batch)
 	})
 	return j.inSlices(retyped.Growth(schema), cast), nil
+}
+
+// tellOfLostZones gives notice of each timestamp, at a path or below it, that a cast leaves without its time zone.
+func (j *job) tellOfLostZones(path []string, before, after arrow.DataType) {
+	after = conform.Plain(after)
+	switch before := conform.Plain(before).(type) {
+	case *arrow.TimestampType:
+		if to, ok := after.(*arrow.TimestampType); ok && before.TimeZone != "" && to.TimeZone == "" {
+			column := colpath.Format(path...)
+			zoned := &arrow.TimestampType{Unit: to.Unit, TimeZone: before.TimeZone}
+			j.res.Notices.Tellf("column %s loses its time zone, and has the date and time in UTC; %w keeps the zone",
+				column, setting.Type.For(column, typespec.Name(zoned)))
+		}
+	case *arrow.StructType:
+		if to, ok := after.(*arrow.StructType); ok {
+			for _, field := range before.Fields() {
+				if kept, found := to.FieldByName(field.Name); found {
+					j.tellOfLostZones(append(slices.Clip(path), field.Name), field.Type, kept.Type)
+				}
+			}
+		}
+	case *arrow.MapType:
+		if to, ok := after.(*arrow.MapType); ok {
+			j.tellOfLostZones(path, before.ItemType(), to.ItemType())
+		}
+	case arrow.ListLikeType:
+		if to, ok := after.(arrow.ListLikeType); ok {
+			j.tellOfLostZones(path, before.Elem(), to.Elem())
+		}
+	}
 }
 
 // adviseTypes adds to the error of a step that refuses the columns at some paths of text that joins a table. Inferred
