@@ -34,6 +34,7 @@ var jobTransforms = []transformPlanner{
 	planWhere,
 	planColumns,
 	planDrop,
+	planVariantParts,
 	planFlatten,
 	planLimit,
 	planVariantForm,
