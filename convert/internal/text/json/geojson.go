@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/geometry/geotext"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/internal/unsafecast"
@@ -53,11 +55,11 @@ func (st *Structure) AdviseGeoJSON(head []byte, isTyped bool) {
 	st.notes = append(st.notes, block.Note{Message: message, Topic: GeoJSONTopic})
 }
 
-// crsChecker returns a parser for the geometries of a FeatureCollection, or nil unless the plan has those.
-func crsChecker(plan *schema.Column, path []string) *geotext.Parser {
+// crsChecker returns a parser for the geometries of GeoJSON features, or nil unless the plan has those.
+func crsChecker(plan *schema.Column) *geotext.Parser {
 	for _, f := range plan.Fields {
 		t, isGeometry := f.Type.(*geoarrow.Type)
-		if isGeometry && cmp.Or(f.Key, f.Name) == GeometryKey && slices.Equal(path, []string{featuresKey}) {
+		if isGeometry && cmp.Or(f.Key, f.Name) == GeometryKey {
 			return &geotext.Parser{CRS: t.CRS}
 		}
 	}
@@ -75,4 +77,18 @@ func (e *envelope) passCRS(pos int) bool {
 		e.wrongCRS = fmt.Errorf("the FeatureCollection does not fit its type: %w", err)
 	}
 	return true
+}
+
+// checkFeatureCRS refuses the valid record text[start:end] if it is a Feature whose own CRS does not suit the column.
+// It returns end, or failed.
+func (p *parser) checkFeatureCRS(start, end int) int {
+	record := unsafecast.String(p.text[start:end])
+	if !strings.Contains(record, crsKey+`"`) || gjson.Get(record, "type").Str != "Feature" {
+		return end
+	}
+	member := gjson.Get(record, crsKey)
+	if err := p.features.CheckMember(member.Raw); err != nil {
+		return p.refuse("", start+member.Index, fault.Input("the Feature does not fit its type: %w", err))
+	}
+	return end
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/convert/internal/text/column"
 	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/geometry/geotext"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/setting"
 	"github.com/chevron/chevron/simd"
@@ -34,6 +35,7 @@ type parser struct {
 	flushAt   int
 	nulls     arrays.NullMaker
 	nullTypes map[string]arrow.DataType // by fingerprint
+	features  *geotext.Parser           // set if the records may be the features of GeoJSON
 
 	w        *block.Window
 	isUTF8   bool // all of the window is
@@ -60,7 +62,10 @@ func (st *Structure) NewParser(pass *block.Pass) (block.Parser, error) {
 	p.nulls.Allocator = pass.Memory
 	p.nullTypes = map[string]arrow.DataType{}
 	p.path = st.path
-	p.geometries = crsChecker(pass.Plan, st.path)
+	p.features = crsChecker(pass.Plan)
+	if slices.Equal(st.path, []string{featuresKey}) {
+		p.geometries = p.features
+	}
 	p.arraysAreRows = st.arraysAreRows
 	p.maxDepth = pass.Depth
 	p.root = p.newNode(pass.Plan, nil, p.newLevel())
@@ -192,6 +197,9 @@ func (p *parser) record() bool {
 		p.root.erase(row)
 		p.refusal = nil
 		end = p.skip(start, p.recordDepth())
+	}
+	if p.features != nil && end != failed {
+		end = p.checkFeatureCRS(start, end)
 	}
 	mayContinue := end == p.end && kinds[p.text[start]] == numberKind // in the next window
 	if end == failed || mayContinue || p.checkUTF8(start, end) != nil {
