@@ -97,6 +97,9 @@ func (d *deltaDestination) Commit() error {
 		return err
 	}
 	if d.shard != nil {
+		if !d.opts.ReplaceWhere.IsZero() {
+			d.job.tellOfPlainCondition()
+		}
 		d.shard.Part = &written
 		d.writer = nil // so that Abort spares the files
 		return nil

@@ -74,6 +74,17 @@ func (j *job) tellOfPlainInput() {
 	}
 }
 
+// tellOfPlainCondition is for a shard that has written its files, and whose report must give Publish its condition.
+func (j *job) tellOfPlainCondition() {
+	if j.keyUse == nil {
+		return
+	}
+	if _, encryption := j.keyUse.ledger.Entries(); encryption != nil {
+		j.res.Notices.Tellf("the shard's report holds %w as plain text; delete it once the job is published",
+			setting.ReplaceWhere)
+	}
+}
+
 // tellOfPlainOutput gives notice, after a pass, of the output's columns that were encrypted and are no longer.
 func (j *job) tellOfPlainOutput(output *arrow.Schema) {
 	if j.keyUse == nil {

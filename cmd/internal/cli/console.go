@@ -68,11 +68,11 @@ func (c *Console) Notice(message string) { c.say("notice: " + message) }
 // flagsOf says which flags a message of cmd may advise. A command that reads text without the flags for it may name
 // those too, because suggestPipe then says how to use them.
 func (c *Console) flagsOf(cmd *cobra.Command) setting.Flags {
-	if cmd.Annotations[allFlagsKey] != "" {
-		return setting.AllFlags
-	}
 	return func(name string) bool {
-		if cmd.Flags().Lookup(name) != nil {
+		if name == "rejects" && cmd.Flags().Changed("keys") && cmd.Flags().Lookup("encrypt") != nil {
+			return false // A job that may encrypt its output refuses it.
+		}
+		if cmd.Annotations[allFlagsKey] != "" || cmd.Flags().Lookup(name) != nil {
 			return true
 		}
 		return c.pipeTarget != "" && textFlagSet().Lookup(name) != nil

@@ -50,7 +50,7 @@ pqtool diff old.parquet new.parquet --drop loaded_at
 			return err
 		}
 		opts.Read = *job.Options
-		report, err := diff.Compare(ctx, [2]string(inputs), opts)
+		report, err := diff.Compare(protect.Printing(ctx), [2]string(inputs), opts)
 		if err != nil {
 			return err
 		}
