@@ -24,6 +24,7 @@ func TestAMessageIsSpelledForItsReader(t *testing.T) {
 		{fmt.Errorf("use %w", Type.For("it's; $(x)", "date")), AllFlags, `use --type 'it'\''s; $(x)=date'`},
 		{fmt.Errorf("bad; use %w", Type.For("a; b", "date")), lacks("type"), "bad"},
 		{fmt.Errorf("use %w", Threads.To(1)), nil, "use Options.Threads = 1"},
+		{fmt.Errorf("%w would add it", AddColumns), nil, "AddColumns would add it"},
 		{errors.New("no column TextOptions.Null"), AllFlags, "no column TextOptions.Null"},
 	} {
 		if got := c.has.Spell(c.message); got != c.want {

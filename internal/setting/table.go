@@ -85,7 +85,7 @@ var (
 	To           = Setting{flag: "to", field: "ArrowOptions.To"}
 	Spreadsheet  = Setting{flag: "spreadsheet", field: "ExportOptions.Spreadsheet"}
 	Mode         = Setting{flag: "mode", field: "Mode"}
-	ReplaceWhere = Setting{flag: "replace-where", field: "WriteOptions.ReplaceWhere"}
+	ReplaceWhere = Setting{flag: "replace-where", field: "ReplaceWhere"}
 	PartitionBy  = Setting{flag: "partition-by", field: "Layout.PartitionBy"}
 	BucketBy     = Setting{flag: "bucket-by", field: "Layout.BucketBy"}
 	Buckets      = Setting{flag: "buckets", field: "Layout.Buckets"}
@@ -94,15 +94,15 @@ var (
 	FileSize     = Setting{flag: "file-size", field: "Layout.FileSize"}
 )
 
-// Delta tables.
+// Delta tables. A field that the options of both convert and delta have stands without its struct, as Mode does.
 var (
 	Delta         = Setting{flag: "delta", field: "ParquetOptions.Delta"}
-	AddColumns    = Setting{flag: "add-columns", field: "TxnOptions.AddColumns"}
+	AddColumns    = Setting{flag: "add-columns", field: "AddColumns"}
 	Key           = Setting{flag: "key", field: "WriteOptions.Key"}
-	ReplaceSchema = Setting{flag: "replace-schema", field: "TxnOptions.ReplaceSchema"}
-	AppID         = Setting{flag: "app-id", field: "TxnOptions.AppID"}
-	AppVersion    = Setting{flag: "app-version", field: "TxnOptions.AppVersion"}
-	AutoCompact   = Setting{flag: "auto-compact", field: "TxnOptions.AutoCompact"}
+	ReplaceSchema = Setting{flag: "replace-schema", field: "ReplaceSchema"}
+	AppID         = Setting{flag: "app-id", field: "AppID"}
+	AppVersion    = Setting{flag: "app-version", field: "AppVersion"}
+	AutoCompact   = Setting{flag: "auto-compact", field: "AutoCompact"}
 	Force         = Setting{flag: "force", field: "VacuumOptions.Force"}
 )
 
