@@ -167,9 +167,11 @@ func (j *job) locateWritten(err error, batch arrow.RecordBatch) error {
 		return fmt.Errorf("%s: %w", from.File, from.Locate(err))
 	}
 	row := j.rows.Load() - batch.NumRows() + bad.Row + 1
-	err = fmt.Errorf("row %d of the output: %w", row, err)
-	if files := j.source.Files(); len(files) == 1 {
-		return fmt.Errorf("%s: %w", location.Redact(files[0]), err)
+	files := j.source.Files()
+	isOneFile := len(files) == 1 && len(j.source.Describe().shareSizes) == 1
+	keepsEveryRow := !j.steps.computes && j.want.filter.IsZero() && j.Text.Rejects == "" && j.Shard.Count <= 1
+	if isOneFile && keepsEveryRow {
+		return fmt.Errorf("%s: row %d: %w", location.Redact(files[0]), row, err)
 	}
-	return err
+	return fmt.Errorf("row %d of those to be written: %w", row, err)
 }

@@ -40,6 +40,10 @@ func (j *JobFlags) Explain(c *Console, r convert.Report) {
 		c.say(kept)
 		return
 	}
+	if r.BytesRead > stats.Bytes { // Footers may be read twice, or from files that are skipped.
+		c.say(fmt.Sprintf("%s, counting all metadata, to search %s", kept, FormatSize(stats.Bytes)))
+		return
+	}
 	percent := 100 * float64(r.BytesRead) / float64(stats.Bytes)
 	c.say(fmt.Sprintf("%s of %s (%.1f%%)", kept, FormatSize(stats.Bytes), percent))
 }

@@ -294,6 +294,11 @@ func isNamedLike(path string, wanted Format) bool {
 
 // tellOfPartitions gives notice of the first key=value folder below root, which a Parquet dataset would make a column.
 func (e *expansion) tellOfPartitions(root string, sources []*Source) {
+	isParquet := func(s *Source) bool { return FormatOfName(s.Name) == Parquet }
+	isText := func(s *Source) bool { return FormatOfName(s.Name).IsText() }
+	if slices.ContainsFunc(sources, isParquet) && slices.ContainsFunc(e.sources, isText) {
+		return // No job reads both, so an error follows.
+	}
 	notices := e.opts.Resources.Notices
 	for _, s := range sources {
 		elements := strings.Split(filepath.ToSlash(strings.TrimPrefix(s.Name, root)), "/")
