@@ -15,6 +15,7 @@ from fractions import Fraction
 from uuid import UUID
 
 import pyarrow as pa
+import shapely
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 MOMENT = re.compile(r"(?:(-?\d{4,})-(\d\d)-(\d\d)T?)?(?:(\d\d):(\d\d):([\d.]+))?(Z?)")
@@ -80,6 +81,8 @@ def same(got, want):
         return same_float(got, value, kind.bit_width)
     if isinstance(value, bool):
         return got in (value, str(value).lower())
+    if isinstance(value, bytes) and " " in got:  # WKT has a space, and Base64 has none
+        return shapely.equals_identical(shapely.from_wkt(got), shapely.from_wkb(value))
     if isinstance(value, bytes):
         return base64.b64decode(got, validate=True) == value
     if isinstance(value, (int, Decimal)):
