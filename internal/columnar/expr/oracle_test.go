@@ -42,7 +42,7 @@ var (
 	// onlyFiltersRefuse matches the refusals that docs/filters.md describes.
 	onlyFiltersRefuse = regexp.MustCompile(`needs a column on one side|takes a (number|string) [a-z ]+ quotes, not`)
 	// stopsEarly matches the operators that leave out an operand once a row is decided. DuckDB may fail on that operand.
-	stopsEarly = regexp.MustCompile(` (AND|OR|IN) `)
+	stopsEarly = regexp.MustCompile(` (AND|OR|IN|DISTINCT FROM) `)
 )
 
 // A verdict is what DuckDB made of an expression. See testdata/oracle.py.
