@@ -6,11 +6,13 @@ import os
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
 ROW = 10 << 20
-FORMATS = {".csv": "CSV", ".jsonl": "JSON", ".parquet": "Parquet", ".arrows": "IPC"}
+FORMATS = {".csv": "CSV", ".jsonl": "JSON", ".json": "JSON", ".zip": "zip", ".parquet": "Parquet", ".arrows": "IPC"}
+FEATURE = '{"type":"Feature","properties":{"id":%d},"geometry":{"type":"Point","coordinates":[10.%d,59.5]}}'
 
 
 def write_text(kind: str, n: int, path: Path) -> None:
@@ -22,6 +24,21 @@ def write_text(kind: str, n: int, path: Path) -> None:
             for i in range(n):
                 write_text("rows", 100, path / f"{i}.csv")
             return
+        case "members":
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+                for i in range(n):
+                    archive.writestr(f"{i}.csv", "id,text\n" + "".join(f"{row},t{i}\n" for row in range(100)))
+            return
+        case "payloads":
+            lines = [f'{{"id":{i},"user":{{"name":"u{i % 100}"}},"k{i}":[{i},"x"]}}' for i in range(n)]
+        case "records":
+            lines = ["{" + ",".join(f'"{name}":{row}' for name in names(n)) + "}" for row in range(100)]
+        case "features":
+            features = ",\n".join(FEATURE % (i, i) for i in range(n))
+            lines = ['{"type":"FeatureCollection","features":[', features, "]}"]
+        case "vertices":
+            vertices = ", ".join(f"10.{i} 59.{i}" for i in range(n))
+            lines = ["id,g", *(f'{row},"LINESTRING ({vertices})"' for row in range(20))]
         case "columns":
             lines = [",".join(names(n)), *(",".join([str(row)] * n) for row in range(200))]
         case "keys":
@@ -106,7 +123,12 @@ def no_flags(_: int) -> list[str]:
     return []
 
 
-# The job, its usual size, its input, its command, and its flags for a size.
+def flags_of(text: str) -> Callable[[int], list[str]]:
+    return lambda _: text.split()
+
+
+# The job, its usual size, its input, its command, and its flags for a size. INPUT stands for the input, and KEYS for
+# a file of keys.
 JOBS: list[tuple[str, int, str, str, Callable[[int], list[str]]]] = [
     ("rows", 500_000, "rows.csv", "csv2pq", no_flags),
     ("files", 300, "files.csv", "csv2pq", no_flags),
@@ -165,6 +187,20 @@ JOBS: list[tuple[str, int, str, str, Callable[[int], list[str]]]] = [
     ("unified dictionaries", 1000, "groups.parquet", "pq2arrow", lambda _: ["--strings", "dictionary"]),
     ("rows of 10 MiB", 4, "long.parquet", "pq2arrow", no_flags),
     ("rows of 10 MiB", 4, "long.arrows", "csv2pq", no_flags),
+    ("members", 300, "members.zip", "csv2pq", no_flags),
+    ("reshaped rows", 500_000, "rows.parquet", "csv2pq", flags_of("--set t=md5(text) --where id%3>0")),
+    ("--set", 200, "columns.parquet", "csv2pq", lambda n: [f"--set={name}={name}+1" for name in names(n)]),
+    ("--rename", 2000, "columns.parquet", "csv2pq", lambda n: [f"--rename={name}=new_{name}" for name in names(n)]),
+    ("printed rows", 500_000, "rows.parquet", "pqtool cat", no_flags),
+    ("profiled rows", 500_000, "rows.parquet", "pqtool profile", no_flags),
+    ("compared rows", 500_000, "rows.parquet", "pqtool diff", flags_of("INPUT --key text --memory 128MiB")),
+    ("upserted rows", 500_000, "rows.parquet", "csv2pq", flags_of("--mode upsert --key id --memory 128MiB")),
+    ("encrypted rows", 500_000, "rows.csv", "csv2pq", flags_of("--keys KEYS --encrypt main")),
+    ("encrypted columns", 2000, "columns.parquet", "csv2pq", flags_of("--keys KEYS --encrypt main")),
+    ("Variants, each with a new key", 100_000, "payloads.jsonl", "csv2pq", flags_of("--as-variant v")),
+    ("keys of a Variant", 2000, "records.jsonl", "csv2pq", flags_of("--as-variant v")),
+    ("GeoJSON features", 100_000, "features.json", "csv2pq", flags_of("--records features --type geometry=geometry")),
+    ("vertices of WKT", 20_000, "vertices.csv", "csv2pq", flags_of("--type g=geometry")),
 ]
 
 
@@ -184,6 +220,8 @@ def main() -> None:
     parser.add_argument("--only", default="", help="run the jobs whose names hold this")
     args, extra = parser.parse_known_args()
     args.data.mkdir(parents=True, exist_ok=True)
+    keys = args.data / "keys.txt"
+    keys.write_text(f"main={os.urandom(32).hex()}\n")
     print("| Grows | Input | Command | Sizes | CPU, s | Peak, MiB |\n|---|---|---|---|---|---|")
     for name, usual, source, command, flags in JOBS:
         if args.only not in name:
@@ -198,10 +236,13 @@ def main() -> None:
                 writer = multiprocessing.Process(target=target, args=(Path(source).stem, n, path))
                 writer.start()
                 writer.join()
-            line = [str(args.bin / program), *words, str(path), *flags(n), *extra]
+            paths = {"INPUT": str(path), "KEYS": str(keys)}
+            line = [str(args.bin / program), *words, str(path), *(paths.get(word, word) for word in flags(n)), *extra]
             with tempfile.TemporaryDirectory(dir=args.data) as folder:
+                if "upsert" in line:
+                    subprocess.run([args.bin / "csv2pq", path, "--delta", "-o", folder], check=True)
                 if not words:
-                    line += ["-o", folder if "--partition-by" in line else "-"]
+                    line += ["-o", folder if "--partition-by" in line or "upsert" in line else "-"]
                 results.append(measure(line))
         (cpu, peak), (cpu10, peak10) = results
         command = " ".join([command, *(word.split("=")[0] for word in flags(1) if word.startswith("--"))])
