@@ -59,3 +59,14 @@ func TestReserveKeepsContentsAndFreesAll(t *testing.T) {
 		Release(a, got)
 	}
 }
+
+func TestReleasedSlicesAreReused(t *testing.T) {
+	for _, a := range []Allocator{new(Pool), Dirty(new(Pool))} {
+		const size = 5000 // which is not the size of a class
+		first := Make[byte](a, size)
+		Release(a, first)
+		if again := Make[byte](a, size); &again[0] != &first[0] {
+			t.Errorf("%T: the slice did not return to the pool", a)
+		}
+	}
+}

@@ -11,9 +11,13 @@ func Reserve[T unsafecast.Plain](a Allocator, s []T, n int) []T {
 	capacity := max(len(s)+n, cap(s)+cap(s)/2)
 	size := (capacity*unsafecast.Size[T]() + alignment - 1) &^ (alignment - 1)
 	var b []byte
-	if p, ok := a.(*Pool); ok {
-		b = p.Get(size)
-	} else {
+	// A Pool knows its buffers by their capacity, and would not take back one that was cut to size.
+	switch a := a.(type) {
+	case *Pool:
+		b = a.Get(size)
+	case dirty:
+		b = a.Get(size)
+	default:
 		b = a.Allocate(size)[:size:size]
 	}
 	grown := append(unsafecast.Slice[T](b)[:0], s...)
