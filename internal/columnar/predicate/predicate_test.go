@@ -13,6 +13,7 @@ import (
 
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/bitmap"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/testutil/arraytest"
 )
 
@@ -213,6 +214,7 @@ func TestColumns(t *testing.T) {
 func FuzzBind(f *testing.F) {
 	f.Add("c0 > 2.5 AND NOT c7 LIKE 'a_%' OR c20.n IN (1, NULL)")
 	f.Add("c4 BETWEEN '1970-01-01' AND '2024-03-01 12:00Z' OR c6 < -1e40 OR c3 = NaN OR c17")
+	f.Add("100*100000000")
 	batch := arraytest.Layouts(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		e, err := filter.Parse(text)
@@ -222,6 +224,10 @@ func FuzzBind(f *testing.F) {
 		b, err := Bind(e, batch.Schema())
 		if err != nil {
 			return
+		}
+		_, err = b.EvaluateBatch(Context{}, batch)
+		if _, isBadValue := errors.AsType[*fault.RowError](err); isBadValue {
+			return // such as an overflow
 		}
 		if strings.Contains(matches(t, text, batch), "x") && !b.MayMatch(func(int) Bounds { return Bounds{} }) {
 			t.Error("matching rows were refuted")
