@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/pflag"
 )
@@ -89,13 +90,13 @@ func helpEntry(name, text string, indent int) string {
 }
 
 // unbroken matches what stays on one line: a short remark in brackets, such as a default, or else a word.
-var unbroken = regexp.MustCompile(`\([^)]{1,30}\)\S*|\S+`)
+var unbroken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\([^)]{1,30}\)\S*|\S+`) })
 
 // wrap continues the line that start begins with text, and indents the further lines that this takes.
 func wrap(start, text string, indent int) string {
 	var b strings.Builder
 	line := start
-	for i, word := range unbroken.FindAllString(text, -1) {
+	for i, word := range unbroken().FindAllString(text, -1) {
 		switch {
 		case i == 0:
 			line += word

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -166,12 +167,13 @@ func (p *parser) fields(depth int) *Spec {
 }
 
 // listSuffix matches how SQL makes a list of the type before it: [], or [3] for a fixed size.
-var listSuffix = regexp.MustCompile(`^\[(\d*)\]`)
+var listSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\[(\d*)\]`) })
 
 // spec reads one type, which is nested so deep.
 func (p *parser) spec(depth int) *Spec {
 	spec := p.namedSpec(depth)
-	for suffix := listSuffix.FindStringSubmatch(p.rest); suffix != nil; suffix = listSuffix.FindStringSubmatch(p.rest) {
+	findSuffix := listSuffix().FindStringSubmatch
+	for suffix := findSuffix(p.rest); suffix != nil; suffix = findSuffix(p.rest) {
 		p.take(suffix[0])
 		depth++
 		if depth > MaxDepth {

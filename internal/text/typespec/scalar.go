@@ -61,7 +61,7 @@ func (p *parser) scalar(name string) *Spec {
 		return p.geometry()
 	}
 	var args []string
-	isList := strings.HasPrefix(p.rest, "[]") || plainType(name) != nil && listSuffix.MatchString(p.rest)
+	isList := strings.HasPrefix(p.rest, "[]") || plainType(name) != nil && listSuffix().MatchString(p.rest)
 	if !isList && (p.take("(") || p.take("[")) {
 		for arg := range strings.SplitSeq(p.until(")]\r\n"), ",") {
 			args = append(args, strings.TrimSpace(arg))
