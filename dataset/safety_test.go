@@ -136,11 +136,13 @@ func race(
 	var once sync.Once
 	spy := &storagetest.Spy{Store: store}
 	spy.Before = func(call storagetest.Call) error {
-		if call.Op == "create" || len(spy.Calls()) >= n {
+		// Calls come from several goroutines, so the count is read once for both decisions.
+		isDue := len(spy.Calls()) >= n
+		if call.Op == "create" || isDue {
 			startSecond()
 		}
 		isFirst := false
-		if len(spy.Calls()) >= n {
+		if isDue {
 			once.Do(func() { isFirst = true })
 		}
 		if isFirst {
