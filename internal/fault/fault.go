@@ -72,9 +72,17 @@ func Limit(format string, args ...any) error {
 // Over reports that a quantity is past limit. The option raises that limit, up to most.
 func Over(quantity string, limit, most int, option setting.Setting) error {
 	if limit >= most {
-		return Limit("%s is over the limit of %d, which is the most that %w allows", quantity, limit, option)
+		return Limit("%s is over the limit of %d, %w", quantity, limit, Raising(limit, most, option))
 	}
 	return Limit("%s is over the limit of %d; %w raises it", quantity, limit, option)
+}
+
+// Raising returns the clause that follows a limit in a message. It advises the option only while that can still help.
+func Raising(limit, most int, option setting.Setting) error {
+	if limit >= most {
+		return fmt.Errorf("which is the most that %w allows", option)
+	}
+	return fmt.Errorf("which %w raises", option)
 }
 
 // ErrInternal marks a recovered panic, which is always a bug. Tests fail on it.

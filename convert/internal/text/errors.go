@@ -60,8 +60,8 @@ func (t *Table) tooLong() error {
 	if structure, isJSON := t.firstStructure.(*json.Structure); isJSON && structure.Collection != nil {
 		hint = structure.Collection
 	}
-	return fault.Limit("the record is over the limit of %d bytes, which %w raises; %w",
-		t.limits.RowSize, setting.MaxRowSize, hint)
+	return fault.Limit("the record is over the limit of %d bytes, %w; %w",
+		t.limits.RowSize, fault.Raising(t.limits.RowSize, block.MaxRowSize, setting.MaxRowSize), hint)
 }
 
 func (t *Table) tooWide() error {

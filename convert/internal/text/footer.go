@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/setting"
 )
@@ -43,8 +44,8 @@ func (c *footerCutter) fill() error {
 	c.next = 0
 	c.footer = 0
 	if held > c.limit {
-		return fault.Limit("the lines that %w holds back are over the limit of %d bytes, which %w raises",
-			setting.SkipFooter, c.limit, setting.MaxRowSize)
+		return fault.Limit("the lines that %w holds back are over the limit of %d bytes, %w",
+			setting.SkipFooter, c.limit, fault.Raising(c.limit, block.MaxRowSize, setting.MaxRowSize))
 	}
 	end := held + max(held, headSize)
 	c.buffer = slices.Grow(c.buffer, end-held)

@@ -201,7 +201,11 @@ func TestBadJSON(t *testing.T) {
 		{name: "last comma", text: `[{"a":1},]`, fails: true, says: "line 1"},
 		{name: "no object", text: "{\"a\":1}\n5", fails: true, says: "line 2|not an object"},
 		{name: "not utf-8", text: "{\"a\":\"b\"}\n{\"a\":\"\xf6\"}", fails: true, says: "line 2|--encoding"},
-		{name: "deep", text: nested(201), fails: true, says: "200|--max-depth"},
+		{name: "deep", text: nested(201), fails: true, says: "200|--max-depth raises"},
+		{
+			name: "deeper than the limit goes", text: nested(2001), limits: pqcore.Limits{Depth: 5000},
+			fails: true, says: "2000|the most that --max-depth allows",
+		},
 		{
 			name: "long", text: "{\"a\":1}\n{\"a\":\"" + repeat("x") + `"}`, limits: pqcore.Limits{RowSize: 999},
 			fails: true, says: "line 2|--max-row-size",

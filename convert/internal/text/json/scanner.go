@@ -15,6 +15,7 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/kernel"
+	"github.com/chevron/chevron/convert/internal/text/schema"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/pool"
 	"github.com/chevron/chevron/internal/setting"
@@ -112,7 +113,8 @@ func (s *scanner) syntaxError() error {
 	}
 	switch {
 	case s.expected == lessDepthExpected:
-		return fault.Limit("values nest deeper than the limit of %d levels, which %w raises", s.maxDepth, setting.MaxDepth)
+		return fault.Limit("values nest deeper than the limit of %d levels, %w",
+			s.maxDepth, fault.Raising(s.maxDepth, schema.MaxDepth, setting.MaxDepth))
 	case len(rest) == 0:
 		return fmt.Errorf("invalid JSON: the input ends where %w should be", expected)
 	case rest[0] == '\n' || rest[0] == '\r':
