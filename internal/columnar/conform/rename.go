@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
@@ -179,21 +178,8 @@ func renamePart(part, old, renamed []arrow.Field) []arrow.Field {
 // Relabel returns the buffers of a batch under a schema that differs only in its names. The caller releases the result.
 func Relabel(batch arrow.RecordBatch, schema *arrow.Schema) (arrow.RecordBatch, error) {
 	return Assemble(schema, batch.NumRows(), func(i int, t arrow.DataType) (arrow.ArrayData, error) {
-		return relabelDeeply(batch.Column(i).Data(), t), nil
+		return arrays.Relabel(batch.Column(i).Data(), t), nil
 	})
-}
-
-func relabelDeeply(data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
-	if len(fieldsBelow(t)) == 0 {
-		data.Retain()
-		return data
-	}
-	children := slices.Clone(data.Children())
-	for i, field := range t.(arrow.NestedType).Fields() {
-		children[i] = relabelDeeply(children[i], field.Type)
-		defer children[i].Release()
-	}
-	return array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 }
 
 // CaseTwins returns the paths of two fields of one struct or schema whose names differ only by case, if there are any.

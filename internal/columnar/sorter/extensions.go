@@ -20,26 +20,10 @@ func withExtensions(block arrow.RecordBatch, schema *arrow.Schema) arrow.RecordB
 	defer block.Release()
 	columns := make([]arrow.Array, block.NumCols())
 	for i, column := range block.Columns() {
-		data := withType(column.Data(), schema.Field(i).Type)
+		data := arrays.Relabel(column.Data(), schema.Field(i).Type)
 		columns[i] = array.MakeFromData(data)
 		data.Release()
 		defer columns[i].Release()
 	}
 	return array.NewRecordBatch(schema, columns, block.NumRows())
-}
-
-// withType returns the same buffers as an array of a type that has the same layout.
-func withType(data arrow.ArrayData, t arrow.DataType) arrow.ArrayData {
-	children := make([]arrow.ArrayData, len(data.Children()))
-	for i, child := range data.Children() {
-		children[i] = withType(child, arrays.Storage(t).(arrow.NestedType).Fields()[i].Type)
-		defer children[i].Release()
-	}
-	typed := array.NewData(t, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
-	if dictionary, isEncoded := arrays.Storage(t).(*arrow.DictionaryType); isEncoded {
-		entries := withType(arrays.Dictionary(data), dictionary.ValueType)
-		defer entries.Release()
-		typed.SetDictionary(entries)
-	}
-	return typed
 }
