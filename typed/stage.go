@@ -41,7 +41,7 @@ type batcher[T any] struct {
 	plan  *plan
 	root  *columnBuilder
 	chunk chunk[T]
-	taken int64 // the rows so far, in all batches
+	given int64 // the rows so far, in all batches or skipped, by which errors number them
 
 	hasBuffers bool // as it may without any rows, after one was refused
 }
@@ -67,13 +67,16 @@ func (b *batcher[T]) add(rows []T) (int, error) {
 		case len(some) > 1:
 			size = 1
 		case errors.Is(err, fault.ErrInternal):
-			return taken, fmt.Errorf("row %d: %w", b.taken+1, err)
+			return taken, fmt.Errorf("row %d: %w", b.given+1, err)
 		default:
-			return taken, fault.Input("row %d: %w", b.taken+1, err)
+			return taken, fault.Input("row %d: %w", b.given+1, err)
 		}
 	}
 	return taken, nil
 }
+
+// skip passes over the row that add has refused.
+func (b *batcher[T]) skip() { b.given++ }
 
 // addChunk takes all the rows or none. It works on a copy, which lets the caller's slice stay on its stack.
 func (b *batcher[T]) addChunk(rows []T) error {
@@ -91,7 +94,7 @@ func (b *batcher[T]) addChunk(rows []T) error {
 		b.bytes = bytes
 		return err
 	}
-	b.taken += int64(len(rows))
+	b.given += int64(len(rows))
 	return nil
 }
 

@@ -1,8 +1,10 @@
 package typed
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/chevron/chevron/arrowbridge"
@@ -76,21 +78,32 @@ func NewWriter[T any](ctx context.Context, out io.Writer, opts arrowbridge.Write
 
 // Write adds any number of rows. It copies their values, so the caller may change them afterwards.
 //
-// A row with a value that its column cannot hold ends the call with an error that names the field, and matches
-// arrowbridge.ErrBatchRefused. The rows before it are kept, those after it are not, and the Writer stays usable. Any
-// other error, such as one of the output, sticks.
+// A row with a value that its column cannot hold is refused. The call still adds all its other rows, and the Writer
+// stays usable. The error then matches arrowbridge.ErrBatchRefused, names the first such row and its field, and counts
+// the rest. Any other error, such as one of the output, sticks.
 func (w *Writer[T]) Write(rows ...T) error {
+	var firstRefusal error
+	refused := 0
 	for w.err == nil && len(rows) > 0 {
 		taken, err := w.batch.add(rows)
-		if err != nil {
-			return fault.Refuse(err)
-		}
 		rows = rows[taken:]
+		if err != nil {
+			firstRefusal = cmp.Or(firstRefusal, err)
+			refused++
+			w.batch.skip()
+			rows = rows[1:]
+		}
 		if w.batch.isFull() {
 			w.flush()
 		}
 	}
-	return w.err
+	switch {
+	case w.err != nil || refused == 0:
+		return w.err
+	case refused == 1:
+		return fault.Refuse(firstRefusal)
+	}
+	return fault.Refuse(fmt.Errorf("%w; %d rows of this call were refused in all", firstRefusal, refused))
 }
 
 // flush hands the buffered rows to the file, and leaves any error in w.err.
@@ -128,7 +141,7 @@ func (w *Writer[T]) Footer() (*pqcore.File, error) { return w.file.Footer() }
 // aborts a file that is still open, and forgets any error and what SetMetadata has set.
 func (w *Writer[T]) Reset(ctx context.Context, out io.Writer) error {
 	w.batch.discard()
-	w.batch.taken = 0
+	w.batch.given = 0
 	w.err = w.file.Reset(ctx, out)
 	return w.err
 }

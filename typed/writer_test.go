@@ -68,9 +68,11 @@ func TestARefusedRowCostsNoOther(t *testing.T) {
 		failsWith(t, err, "row 3: ", want)
 		equal(t, errors.Is(err, arrowbridge.ErrBatchRefused), true)
 		equal(t, errors.Is(err, fault.ErrInput), true)
-		check(t, w.Write(goodRow(5)))
+		failsWith(t, w.Write(bad, goodRow(6), bad, bad), "row 5: ", "3 rows of this call")
+		check(t, w.Write(goodRow(9)))
 		check(t, w.Close())
-		equal(t, decode[*strict](t, bytes.NewReader(out.Bytes())), []*strict{goodRow(1), goodRow(2), goodRow(5)})
+		kept := []*strict{goodRow(1), goodRow(2), goodRow(4), goodRow(6), goodRow(9)}
+		equal(t, decode[*strict](t, bytes.NewReader(out.Bytes())), kept)
 	}
 }
 
