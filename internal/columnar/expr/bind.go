@@ -37,6 +37,9 @@ func (b *binder) bind(n *syntax.Node) (*node, error) {
 		return nil, err
 	}
 	c := &call{n, args}
+	if err := c.checkGeometryComparison(); err != nil {
+		return nil, err
+	}
 	switch n.Op {
 	case syntax.Constant, syntax.Holds:
 		return args[0], nil

@@ -1,9 +1,12 @@
 package expr
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
+	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
 )
 
 // Kernels work on geometries as bytes. Their CRS and edges travel in the type of a node's stored form.
@@ -44,6 +47,18 @@ func (c *call) keepGeometry(result *node, err error) (*node, error) {
 		store = cast{from: binaryType, to: t}.byConform()
 	}
 	return storedAs(binaryType, apply(t, store, result)), nil
+}
+
+// checkGeometryComparison refuses to compare a geometry with text. Geometries are printed as WKT, but that text would
+// meet their bytes and never match.
+func (c *call) checkGeometryComparison() error {
+	isComparison := c.Op >= syntax.Eq && c.Op <= syntax.Like || c.Op == syntax.Binary && c.Name == syntax.DistinctFrom
+	isGeometry := func(arg *node) bool { return arg.geometry() != nil }
+	isString := func(arg *node) bool { return arg.dataType.ID() == arrow.STRING }
+	if isComparison && slices.ContainsFunc(c.args, isGeometry) && slices.ContainsFunc(c.args, isString) {
+		return c.errorf("a geometry cannot be compared with text; ::varchar gives its WKT")
+	}
+	return nil
 }
 
 // castGeometry casts geometries to WKT or to geometries. It returns nil for any other cast, which sees only bytes.

@@ -10,6 +10,8 @@ import (
 	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/conform"
+	"github.com/chevron/chevron/internal/columnar/conform/schemameta"
 	"github.com/chevron/chevron/internal/columnar/expr"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
 )
@@ -33,7 +35,8 @@ func BindPlaced(e filter.Expr, schema *arrow.Schema) (*Bound, error) {
 	case root.TooDeep():
 		return nil, &filter.Error{Message: fmt.Sprintf("conditions are nested more than %d deep", syntax.MaxDepth)}
 	}
-	b := binder{schema: schema, scopes: map[string]scope{"": newScope(schema.Fields())}, seen: map[string]int{}}
+	top := newScope(schemameta.GeometryFields(schema))
+	b := binder{schema: schema, scopes: map[string]scope{"": top}, seen: map[string]int{}}
 	bound, err := b.bind(root, false)
 	if err != nil {
 		return nil, err
@@ -86,11 +89,25 @@ func (b *binder) bind(n *syntax.Node, negated bool) (node, error) {
 	if err != nil {
 		return nil, &filter.Error{Text: n.Source, Offset: n.Offset, Message: err.Error(), Err: err}
 	}
+	if slices.ContainsFunc(n.Values, isText) && b.isGeometry(b.columns[index]) {
+		return b.bindGeneral(n, negated) // which says why not
+	}
 	test, err := comparison{Node: n, column: index, dataType: b.columns[index].Type, negated: negated}.bind()
 	if err != nil {
 		b.adviseKey(err, n.Path)
 	}
 	return test, err
+}
+
+// isText reports whether a literal is a string that cannot be WKB, whose first byte is 0 or 1.
+func isText(literal syntax.Literal) bool {
+	return literal.Kind == syntax.String && literal.Text != "" && literal.Text[0] > 1
+}
+
+func (b *binder) isGeometry(column Column) bool {
+	last := len(column.Path) - 1
+	field := b.scopes[colpath.Format(column.Path[:last]...)].fields[column.Indices[last]]
+	return conform.GeometryTypeOf(field) != nil
 }
 
 // leavesStructs reports whether a path goes on into a list or a map.
