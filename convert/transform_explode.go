@@ -16,8 +16,8 @@ func planExplode(j *job, _ selection, schema *arrow.Schema) (*transform, error) 
 	return planEach(j.Reshape.Explode, schema, func(column string, schema *arrow.Schema) (*transform, error) {
 		explosion, err := conform.Explode(schema, column)
 		if err != nil && j.parsedReshape.makes(column) {
-			return nil, fmt.Errorf("%w: %w; it runs before %w, so a column from there needs a second command",
-				setting.Explode, err, setting.Set)
+			return nil, fmt.Errorf("%w runs before %w, so a column from there needs a second command: %w",
+				setting.Explode, setting.Set, err)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", setting.Explode, j.adviseTypes(err, schema, []string{column}))

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text"
+	"github.com/chevron/chevron/filter"
 	"github.com/chevron/chevron/internal/colpath"
 	"github.com/chevron/chevron/internal/columnar/arrays"
 	"github.com/chevron/chevron/internal/columnar/conform"
@@ -93,8 +95,12 @@ func (j *job) adviseTypes(err error, schema *arrow.Schema, paths []string) error
 	if !infers || table == nil || tableErr != nil || missing != nil {
 		return err
 	}
-	return fmt.Errorf("%w\nthe types of text follow its values; %w gives a column the same one in every file",
-		err, setting.Type)
+	separator := "; "
+	if _, endsWithMark := errors.AsType[*filter.Error](err); endsWithMark {
+		separator = "\n"
+	}
+	return fmt.Errorf("%w%sthe types of text follow its values, and %w gives a column the same one in every file",
+		err, separator, setting.Type)
 }
 
 // tellRounded is called at the end of a pass. Values are counted as they are cast, which may be before rows are chosen.

@@ -215,6 +215,7 @@ func (tx *Transaction) chooseEncryption(ctx context.Context) (err error) {
 	o := &tx.opts
 	o.Decryption = protect.Decryption(o.Decryption, o.Write.Encryption)
 	changes := o.replacesAll() && o.Write.Encryption != nil
+	tx.inheritsEncryption = o.Write.Encryption == nil
 	if !changes {
 		if o.Write.Encryption, err = adoptEncryption(ctx, tx.base, o.Write.Encryption, o.Decryption); err != nil {
 			return err
@@ -226,6 +227,15 @@ func (tx *Transaction) chooseEncryption(ctx context.Context) (err error) {
 	o.PlainPartitions = o.PlainPartitions || keepsPartitions && wasEncrypted
 	tx.hasEncryption = true
 	return nil
+}
+
+// adviseEncryption explains an error about an encrypted column that the caller never named, and a new schema lacks.
+func (tx *Transaction) adviseEncryption(err error) error {
+	if !tx.inheritsEncryption || !errors.Is(err, setting.EncryptColumn) {
+		return err
+	}
+	return fmt.Errorf("new files take the table's encryption, unless an overwrite states another with %w: %w",
+		setting.Encrypt, err)
 }
 
 // noticeEncryption warns that an overwrite which encrypts a table leaves its past as it was.

@@ -76,7 +76,8 @@ type Transaction struct {
 	writers []*Writer
 	ended   bool
 
-	hasEncryption bool // chooseEncryption has settled that of opts
+	hasEncryption      bool // chooseEncryption has settled that of opts
+	inheritsEncryption bool // the options gave none
 }
 
 // Begin reads the log of the table in a folder, which need not exist yet, and checks that it may be written to.
@@ -182,7 +183,7 @@ func (tx *Transaction) NewWriter(ctx context.Context, schema *arrow.Schema) (*Wr
 	}
 	w, err := newWriter(ctx, tx, schema)
 	if err != nil {
-		return nil, err
+		return nil, tx.adviseEncryption(err)
 	}
 	tx.writers = append(tx.writers, w)
 	return w, nil

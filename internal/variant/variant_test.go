@@ -117,7 +117,8 @@ func TestMendKeepsOnlyATrueClaimOfOrder(t *testing.T) {
 		"\x01\x00":               variant.EmptyMetadata,
 	} {
 		m, err := variant.ParseMetadata([]byte(stored))
-		if m.Mend(); string(m.Bytes()) != want {
+		m.Mend()
+		if string(m.Bytes()) != want {
 			t.Errorf("%q became %q, %v", stored, m.Bytes(), err)
 		}
 	}

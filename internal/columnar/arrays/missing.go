@@ -39,8 +39,8 @@ func isAnnotatedVariant(field arrow.Field) bool {
 // missingInVariant reports a path whose first names lead to a Variant, and whose others are keys.
 func missingInVariant(path []string, depth int) error {
 	whole := colpath.Format(path...)
-	return fmt.Errorf("%w %s, because %s is a Variant; %w makes a column of that path", colpath.ErrMissing,
-		whole, colpath.Format(path[:depth]...), setting.Set.To("x="+whole+"::varchar"))
+	return fmt.Errorf("%w %s, because %s is a Variant; %w makes a column of that path, or ::varchar[] a list",
+		colpath.ErrMissing, whole, colpath.Format(path[:depth]...), setting.Set.To("x="+whole+"::varchar"))
 }
 
 // unflatten returns the path through structs whose names, joined by underscores, are name. It is nil if there is none.
