@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import os
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -96,6 +97,17 @@ class Driver(Case):
         self.assertEqual(len(list((self.dir / "many" / "_delta_log").glob("*.json"))), 1)
         self.assertIn('column code is text because of "007"', done.stdout)
 
+    def test_flags_that_cannot_work_are_refused_before_any_task(self):
+        for flags, want in [
+            (["--report", "r.json"], "--report cannot come after --"),
+            (["--job-id=monday"], "--job-id cannot come after --"),
+            (["--keys", "-"], "--keys must name a file"),
+        ]:
+            command = [sys.executable, DRIVER, "--shards", "2", "--", "in.csv", "-o", "many", *flags]
+            done = subprocess.run(command, cwd=self.dir, capture_output=True, text=True)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn(want, done.stderr)
+
     def test_a_bad_record_ends_the_job_with_its_message(self):
         done = self.submit(self.write("bad.csv", "a,b\n1,2\n3,4,5\n"), "-o", "many")
         self.assertEqual(done.returncode, 1)
@@ -155,6 +167,19 @@ class Files(Case):
         scratch = cls.enterClassContext(tempfile.TemporaryDirectory())
         settings = SETTINGS | {"spark.sql.warehouse.dir": scratch, "spark.sql.shuffle.partitions": "1"}
         cls.spark = cls.enterClassContext(SparkSession.builder.master("local[1]").config(map=settings).getOrCreate())
+
+    def test_the_driver_rewrites_part_of_an_encrypted_table(self):
+        """It borrows this session, since a cluster is slow to start."""
+        keys = ["--keys", str(self.write("the keys", f"main={bytes(range(16)).hex()}\n")), "--aad-prefix=it's"]
+        table = self.dir / "table"
+        ours("csv2pq", self.write("old.csv", "id,v\n1,a\n2,b\n"), "-o", table, "--delta", "--encrypt", "main", *keys)
+        arguments = [str(self.write("new.csv", "id,v\n2,c\n3,d\n")), "-o", str(table), "--delta", *keys]
+        arguments += ["--mode", "overwrite", "--replace-where", "id > 1"]
+        driver = runpy.run_path(str(DRIVER))
+        job = driver["Job"](arguments, 2, "monday", str(self.dir))
+        driver["convert"](self.spark.sparkContext, job, shutil.which("csv2pq"), "pqtool", self.dir)
+        self.assertEqual(sorted(ours("pqtool", "cat", table, "--no-header", *keys).split()), ["1,a", "2,c", "3,d"])
+        self.assertEqual({path.read_bytes()[:4] for path in table.glob("part-*.parquet")}, {b"PARE"})
 
     def test_spark_reads_every_inferred_type(self):
         first = "{" + ", ".join(f'"{name}": {text}' for name, (text, _, _) in INFERRED.items()) + "}\n"
