@@ -167,7 +167,7 @@ func (b *binder) read(column Column, field arrow.Field) *node {
 	}
 	stored := &node{dataType: column.Type, reads: readsMore}
 	stored.compute = func(f *frame) (arrow.ArrayData, error) { return f.column(index) }
-	working := &node{dataType: workingTypeOf(field), reads: index, stored: stored}
+	working := &node{dataType: workingTypeOf(field), reads: index, stored: stored, declared: field.Type}
 	working.compute = func(f *frame) (arrow.ArrayData, error) {
 		data, err := f.column(index)
 		if err != nil {

@@ -5,6 +5,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/columnar/arrays"
+	"github.com/chevron/chevron/internal/columnar/conform"
 	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/columnar/predicate/syntax"
 )
@@ -18,6 +20,44 @@ func (n *node) geometry() *geoarrow.Type {
 	}
 	t, _ := n.stored.dataType.(*geoarrow.Type)
 	return t
+}
+
+// asPart gives a new node, which takes a part out of a nested column, what the input's field for that part says. The
+// field is empty if there is none.
+func asPart(part *node, field arrow.Field) *node {
+	if field.Type == nil {
+		return part
+	}
+	if t := conform.GeometryTypeOf(field); t != nil {
+		return storedAs(binaryType, apply(geoarrow.NewType(binaryType, t.Meaning), exactCast, part))
+	}
+	part.declared = field.Type
+	return part
+}
+
+// declaredItem returns the field of a list's items or a map's values, or else an empty one.
+func declaredItem(parent arrow.DataType) arrow.Field {
+	switch parent := arrays.Storage(parent).(type) {
+	case *arrow.MapType:
+		return parent.ItemField()
+	case arrow.ListLikeType:
+		return parent.ElemField()
+	}
+	return arrow.Field{}
+}
+
+// declaredField returns the field of what fieldKernel takes, or else an empty one.
+func declaredField(parent arrow.DataType, name string) arrow.Field {
+	switch parent := arrays.Storage(parent).(type) {
+	case *arrow.StructType:
+		field, _ := parent.FieldByName(name)
+		return field
+	case arrow.ListLikeType:
+		if item := declaredField(parent.Elem(), name); item.Type != nil {
+			return arrow.Field{Type: arrow.ListOfField(item)}
+		}
+	}
+	return arrow.Field{}
 }
 
 // keepGeometry gives the result of a choice, such as CASE or coalesce, the type of the geometries that it chooses from.

@@ -76,7 +76,7 @@ func bindField(source *syntax.Node, parent *node, path []string, name string) (*
 	if err != nil {
 		return nil, errorAt(source, "%v", err)
 	}
-	return apply(t, run, parent), nil
+	return asPart(apply(t, run, parent), declaredField(parent.declared, name)), nil
 }
 
 // fieldKernel takes the field that ends a path from a struct, or from each struct in a list.
@@ -214,7 +214,7 @@ func bindIndex(c *call) (*node, error) {
 		if err := c.convert(1, int64Type); err != nil {
 			return nil, err
 		}
-		return c.result(t.Elem(), itemAtIndex)
+		return c.item(t.Elem(), itemAtIndex)
 	case *arrow.MapType:
 		if !adapts(index, t.KeyType()) || orderFor(t.KeyType()) == nil {
 			return nil, c.argumentErrorf(1, "a key of type %s cannot be looked up among those of type %s",
@@ -223,7 +223,7 @@ func bindIndex(c *call) (*node, error) {
 		if err := c.convert(1, t.KeyType()); err != nil {
 			return nil, err
 		}
-		return c.result(t.ItemType(), valueOfKey)
+		return c.item(t.ItemType(), valueOfKey)
 	case *arrow.StructType:
 		if !index.isText() {
 			return nil, c.argumentErrorf(1, "the index of a struct is a field's name in single quotes")
@@ -232,6 +232,15 @@ func bindIndex(c *call) (*node, error) {
 	default:
 		return nil, c.errorf("only a list, a map or a struct takes an index, and this is %s", typeName(t))
 	}
+}
+
+// item is result for a kernel that takes an item out of a list or a map.
+func (c *call) item(t arrow.DataType, run kernel) (*node, error) {
+	result, err := c.result(t, run)
+	if err != nil {
+		return nil, err
+	}
+	return asPart(result, declaredItem(c.args[0].declared)), nil
 }
 
 // itemAtIndex counts from 1, or back from -1. Beyond the list, the item is null.

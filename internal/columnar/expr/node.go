@@ -24,6 +24,8 @@ type node struct {
 	stored  *node           // of a column or a cast: the same values in the declared type, and not the working one
 	inside  *variantPath    // of a Variant column, or of a value in a Variant
 	meaning arrow.Metadata  // of a Variant column as it is stored: its mark
+	// declared is the type that the input gives a column or a part of one. Unlike dataType, it has its fields' metadata.
+	declared arrow.DataType
 }
 
 const (
