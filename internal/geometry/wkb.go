@@ -111,7 +111,7 @@ func (r *reader) header() header {
 		r.srid = int(int32(r.count(h)))
 	}
 	if !h.code.IsKnown() {
-		r.fail(fmt.Errorf("the WKB has type %d; points, lines, polygons and their collections are supported", h.code))
+		r.fail(refuse(h.code))
 	}
 	return h
 }

@@ -41,7 +41,12 @@ var refusals = map[string]string{
 	"POINT (1 2)\x00x":      "not WKT",
 	"POINT (1e999 2)":       "not valid WKT",
 	"SRID=3857;POINT (1 2)": "geometry(EPSG:3857)",
-	"CIRCULARSTRING EMPTY":  "not a point",
+	"CIRCULARSTRING EMPTY":  "a CircularString",
+	"MULTISURFACE(EMPTY)":   "ST_CurveToLine",
+	"TINY":                  "not a point",
+	"010C00008000000000":    "a MultiSurface",
+	"011100000000000000":    "a Triangle",
+	"016300000000000000":    "type 99",
 	"0102000000FFFFFFFF":    "cut short",
 	"0107000000FFFFFFFF":    "cut short",
 	"01020000000000000000":  "bytes after",
@@ -77,6 +82,23 @@ func TestSpellings(t *testing.T) {
 	}
 	for text, want := range spellings {
 		wantWKT(t, text, want)
+	}
+}
+
+// The texts are those that ST_AsEWKT of PostGIS 3.6 prints.
+func TestEmptyPartsTakeTheAxesOfThePositions(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"SRID=4326;MULTIPOINT(EMPTY,3 4 5)", "MULTIPOINT Z (EMPTY, (3 4 5))"},
+		{"MULTILINESTRING(EMPTY,(0 0 1,1 1 NaN))", "MULTILINESTRING Z (EMPTY, (0 0 1, 1 1 NaN))"},
+		{"GEOMETRYCOLLECTION(POINT EMPTY,POINT(1 2 3))", "GEOMETRYCOLLECTION Z (POINT Z EMPTY, POINT Z (1 2 3))"},
+		{"GEOMETRYCOLLECTION(POINT(1 2 3 4),POINT EMPTY)", "GEOMETRYCOLLECTION ZM (POINT ZM (1 2 3 4), POINT ZM EMPTY)"},
+		{"MULTIPOINTM(EMPTY,1 2 3)", "MULTIPOINT M (EMPTY, (1 2 3))"},
+		{"MULTIPOINT(EMPTY,1 2,3 4)", "MULTIPOINT (EMPTY, (1 2), (3 4))"},
+	} {
+		wantWKT(t, pair[0], pair[1])
+	}
+	if _, err := parse("MULTIPOINT(EMPTY,1 2 3,1 2)"); err == nil {
+		t.Error("positions with different axes are taken")
 	}
 }
 

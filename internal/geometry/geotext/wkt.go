@@ -20,7 +20,7 @@ func appendWKT(dst, text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	g, err := unmarshalWKT(finite)
+	g, err := unmarshalWKT(withImpliedAxes(finite))
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,54 @@ func prepareWKT(text []byte) (finite string, others map[int]float64, err error) 
 	return string(replaced) + string(text[copied:]), others, nil
 }
 
+// withImpliedAxes names the axes after each shape, if the text has an empty part and only its positions show a Z.
+// PostGIS's extended WKT is written so, and go-geom would take the empty part for one of two axes.
+func withImpliedAxes(text string) string {
+	if !strings.Contains(text, "EMPTY") {
+		return text
+	}
+	var shapeEnds []int
+	ordinates := 0 // of the first position
+	isCounted := false
+	for i := 0; i < len(text); i++ {
+		if endsWord(text[i]) {
+			isCounted = isCounted || ordinates > 0 && text[i] > ' '
+			continue
+		}
+		start := i
+		for i+1 < len(text) && !endsWord(text[i+1]) {
+			i++
+		}
+		switch word := text[start : i+1]; {
+		case word == "EMPTY":
+		case strings.ContainsAny(word[len(word)-1:], "ZMzm"): // the axes are named already
+			return text
+		case word[0] > '9':
+			shapeEnds = append(shapeEnds, i+1)
+		case !isCounted:
+			ordinates++
+		}
+	}
+	var axes string
+	switch ordinates {
+	case 3:
+		axes = " Z"
+	case 4:
+		axes = " ZM"
+	default:
+		return text
+	}
+	var named strings.Builder
+	copied := 0
+	for _, end := range shapeEnds {
+		named.WriteString(text[copied:end])
+		named.WriteString(axes)
+		copied = end
+	}
+	named.WriteString(text[copied:])
+	return named.String()
+}
+
 func endsWord(c byte) bool { return c <= ' ' || c == ',' || c == '(' || c == ')' }
 
 func notFinite(word []byte) (v float64, found bool) {
@@ -95,7 +143,11 @@ func unmarshalWKT(text string) (g geom.T, err error) {
 	if err == nil {
 		return g, nil
 	}
-	if word := strings.ToUpper(strings.TrimSpace(text)); !strings.HasPrefix(word, "MULTI") &&
+	word := strings.ToUpper(strings.TrimSpace(text))
+	if err := geometry.RefuseByName(word); err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(word, "MULTI") &&
 		!strings.HasPrefix(word, "PO") && !strings.HasPrefix(word, "LINE") && !strings.HasPrefix(word, "GEOM") {
 		return nil, errors.New("it is not a point, a line, a polygon or a collection in WKT, WKB or GeoJSON")
 	}

@@ -2,6 +2,7 @@ package typespec
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,12 +19,22 @@ func (p *parser) geometry() *Spec {
 		return &Spec{Type: t}
 	}
 	var err error
-	t.CRS, err = crs.Parse(p.crs())
-	if err != nil {
+	name := p.crs()
+	t.CRS, err = crs.Parse(name)
+	if err != nil && namesShape(name) {
+		p.fail("a geometry takes only a CRS, and no shape; PostGIS's geometry(Point,3857) is geometry(3857) here")
+	} else if err != nil {
 		p.fail("%w", err)
 	}
 	p.expect(")")
 	return &Spec{Type: t}
+}
+
+// namesShape reports whether the brackets start with a shape, as those of PostGIS's type do.
+func namesShape(arguments string) bool {
+	return slices.ContainsFunc([]string{"point", "linestring", "polygon", "multi", "geometry"}, func(shape string) bool {
+		return strings.HasPrefix(strings.ToLower(arguments), shape)
+	})
 }
 
 // crs consumes a name, which may be in quotes as SQL has it, or a JSON object, which may hold any character.

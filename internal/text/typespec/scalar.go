@@ -60,6 +60,9 @@ func (p *parser) scalar(name string) *Spec {
 	if name == "geometry" {
 		return p.geometry()
 	}
+	if name == "geography" {
+		p.fail("there is no type geography; geometry reads the same values, and joins their vertices with straight lines")
+	}
 	var args []string
 	isList := strings.HasPrefix(p.rest, "[]") || plainType(name) != nil && listSuffix().MatchString(p.rest)
 	if !isList && (p.take("(") || p.take("[")) {

@@ -24,6 +24,9 @@ const (
 	crsKey      = "crs"
 )
 
+// crsPaths are where a file's head may name its CRS. PostGIS names it in each geometry.
+var crsPaths = []string{crsKey, "geometry.crs", "0.geometry.crs", "features.0.geometry.crs"}
+
 // GeoJSONTopic is the topic of the note that AdviseGeoJSON adds.
 const GeoJSONTopic = "GeoJSON"
 
@@ -37,8 +40,11 @@ func (st *Structure) AdviseGeoJSON(head []byte, isTyped bool) {
 	areRecords := isCollection && slices.Equal(st.path, []string{featuresKey}) ||
 		st.path == nil && (is("type", "Feature") || is("0.type", "Feature"))
 	typeName := "geometry"
-	if named := geotext.NamedCRS(gjson.Get(document, crsKey).Raw); named != "" {
-		typeName = geoarrow.NewType(nil, geoarrow.Meaning{CRS: named}).String()
+	for _, path := range crsPaths {
+		if named := geotext.NamedCRS(gjson.Get(document, path).Raw); named != "" {
+			typeName = geoarrow.NewType(nil, geoarrow.Meaning{CRS: named}).String()
+			break
+		}
 	}
 	asGeometry := setting.Type.For(GeometryKey, typeName)
 	var message error

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -55,6 +56,8 @@ func (s *scanner) value(n *Node, in style, closer byte) error {
 			return err
 		}
 		return n.Append(inner)
+	case geoarrow.Is(n.Plan.Type) && s.peek() != '{' && s.peek() != '"':
+		return s.scalar(n, in, closer)
 	case form == schema.Raw:
 		return s.json(n)
 	case form == schema.List && s.take("["):
@@ -93,6 +96,9 @@ func (s *scanner) scalar(n *Node, in style, closer byte) (err error) {
 		if id := n.Plan.Type.ID(); closer == ']' && (arrow.IsInteger(id) || arrow.IsFloating(id) || id == arrow.BOOL) {
 			stops = " \t\r\n"
 		}
+		if s.takesColons {
+			stops = ":"
+		}
 		word := s.bare(closer, stops)
 		if isNull(word, in) {
 			n.AppendNull()
@@ -103,11 +109,7 @@ func (s *scanner) scalar(n *Node, in style, closer byte) (err error) {
 		}
 		n.Text = append(n.Text, word...)
 	}
-	if n.Plan.Form == schema.Raw && !json.Valid(n.Text[start:]) {
-		return errNotJSON
-	}
-	n.endScalar(start)
-	return nil
+	return n.endScalar(start)
 }
 
 // json reads a JSON value, and keeps its text.
@@ -127,15 +129,27 @@ func (s *scanner) json(n *Node) error {
 }
 
 func (s *scanner) list(n *Node, in style, closer byte) error {
+	outer := s.takesColons
+	s.takesColons = in == sqlArray && n.holdsGeometries()
 	items := 0
 	err := s.sequence(closer, func() error {
 		items++
 		return s.value(n.Children[0], in, closer)
 	})
+	s.takesColons = outer
 	if err != nil {
 		return err
 	}
 	return n.endList(items)
+}
+
+// holdsGeometries reports whether a list has geometries, or lists of them.
+func (n *Node) holdsGeometries() bool {
+	item := n.Plan
+	for item.Form == schema.List {
+		item = item.Item
+	}
+	return geoarrow.Is(item.Type)
 }
 
 // pythonSet matches how Python prints a set that is empty or has strings.

@@ -11,6 +11,7 @@
 package literal
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 
@@ -18,6 +19,7 @@ import (
 
 	"github.com/chevron/chevron/convert/internal/text/block"
 	"github.com/chevron/chevron/convert/internal/text/schema"
+	"github.com/chevron/chevron/internal/columnar/geoarrow"
 	"github.com/chevron/chevron/internal/text/values"
 )
 
@@ -98,7 +100,18 @@ func (n *Node) AppendNull() {
 }
 
 // endScalar adds the scalar that has been appended to Text since start.
-func (n *Node) endScalar(start int) { n.Lengths = append(n.Lengths, int32(len(n.Text)-start)) }
+func (n *Node) endScalar(start int) error {
+	switch {
+	case n.Plan.Form != schema.Raw:
+	case geoarrow.Is(n.Plan.Type): // A geometry is read from JSON, in which a string may hold any spelling.
+		quoted, _ := json.Marshal(string(n.Text[start:])) // a string cannot fail
+		n.Text = append(n.Text[:start], quoted...)
+	case !json.Valid(n.Text[start:]):
+		return errNotJSON
+	}
+	n.Lengths = append(n.Lengths, int32(len(n.Text)-start))
+	return nil
+}
 
 func (n *Node) appendScalar(text []byte) {
 	n.Text = append(n.Text, text...)

@@ -30,6 +30,8 @@ var (
 type scanner struct {
 	text []byte
 	pos  int
+	// takesColons is set within an array of geometries, which PostGIS separates with colons.
+	takesColons bool
 }
 
 func (s *scanner) done() bool { return s.pos == len(s.text) }
@@ -178,7 +180,7 @@ func (s *scanner) sequence(closer byte, part func() error) error {
 		switch {
 		case isClosed():
 			return nil
-		case !hasSpaces && s.take(","):
+		case !hasSpaces && (s.take(",") || s.takesColons && s.take(":")):
 			hasCommas = true
 			s.skipSpace()
 			if closer == ')' && isClosed() { // Python's tuple of one

@@ -2,7 +2,6 @@ package literal
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 
 	"github.com/chevron/chevron/convert/internal/text/dump"
@@ -18,11 +17,10 @@ func (n *Node) AppendSeparated(text []byte, separators string) error {
 	case string(text) == dump.Null:
 		n.AppendNull()
 		return nil
-	case form == schema.Raw && !json.Valid(text):
-		return errNotJSON
 	case form == schema.Scalar || form == schema.Raw:
-		n.appendScalar(text)
-		return nil
+		start := len(n.Text)
+		n.Text = append(n.Text, text...)
+		return n.endScalar(start)
 	case separators == "" || form == schema.Map && len(separators) < 2:
 		return errTooDeep
 	}
