@@ -10,6 +10,7 @@ import os
 import re
 import shlex
 import subprocess
+import sys
 import unittest
 import uuid
 from collections import Counter
@@ -334,4 +335,6 @@ class Crossing(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    passed = unittest.main(exit=False).result.wasSuccessful()
+    sys.stdout.flush()
+    os._exit(0 if passed else 1)  # deltalake's threads can abort an orderly exit
