@@ -17,8 +17,8 @@ import (
 	"github.com/chevron/chevron/pqcore"
 )
 
-// A publication runs in this order. inspect.go says which folders may be written to, markers.go what the markers mean to
-// a reader, claim.go how rival writers take turns, and shard.go what differs when several machines write.
+// A publication runs in this order. inspect.go says which folders may be written to, markers.go what the markers mean
+// to a reader, claim.go how rival writers take turns, and shard.go what differs when several machines write.
 //
 //	inspect ─▶ begin ─▶ (the sink writes) ─▶ commit: acquire ─▶ takeEffect ─▶ delete the old files
 //	             │              │                       │            │
