@@ -98,6 +98,15 @@ func TestPostgres(t *testing.T) {
 			schema: columns("binary"), rows: "AA==", bad: "pairs of hexadecimal", says: "",
 		},
 		{
+			name: "a row of bad text decides no type", text: "a\t1\nK\xf6ln\tx\nb\t2\n", opts: rejecting(pg),
+			schema: columns("string", "int64"), rows: `"a" 1|"b" 2`, bad: "not valid in its encoding",
+		},
+		{
+			name: "bad text beside a binary column", text: "\xff\ta\t1\n\xff\t\\366\tx\n",
+			opts:   rejecting(dumped("postgres", "column_1", "binary")),
+			schema: columns("binary", "string", "int64"), rows: `/w== "a" 1`, bad: "column_2=binary",
+		},
+		{
 			name: "local mean time", text: "1883-01-01 00:00:00-04:56:02\n",
 			opts:   dumped("postgres", "column_1", "timestamp[us, tz=UTC]"),
 			schema: columns("timestamp[us, tz=UTC]"), rows: "1883-01-01T04:56:02",
@@ -228,6 +237,7 @@ func FuzzDumpsAndCells(f *testing.F) {
 			f.Add(seed, uint8(dialect), uint8(i))
 		}
 	}
+	f.Add("\xb6\t0\n\n\xdf\tx\n", uint8(3), uint8(0))
 	f.Fuzz(func(t *testing.T, text string, dialect, kind uint8) {
 		opts := rejecting(dumped(dialects[int(dialect)%len(dialects)], "column_1", types[int(kind)%len(types)]))
 		opts.NoHeader = true

@@ -22,7 +22,7 @@ func Survey(ctx context.Context, sources []*input.Source, opts Options, env Env)
 		return Findings{}, err
 	}
 	s := t.sizesFor(mostBlock)
-	if t.env.Rejects != nil && len(t.planner.Types) > 0 {
+	if t.rejectsByPlan() {
 		if err := t.findGiven(ctx, s); err != nil {
 			return Findings{}, err
 		}

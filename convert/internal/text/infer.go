@@ -24,7 +24,7 @@ const (
 // inferTypes makes the first plan. It is already final if the input is small or a schema is given.
 func (t *Table) inferTypes(ctx context.Context) error {
 	first := t.sizesForFirstRows()
-	if t.env.Rejects != nil && (len(t.planner.Types) > 0 || t.planner.Expected != nil) {
+	if t.rejectsByPlan() {
 		if err := t.findGiven(ctx, first); err != nil {
 			return err
 		}
@@ -60,6 +60,12 @@ func (t *Table) inferTypes(ctx context.Context) error {
 		return t.Settle(ctx)
 	}
 	return nil
+}
+
+// rejectsByPlan reports whether only a plan shows which records are set aside. In a dump it tells which columns are
+// binary, and so which must be UTF-8.
+func (t *Table) rejectsByPlan() bool {
+	return t.env.Rejects != nil && (len(t.planner.Types) > 0 || t.planner.Expected != nil || t.csv.Dump != nil)
 }
 
 // findGiven plans the columns whose types are given, since the records that those reject must not decide the others.

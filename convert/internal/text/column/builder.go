@@ -213,9 +213,6 @@ func (b *Builder) value(cell []byte) (text []byte, isNull bool) {
 	return cell, len(cell) == 0 || b.pass.Nulls.Has(cell)
 }
 
-// Path returns the column's path, which is empty if the builder only describes values.
-func (b *Builder) Path() string { return b.plan.Path }
-
 // CanFail reports whether there is text that the column does not take.
 func (b *Builder) CanFail() bool { return b.parse != nil || b.variants != nil }
 

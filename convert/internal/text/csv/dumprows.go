@@ -108,15 +108,14 @@ func (p *parser) decodeRow(cells []kernel.Span, valid bool) *block.Problem {
 			continue
 		}
 		// Until the first plan is made, nothing tells which columns are binary.
-		if _, err := block.CheckUTF8(w.Bytes[cells[i].Start():cells[i].End()]); err != nil && p.isPlanned(i) {
-			err = fmt.Errorf("%w; %w keeps any bytes", err, setting.Type.For(p.builders[i].Path(), "binary"))
-			return &block.Problem{Line: w.LineAt(cell.Start()), Column: p.builders[i].Path(), Err: err}
+		plan := p.plans[i]
+		if _, err := block.CheckUTF8(w.Bytes[cells[i].Start():cells[i].End()]); err != nil && plan != nil {
+			err = fmt.Errorf("%w; %w keeps any bytes", err, setting.Type.For(plan.Path, "binary"))
+			return &block.Problem{Line: w.LineAt(cell.Start()), Column: plan.Path, Err: err}
 		}
 	}
 	return nil
 }
-
-func (p *parser) isPlanned(index int) bool { return p.builders[index].Path() != "" }
 
 // decode returns a cell, which is not empty, without its escapes.
 func (p *parser) decode(cell kernel.Span) kernel.Span {

@@ -22,6 +22,7 @@ import (
 type parser struct {
 	*Structure
 	pass     *block.Pass
+	plans    []*schema.Column  // for the file's columns; nil where there is none yet
 	builders []*column.Builder // for the file's columns, then for the plan's that the file lacks
 	output   []*column.Builder // in the plan's order
 	probes   []probe           // to find bad rows before they are converted, if they are to be left out
@@ -57,7 +58,7 @@ func (st *Structure) NewParser(pass *block.Pass) (block.Parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{Structure: st, pass: pass, complete: true, key: st.headerKey(plans)}
+	p := &parser{Structure: st, pass: pass, plans: plans, complete: true, key: st.headerKey(plans)}
 	p.binary = st.findBinary(plans)
 	p.padding = pass.Plan.RowPadding() / block.CellSize
 	scan := *pass
